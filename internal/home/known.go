@@ -1,0 +1,50 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+)
+
+// A Setting is one key of `fleet config`.
+type Setting struct {
+	Key     string
+	Default string
+	Help    string
+	Secret  bool                     // `config list` hides the value
+	Check   func(value string) error // nil accepts any text
+}
+
+// WatchPoll is how often a watch looks for mail that no file event announced.
+var WatchPoll = Setting{Key: "watch.every", Default: "5s", Help: "how often a watch looks for mail that no file event announced", Check: checkInterval}
+
+// Known lists every setting.
+func Known() []Setting {
+	return []Setting{
+		WatchPoll,
+	}
+}
+
+// ParseDuration reads a time span as users type it: seconds (540) or a
+// duration (9m).
+func ParseDuration(text string) (time.Duration, error) {
+	const longest = 100 * 365 * 24 * time.Hour
+	span, err := time.ParseDuration(text)
+	if seconds, notNumber := strconv.ParseFloat(text, 64); notNumber == nil && !math.IsNaN(seconds) {
+		span, err = time.Duration(max(-1, min(seconds, longest.Seconds()))*float64(time.Second)), nil
+	}
+	if err != nil || span < 0 {
+		return 0, fmt.Errorf("%.60q is not a time span: use seconds (540) or a duration (9m)", text)
+	}
+	return span, nil
+}
+
+func checkInterval(value string) error {
+	span, err := ParseDuration(value)
+	if err == nil && span == 0 {
+		return errors.New("the interval must be more than 0")
+	}
+	return err
+}

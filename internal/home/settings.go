@@ -1,0 +1,146 @@
+package home
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"gopkg.in/yaml.v3"
+
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+const settingsFile = "config.yml"
+
+// Settings are the values that this machine's owner has set, by key.
+type Settings map[string]string
+
+// Get returns a setting's value, or its default.
+func (s Settings) Get(setting Setting) string {
+	if value := s[setting.Key]; value != "" {
+		return value
+	}
+	return setting.Default
+}
+
+// Lookup finds a setting by its key.
+func Lookup(key string) (Setting, error) {
+	var keys []string
+	for _, setting := range Known() {
+		if setting.Key == key {
+			return setting, nil
+		}
+		keys = append(keys, setting.Key)
+	}
+	return Setting{}, fmt.Errorf("unknown setting %.60q: use one of %s", key, strings.Join(keys, ", "))
+}
+
+// Load reads the settings. A home that is missing, or that a sandbox hides,
+// has none.
+func Load() (Settings, error) {
+	dir, err := Dir()
+	if err != nil {
+		return Settings{}, nil //nolint:nilerr // no home is no settings
+	}
+	path := filepath.Join(dir, settingsFile)
+	document, err := readDocument(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return Settings{}, nil
+	} else if err != nil {
+		return nil, err
+	}
+	settings := Settings{}
+	if err := document.Decode(&settings); err != nil {
+		return nil, fmt.Errorf("%s: write one `dotted.key: value` on each line: %w", path, err)
+	}
+	for _, setting := range Known() {
+		if err := setting.check(settings[setting.Key]); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return settings, nil
+}
+
+// Set stores one value, keeping the rest of the file and its comments. An
+// empty value restores the default.
+func Set(setting Setting, value string) error {
+	if err := setting.check(value); err != nil {
+		return err
+	}
+	dir, err := Create()
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, settingsFile)
+	lock := flock.New(path + ".lock")
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	document, err := readDocument(path)
+	if err != nil {
+		return err
+	}
+	setKey(document.Content[0], setting.Key, value)
+	data, err := yaml.Marshal(document)
+	if err != nil {
+		return err
+	}
+	return durable.Replace(path, data, 0o600)
+}
+
+func (s Setting) check(value string) error {
+	if value == "" || s.Check == nil {
+		return nil
+	}
+	if err := s.Check(value); err != nil {
+		return fmt.Errorf("%s: %w", s.Key, err)
+	}
+	return nil
+}
+
+// readDocument returns a YAML document whose one child is a mapping.
+func readDocument(path string) (*yaml.Node, error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(protocol.Text(data)), &document); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	if document.IsZero() {
+		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(protocol.Text(data)), Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
+	}
+	if document.Content[0].Kind != yaml.MappingNode {
+		return nil, fmt.Errorf("%s: write one `dotted.key: value` on each line", path)
+	}
+	return &document, nil
+}
+
+func setKey(mapping *yaml.Node, key, value string) {
+	mapping.Style = 0 // an emptied mapping is saved as {}, and would stay on one line
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value != key {
+			continue
+		}
+		if value == "" {
+			mapping.Content = slices.Delete(mapping.Content, i, i+2)
+		} else {
+			mapping.Content[i+1].SetString(value)
+		}
+		return
+	}
+	if value != "" {
+		var name, text yaml.Node
+		name.SetString(key)
+		text.SetString(value)
+		mapping.Content = append(mapping.Content, &name, &text)
+	}
+}

@@ -1,0 +1,177 @@
+package protocol
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Type says what a message asks of its reader.
+type Type string
+
+// The types of a message.
+const (
+	Task     Type = "task"
+	Reply    Type = "reply"
+	Question Type = "question"
+	Handoff  Type = "handoff"
+	Note     Type = "note"
+)
+
+// Types lists every Type.
+func Types() []Type { return []Type{Task, Reply, Question, Handoff, Note} }
+
+// Check explains why t is not a type, if it is not.
+func (t Type) Check() error { return oneOf("type", t, Types()) }
+
+// WantsReply reports whether a message of this type is open until answered.
+func (t Type) WantsReply() bool { return t == Task || t == Question }
+
+// Priority says how soon a message should be read.
+type Priority string
+
+// The priorities of a message.
+const (
+	Low    Priority = "low"
+	Normal Priority = "normal"
+	Urgent Priority = "urgent"
+)
+
+// Priorities lists every Priority.
+func Priorities() []Priority { return []Priority{Low, Normal, Urgent} }
+
+// Check explains why p is not a priority, if it is not.
+func (p Priority) Check() error { return oneOf("priority", p, Priorities()) }
+
+// A Message is one recipient's copy of a piece of mail.
+type Message struct {
+	ID       string    `json:"id"`
+	From     string    `json:"from"`
+	To       string    `json:"to"`
+	Type     Type      `json:"type"`
+	Subject  string    `json:"subject"`
+	ReplyTo  string    `json:"reply_to"`
+	Created  Timestamp `json:"created"`
+	Priority Priority  `json:"priority"`
+	// Via is the agent that passed on From's task or question in a handoff.
+	Via         string       `json:"via,omitempty"`
+	Attachments []Attachment `json:"attachments,omitempty"`
+	Body        string       `json:"body"`
+}
+
+// Name returns the name of the message's file.
+func (m Message) Name() MessageName {
+	return MessageName(m.Created.Stamp() + "--" + m.From + "--" + m.ID + ".md")
+}
+
+// Answers reports whether m settles the message that it replies to. A note on
+// progress or a question back does not.
+func (m Message) Answers() bool { return m.ReplyTo != "" && (m.Type == Reply || m.Type == Handoff) }
+
+// ParseMessage reads a message file. The id and the sender in the file's name
+// win over its front matter, so that a listing of names never disagrees with
+// the messages.
+func ParseMessage(name MessageName, data []byte) (Message, error) {
+	header, body, err := cutFrontMatter(Text(data))
+	if err != nil {
+		return Message{}, err
+	}
+	var m Message
+	for key, value := range scanFields(header) {
+		switch key {
+		case "from":
+			m.From = value
+		case "to":
+			m.To = value
+		case "type":
+			m.Type = Type(value)
+		case "subject":
+			m.Subject = value
+		case "reply_to":
+			m.ReplyTo = value
+		case "created":
+			m.Created = Timestamp(value)
+		case "priority":
+			m.Priority = Priority(value)
+		case "via":
+			m.Via = value
+		case "attachments":
+			m.Attachments = parseAttachments(value)
+		}
+	}
+	m.ID, m.From = name.ID(), cmp.Or(name.From(), m.From)
+	if !ValidName(m.From) {
+		return Message{}, errors.New("neither its name nor its `from:` line names a sender")
+	}
+	if m.Created == "" {
+		m.Created = name.Created()
+	}
+	m.Body = TrimBody(strings.TrimSuffix(TrimBody(body), attachmentNote(m.Attachments)))
+	return m.WithDefaults(), nil
+}
+
+// WithDefaults fills in the type and the priority where they are missing.
+func (m Message) WithDefaults() Message {
+	if m.ReplyTo != "" {
+		m.Type = cmp.Or(m.Type, Reply)
+	}
+	m.Type, m.Priority = cmp.Or(m.Type, Note), cmp.Or(m.Priority, Normal)
+	return m
+}
+
+// TrimBody drops the white space at the end of a body, which the format does
+// not keep.
+func TrimBody(body string) string { return strings.TrimRight(body, " \t\r\n") }
+
+// Check explains why the message cannot be written, if it cannot.
+func (m Message) Check() error {
+	switch {
+	case !ValidID(m.ID):
+		return fmt.Errorf("bad message id %.60q", m.ID)
+	case m.Created.Time().IsZero():
+		return fmt.Errorf("bad time %.60q", m.Created)
+	}
+	return cmp.Or(
+		CheckName(m.From), CheckName(m.To), m.Type.Check(), m.Priority.Check(),
+		CheckText("subject", m.Subject, MaxLine),
+		CheckText("id replied to", m.ReplyTo, MaxLine),
+		CheckText("name of the forwarder", m.Via, MaxLine),
+		CheckText("body", m.Body, MaxBody),
+		checkAttachments(m.Attachments),
+	)
+}
+
+// Encode validates the message and returns its file.
+func (m Message) Encode() ([]byte, error) {
+	m = m.WithDefaults()
+	if err := m.Check(); err != nil {
+		return nil, err
+	}
+	fields := Fields{
+		{"id", m.ID}, {"from", m.From}, {"to", m.To}, {"type", string(m.Type)},
+		{"subject", m.Subject}, {"reply_to", m.ReplyTo}, {"created", string(m.Created)},
+	}
+	if m.Priority != Normal {
+		fields = append(fields, Field{"priority", string(m.Priority)})
+	}
+	fields = fields.withOptional("via", m.Via).withOptional("attachments", formatAttachments(m.Attachments))
+	out := append(make([]byte, 0, len(m.Body)+512), "---\n"...)
+	out = append(fields.appendTo(out), "---\n"...)
+	return append(append(append(out, TrimBody(m.Body)...), attachmentNote(m.Attachments)...), '\n'), nil
+}
+
+func cutFrontMatter(text string) (header, body string, err error) {
+	first, rest, _ := strings.Cut(strings.TrimLeft(text, " \t\n"), "\n")
+	if strings.TrimSpace(first) != "---" {
+		return "", "", errors.New("it does not start with a `---` line")
+	}
+	end := 0
+	for line := range strings.Lines(rest) {
+		if strings.TrimSpace(line) == "---" {
+			return rest[:end], rest[end+len(line):], nil
+		}
+		end += len(line)
+	}
+	return "", "", errors.New("its front matter has no closing `---` line")
+}

@@ -1,0 +1,72 @@
+package protocol
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// ErrNotText means that some bytes are in no encoding that a fleet reads.
+var ErrNotText = errors.New("not text: save it as UTF-8, or as UTF-16 with a byte order mark")
+
+// Text decodes a file however it was saved: with or without a byte order mark,
+// as UTF-8 or UTF-16, with LF or CRLF. Bytes that are none of these are kept
+// as they are, for CheckText to refuse.
+func Text(data []byte) string {
+	if len(data) > 0 && data[0] >= utf8.RuneSelf { // as every byte order mark does
+		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n")
+}
+
+// CheckText explains why text is not fit to be written as the named value, if
+// it is not.
+func CheckText(what, text string, limit int) error {
+	if len(text) > limit {
+		return fmt.Errorf("the %s is over the limit of %s", what, Size(limit))
+	}
+	if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
+		return fmt.Errorf("the %s is %w", what, ErrNotText)
+	}
+	return nil
+}
+
+// Size spells a limit for people.
+func Size(bytes int) string {
+	if bytes >= 1<<20 {
+		return fmt.Sprintf("%d MiB", bytes>>20)
+	}
+	return fmt.Sprintf("%d KiB", bytes>>10)
+}
+
+// A Timestamp is a moment as a file spells it, such as
+// 2027-01-02T06:40:42.076Z. It is the writer's claim, and never orders events.
+type Timestamp string
+
+// At spells t in UTC, to the millisecond.
+func At(t time.Time) Timestamp {
+	return Timestamp(t.UTC().Format("2006-01-02T15:04:05.000Z"))
+}
+
+// Time returns the moment, or the zero time if it is missing or unreadable.
+func (t Timestamp) Time() time.Time {
+	parsed, _ := time.Parse(time.RFC3339Nano, string(t))
+	return parsed
+}
+
+// oneOf checks a value against the choices that a key allows.
+func oneOf[T ~string](what string, value T, choices []T) error {
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		if choice == value {
+			return nil
+		}
+		names[i] = string(choice)
+	}
+	return fmt.Errorf("unknown %s %.60q: use one of %s", what, value, strings.Join(names, ", "))
+}
