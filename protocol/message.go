@@ -132,8 +132,13 @@ func (m Message) Check() error {
 	case m.Created.Time().IsZero():
 		return fmt.Errorf("bad time %.60q", m.Created)
 	}
+	return cmp.Or(CheckName(m.From), CheckName(m.To), m.CheckContent())
+}
+
+// CheckContent is Check for only the parts that a sender chooses.
+func (m Message) CheckContent() error {
 	return cmp.Or(
-		CheckName(m.From), CheckName(m.To), m.Type.Check(), m.Priority.Check(),
+		m.Type.Check(), m.Priority.Check(),
 		CheckText("subject", m.Subject, MaxLine),
 		CheckText("id replied to", m.ReplyTo, MaxLine),
 		CheckText("name of the forwarder", m.Via, MaxLine),

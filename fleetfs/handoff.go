@@ -1,0 +1,103 @@
+package fleetfs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A Handoff passes a job to another agent.
+type Handoff struct {
+	To    string
+	Topic string
+	// Text returns the handoff file, given the tasks and questions that go with
+	// the job, and those that the sender is still waiting on.
+	Text func(owed []Mail, awaited []Outgoing) string
+	// Key, if set, makes a retry safe.
+	Key string
+}
+
+// HandedOff describes a finished handoff.
+type HandedOff struct {
+	Sent
+	Path string `json:"path"`
+	// Passed holds the ids of the tasks and questions that went with the job.
+	Passed []string `json:"passed"`
+}
+
+// HandOff writes the handoff file and tells the new owner. Each task and
+// question that the agent owes goes to the new owner under its own id, so that
+// the reply reaches whoever asked, and each asker is told.
+func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
+	if handoff.To == a.name || handoff.To == protocol.Everyone {
+		return HandedOff{}, errors.New("a job is handed to one other agent: name it")
+	}
+	if err := protocol.CheckTopic(handoff.Topic); err != nil {
+		return HandedOff{}, err
+	}
+	path, err := a.contextPath("handoff-"+handoff.Topic, "")
+	if err != nil {
+		return HandedOff{}, err
+	}
+	draft := Draft{
+		To: []string{handoff.To}, Type: protocol.Handoff, Key: handoff.Key,
+		Subject: "Handoff: " + handoff.Topic, Body: "This job is yours now. Everything is in " + path,
+	}
+	message, sent, err := a.compose(draft)
+	if err != nil {
+		return HandedOff{}, err
+	}
+	result := HandedOff{Sent: sent, Path: path, Passed: []string{}}
+	err = a.write(func(w writer) error {
+		message.Created = a.stamp()
+		box := outbox{Parcels: []parcel{{message, sent.To}}}
+		if draft.Key != "" {
+			if err := a.applyKey(w, draft, &box, &result.Sent); err != nil || result.Repeated {
+				return err
+			}
+		}
+		history := w.History()
+		defer history.Close()
+		owed, theirs := history.Owed(a.name), history.Owed(handoff.To)
+		for _, mail := range owed {
+			alreadyTheirs := slices.ContainsFunc(theirs, func(other Mail) bool { return other.ID == mail.ID && other.From == mail.From })
+			if err := a.passOn(&box, mail, handoff.To, alreadyTheirs); err != nil {
+				w.report(Problem{Path: string(mail.File), Cause: "cannot be passed on: " + err.Error(), Fix: "send it to " + handoff.To + " yourself"})
+				continue
+			}
+			result.Passed = append(result.Passed, mail.ID)
+		}
+		text := handoff.Text(owed, history.Awaited(a.name))
+		if err := protocol.CheckText("handoff", text, protocol.MaxAttachment); err != nil {
+			return err
+		}
+		if err := w.putIfChanged(path, []byte(text)); err != nil {
+			return err
+		}
+		return a.dispatch(w, box)
+	})
+	return result, err
+}
+
+func (a *Agent) passOn(box *outbox, mail Mail, to string, alreadyTheirs bool) error {
+	forward := mail.Message
+	forward.To, forward.Via, forward.Created = to, a.name, a.stamp()
+	if err := forward.Check(); err != nil {
+		return err
+	}
+	if !alreadyTheirs {
+		box.Parcels = append(box.Parcels, parcel{forward, []string{to}})
+	}
+	notice := protocol.Message{
+		ID: protocol.NewID(), From: a.name, Type: protocol.Handoff, ReplyTo: mail.ID, Created: a.stamp(),
+		Subject: fmt.Sprintf("Handed to %s: %.200s", to, mail.Subject),
+		Body:    fmt.Sprintf("%s now has your %s %s, and will reply to it.", to, mail.Type, mail.ID),
+	}
+	box.Parcels = append(box.Parcels, parcel{notice, []string{mail.From}})
+	if !mail.Handled {
+		box.Handle = append(box.Handle, mail.File)
+	}
+	return nil
+}

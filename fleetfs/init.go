@@ -1,0 +1,77 @@
+package fleetfs
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/fleetfs/fleet"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+const protocolFile = "PROTOCOL.md"
+
+// Init makes dir a fleet and opens it. It is safe to repeat and to race, and
+// leaves cards, mail, context and any newer PROTOCOL.md as they are. onProblem
+// may be nil.
+func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, dirPerm); err != nil {
+		return nil, err
+	}
+	f, err := openRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	f.OnProblem = onProblem
+	if err := f.withRoster(writer.layOut); err != nil {
+		return nil, errors.Join(err, f.Close())
+	}
+	return f, nil
+}
+
+func (w writer) layOut() error {
+	w.ensureIgnored()
+	if w.protocolOutdated() {
+		if err := w.put(protocolFile, []byte(fleet.ProtocolText)); err != nil {
+			return err
+		}
+	}
+	if marker := formatDir + "/" + strconv.Itoa(protocol.Version); !w.has(marker) {
+		if err := w.put(marker, nil); err != nil {
+			return err
+		}
+	}
+	// agents/ comes last, since it is what makes the folder a fleet.
+	return errors.Join(w.makeDir(inboxDir), w.makeDir(protocol.ContextDir), w.makeDir(agentsDir))
+}
+
+// formatVersion returns the newest format that any machine has used here.
+// Either of its two sources may arrive first, and other programs overwrite one.
+func (f *Fleet) formatVersion() int {
+	version := f.protocolVersion()
+	for _, name := range f.namesOrReport(formatDir) {
+		marked, _ := strconv.Atoi(name)
+		version = max(version, marked)
+	}
+	return version
+}
+
+// protocolVersion returns the version in the title of PROTOCOL.md, or 0.
+func (f *Fleet) protocolVersion() (version int) {
+	data, err := f.ReadFile(protocolFile, protocol.MaxBody)
+	if !errors.Is(err, fs.ErrNotExist) {
+		_, _ = fmt.Sscanf(protocol.Text(data), "# Fleet protocol, version %d", &version)
+	}
+	return version
+}
+
+func (f *Fleet) protocolOutdated() bool {
+	return f.protocolVersion() < protocol.Version && f.formatVersion() <= protocol.Version
+}

@@ -1,0 +1,156 @@
+package fleetfs
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Mail is a message as it lies in one agent's mailbox.
+type Mail struct {
+	protocol.Message
+	File    protocol.MessageName `json:"file"`
+	Handled bool                 `json:"handled"`
+	Owner   string               `json:"-"`
+}
+
+// sameAs reports whether two files hold one message.
+func (m Mail) sameAs(other Mail) bool {
+	return m.originalName() == other.originalName() && m.Type == other.Type && m.Subject == other.Subject && m.Body == other.Body
+}
+
+func (m Mail) originalName() string {
+	name, _ := protocol.ConflictOriginal(string(m.File))
+	return name
+}
+
+func oldestFirst(a, b Mail) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Owner, b.Owner)) }
+
+func inboxPath(owner string) string { return inboxDir + "/" + owner }
+func donePath(owner string) string  { return inboxPath(owner) + "/" + doneDir }
+
+// A mailbox is one look at an agent's mail, which moves from its inbox to done/
+// and on into packs. Each place is listed at most once, and in that order, so a
+// message that moves during the look is still found.
+type mailbox struct {
+	fleet       *Fleet
+	owner       string
+	inbox, done tray
+	packs       []*pack
+	packsOpen   bool
+
+	loose   []Mail // every message outside the packs, once all have been read
+	replies map[string][]Mail
+}
+
+func (f *Fleet) mailbox(owner string) *mailbox {
+	return &mailbox{
+		fleet: f, owner: owner,
+		inbox: tray{fleet: f, owner: owner, path: inboxPath(owner)},
+		done:  tray{fleet: f, owner: owner, path: donePath(owner), handled: true},
+	}
+}
+
+func (m *mailbox) close() {
+	m.inbox.close()
+	m.done.close()
+	m.closePacks()
+}
+
+// A tray is a directory of message files, opened when it is first needed.
+type tray struct {
+	fleet       *Fleet
+	owner, path string
+	handled     bool
+
+	root           *os.Root
+	opened, listed bool
+	files          []protocol.MessageName
+}
+
+func (t *tray) open() bool {
+	if !t.opened {
+		var err error
+		t.root, err = t.fleet.root.OpenRoot(t.path)
+		t.fleet.reportUnreadable(t.path, err, "it must be a directory inside the fleet")
+		t.opened = true
+	}
+	return t.root != nil
+}
+
+func (t *tray) close() {
+	if t.root != nil {
+		_ = t.root.Close()
+	}
+}
+
+func (t *tray) names() []protocol.MessageName {
+	if !t.listed {
+		for _, name := range t.fleet.namesOrReport(t.path) {
+			if protocol.IsMessageName(name) {
+				t.files = append(t.files, protocol.MessageName(name))
+			}
+		}
+		t.listed = true
+	}
+	return t.files
+}
+
+func (t *tray) holds(name protocol.MessageName) bool {
+	if t.listed {
+		_, found := slices.BinarySearch(t.files, name)
+		return found
+	}
+	if !t.open() {
+		return false
+	}
+	_, err := t.root.Lstat(string(name))
+	return err == nil
+}
+
+// read returns a message and its file. It reports a broken one.
+func (t *tray) read(name protocol.MessageName) (mail Mail, data []byte, err error) {
+	if !t.open() {
+		return mail, nil, fs.ErrNotExist
+	}
+	if data, err = readFile(t.root, string(name), protocol.MaxMessage); err == nil {
+		mail, err = parseMail(t.owner, name, data)
+		mail.Handled = t.handled
+	}
+	if err != nil {
+		t.fleet.reportUnreadable(t.path+"/"+string(name), err, "it is kept: correct it as PROTOCOL.md describes, or move it out")
+	}
+	return mail, data, err
+}
+
+// readAll returns the messages that could be read, and the names that have
+// moved on since they were listed.
+func (t *tray) readAll(names []protocol.MessageName) (mail []Mail, moved []protocol.MessageName) {
+	if len(names) == 0 {
+		return nil, nil
+	}
+	t.open() // before the readers share it
+	mail = collect(names, func(name protocol.MessageName) (Mail, bool) {
+		mail, _, err := t.read(name)
+		if errors.Is(err, fs.ErrNotExist) {
+			return Mail{File: name}, true
+		}
+		return mail, err == nil
+	})
+	return slices.DeleteFunc(mail, func(mail Mail) bool {
+		if mail.Owner == "" {
+			moved = append(moved, mail.File)
+		}
+		return mail.Owner == ""
+	}), moved
+}
+
+func parseMail(owner string, name protocol.MessageName, data []byte) (Mail, error) {
+	message, err := protocol.ParseMessage(name, data)
+	message.To = cmp.Or(message.To, owner)
+	return Mail{Message: message, File: name, Owner: owner}, err
+}

@@ -1,0 +1,143 @@
+package fleetfs
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+const (
+	// When done/ holds packAt files, all but the newest keepLoose are packed.
+	// Syncthing rescans every file, and a thread reads every loose one.
+	packAt    = 200
+	keepLoose = 50
+	// packTarget bounds a pack, and so how long one holds up the mail behind it.
+	packTarget = 8 << 20
+)
+
+// Tidy packs the agent's old handled mail if enough has gathered. Done does so
+// by itself. A failure is reported, and leaves the mail where it was.
+func (a *Agent) Tidy() {
+	if a.needsPacking() {
+		_ = a.write(func(w writer) error { a.tidy(w); return nil }) // a read-only fleet stays as it is
+	}
+}
+
+func (a *Agent) needsPacking() bool {
+	dir, err := a.fleet.root.OpenFile(donePath(a.name), readFlags, 0)
+	if err != nil {
+		return false
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(packAt)
+	return len(names) == packAt
+}
+
+func (a *Agent) tidy(w writer) {
+	if !a.needsPacking() {
+		return
+	}
+	if err := a.packOldMail(w); err != nil {
+		w.report(Problem{Path: donePath(a.name), Cause: "cannot be packed: " + err.Error(), Fix: "nothing is lost, and the next `fleet done` tries again"})
+	}
+}
+
+// A packer gathers entries, and the files that become redundant once they are
+// safe in a pack.
+type packer struct {
+	writer
+	history  *History
+	owner    string
+	entries  []packEntry
+	size     int64
+	replaces []string
+}
+
+func (a *Agent) packOldMail(w writer) error {
+	p := packer{writer: w, history: w.History(), owner: a.name}
+	defer p.history.Close()
+	box := w.mailbox(a.name)
+	defer box.close()
+
+	// A name without a stamp has no place in a pack's range.
+	names := slices.DeleteFunc(box.done.names(), func(name protocol.MessageName) bool {
+		return name.Created() == "" || strings.ContainsAny(string(name), "\r\n")
+	})
+	if len(names) < packAt/2 || !box.done.open() {
+		return nil
+	}
+	const readAtOnce = 256
+	for batch := range slices.Chunk(names[:len(names)-keepLoose], readAtOnce) {
+		for _, entry := range collect(batch, func(name protocol.MessageName) (packEntry, bool) {
+			_, data, err := box.done.read(name)
+			return packEntry{name, data}, err == nil
+		}) {
+			if p.size+int64(len(entry.data)) > packTarget {
+				if err := p.flush(); err != nil {
+					return err
+				}
+			}
+			p.add(box.done.path+"/"+string(entry.name), int64(len(entry.data)), entry)
+		}
+	}
+	p.absorbSmallPacks(box)
+	return p.flush()
+}
+
+func (p *packer) add(source string, size int64, entries ...packEntry) {
+	p.entries, p.size, p.replaces = append(p.entries, entries...), p.size+size, append(p.replaces, source)
+}
+
+// absorbSmallPacks merges packs of like size, as a binary counter carries, so
+// that there are few of them and no message is rewritten often.
+func (p *packer) absorbSmallPacks(box *mailbox) {
+	packs := slices.DeleteFunc(slices.Clone(box.listPacks()), func(old *pack) bool { return old.open(p.Fleet) != nil })
+	slices.SortFunc(packs, func(a, b *pack) int { return cmp.Compare(a.size, b.size) })
+	for _, old := range packs {
+		if old.size > 2*p.size || p.size+old.size > packTarget {
+			break
+		}
+		if entries, err := box.readPack(old); err == nil {
+			p.add(old.path, old.size, entries...)
+		}
+	}
+	box.closePacks() // Windows removes no open file
+}
+
+// flush makes the pack durable before it removes what the pack replaces.
+func (p *packer) flush() error {
+	if len(p.entries) == 0 {
+		return nil
+	}
+	slices.SortFunc(p.entries, func(a, b packEntry) int { return cmp.Compare(a.name, b.name) })
+	entries := slices.CompactFunc(p.entries, func(a, b packEntry) bool { return a.name == b.name && bytes.Equal(a.data, b.data) })
+	terms := make([][]string, len(entries))
+	for i, entry := range entries {
+		mail, err := entry.parse(p.owner)
+		if err != nil {
+			return err
+		}
+		for _, key := range []indexKey{keyID, keyFrom, keyReplyTo, keyOpen} {
+			if value := key.of(mail.Message); value != "" && (key != keyOpen || !p.history.answered(mail)) {
+				terms[i] = append(terms[i], indexTerm(key, value))
+			}
+		}
+	}
+	first, _, _ := entries[0].name.Parts()
+	last, _, _ := entries[len(entries)-1].name.Parts()
+	if err := p.put(archivePath(p.owner)+"/"+first+"--"+last+"--"+protocol.NewID()+packSuffix, encodePack(entries, terms)); err != nil {
+		return err
+	}
+	for _, path := range p.replaces {
+		if err := p.root.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	p.entries, p.size, p.replaces = nil, 0, nil
+	return nil
+}

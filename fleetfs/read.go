@@ -1,0 +1,105 @@
+package fleetfs
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// readFlags keep a named pipe from blocking the open.
+const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
+
+// ReadFile returns a regular file of the fleet, given its slash-separated path.
+func (f *Fleet) ReadFile(path string, limit int) ([]byte, error) {
+	return readFile(f.root, path, limit)
+}
+
+func openFile(root *os.Root, path string, limit int) (*os.File, int64, error) {
+	file, err := root.OpenFile(path, readFlags, 0)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+	case !info.Mode().IsRegular():
+		err = errors.New("it is not a regular file")
+	case info.Size() > int64(limit):
+		err = fmt.Errorf("it is over the limit of %s", protocol.Size(limit))
+	default:
+		return file, info.Size(), nil
+	}
+	return nil, 0, errors.Join(file.Close(), err)
+}
+
+func readFile(root *os.Root, path string, limit int) ([]byte, error) {
+	file, size, err := openFile(root, path, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data := make([]byte, size)
+	_, err = io.ReadFull(file, data)
+	return data, err
+}
+
+// Names lists a directory of the fleet, in order. A missing one is empty.
+func (f *Fleet) Names(dir string) ([]string, error) {
+	file, err := f.root.OpenFile(dir, readFlags, 0)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	names, err := file.Readdirnames(-1) // ReadDir in a Root would stat every entry
+	slices.Sort(names)
+	return names, err
+}
+
+// namesOrReport is Names for a directory whose loss must block nothing else.
+func (f *Fleet) namesOrReport(dir string) []string {
+	names, err := f.Names(dir)
+	f.reportUnreadable(dir, err, "it must be a directory inside the fleet")
+	return names
+}
+
+func (f *Fleet) has(path string) bool {
+	_, err := f.root.Lstat(path)
+	return err == nil
+}
+
+// collect maps items on every core, keeps their order, and drops those that
+// convert turns down. A short list is not worth waking a thread for.
+func collect[In, Out any](items []In, convert func(In) (Out, bool)) []Out {
+	const itemsPerWorker = 64
+	results, kept := make([]Out, len(items)), make([]bool, len(items))
+	var next atomic.Int64
+	work := func() {
+		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
+			results[i], kept[i] = convert(items[i])
+		}
+	}
+	var helpers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0)-1, len(items)/itemsPerWorker) {
+		helpers.Go(work)
+	}
+	work()
+	helpers.Wait()
+	out := results[:0]
+	for i := range results {
+		if kept[i] {
+			out = append(out, results[i])
+		}
+	}
+	return out
+}

@@ -1,0 +1,117 @@
+package fleetfs
+
+import (
+	"slices"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Progress is how far one copy of a message is known to have got.
+type Progress string
+
+// The steps of a message, in order.
+const (
+	Written  Progress = "sent"     // it is in this machine's copy of the inbox
+	Shown    Progress = "seen"     // its recipient has been shown it
+	Handled  Progress = "handled"  // its recipient has marked it done
+	Answered Progress = "answered" // its recipient has replied, or handed it on
+)
+
+// An Outgoing is a message with the progress of each of its copies.
+type Outgoing struct {
+	Message protocol.Message
+	Copies  []Copy
+}
+
+// A Copy is one recipient's part in an Outgoing.
+type Copy struct {
+	To       string
+	File     protocol.MessageName
+	Progress Progress
+}
+
+// SentBy returns an agent's last messages, oldest first, and whether there are
+// earlier ones. A limit of 0 returns them all.
+func (h *History) SentBy(sender string, limit int) (sent []Outgoing, more bool) {
+	q := query{key: keyFrom, value: sender}
+	if limit > 0 {
+		q.newest = limit + 1
+	}
+	groups := groupByID(findIn(h.mailboxes(), q))
+	if more = limit > 0 && len(groups) > limit; more {
+		groups = groups[len(groups)-limit:]
+	}
+	return h.track(groups), more
+}
+
+// Awaited returns an agent's tasks and questions that a recipient has yet to
+// answer, with only those recipients' copies.
+func (h *History) Awaited(sender string) []Outgoing {
+	return h.track(groupByID(slices.DeleteFunc(findIn(h.mailboxes(), openFrom(sender)), h.answered)))
+}
+
+// Owed returns the tasks and questions that an agent has yet to answer, even
+// if it has marked them done.
+func (h *History) Owed(agent string) []Mail {
+	return slices.DeleteFunc(h.mailbox(agent).find(openFrom("")), h.answered)
+}
+
+// Replies returns the mail to an agent that replies to one of its messages.
+func (h *History) Replies(agent, id string) []Mail { return h.mailbox(agent).find(repliesTo(id)) }
+
+func (h *History) answered(mail Mail) bool {
+	handoffs := 0
+	for _, reply := range h.Replies(mail.From, mail.ID) {
+		switch {
+		case reply.From != mail.Owner || !reply.Answers():
+		case reply.Type == protocol.Handoff:
+			handoffs++
+		default:
+			return true
+		}
+	}
+	if handoffs == 0 {
+		return false
+	}
+	// A task can be handed back. Each handoff settles one copy, oldest first.
+	copies := slices.DeleteFunc(h.mailbox(mail.Owner).find(byID(mail.ID)), func(other Mail) bool { return other.From != mail.From })
+	return slices.IndexFunc(copies, mail.sameAs) < handoffs
+}
+
+func groupByID(mail []Mail) (groups [][]Mail) {
+	position := map[string]int{}
+	for _, next := range mail {
+		key := next.ID + " " + next.Subject // short ids from other programs can collide
+		i, known := position[key]
+		if !known {
+			i, position[key] = len(groups), len(groups)
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], next)
+	}
+	return groups
+}
+
+func (h *History) track(groups [][]Mail) []Outgoing {
+	seen := map[string]map[protocol.MessageName]bool{}
+	sent := make([]Outgoing, len(groups))
+	for i, group := range groups {
+		sent[i].Message = group[0].Message
+		for _, mail := range group {
+			if seen[mail.Owner] == nil {
+				seen[mail.Owner] = h.fleet.Seen(mail.Owner)
+			}
+			progress := Written
+			switch {
+			case h.answered(mail):
+				progress = Answered
+			case mail.Handled:
+				progress = Handled
+			case seen[mail.Owner][mail.File]:
+				progress = Shown
+			}
+			sent[i].Copies = append(sent[i].Copies, Copy{mail.Owner, mail.File, progress})
+		}
+	}
+	return sent
+}

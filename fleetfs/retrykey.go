@@ -1,0 +1,71 @@
+package fleetfs
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A keyReceipt remembers on the sender's desk what a retry key sent. The
+// inboxes alone cannot tell: while a move to done/ syncs, a message is nowhere.
+type keyReceipt struct {
+	Sent        Sent   `json:"sent"`
+	Fingerprint string `json:"fingerprint"`
+}
+
+func receiptPath(w writer, id string) string { return w.desk + "/keys/" + id }
+
+func (r *keyReceipt) save(w writer) error {
+	if r == nil {
+		return nil
+	}
+	data, err := json.Marshal(r)
+	if err != nil {
+		return err
+	}
+	return w.put(receiptPath(w, r.Sent.ID), data)
+}
+
+func loadReceipt(w writer, id string) (receipt keyReceipt, ok bool) {
+	data, err := w.ReadFile(receiptPath(w, id), protocol.MaxBody)
+	return receipt, err == nil && json.Unmarshal(data, &receipt) == nil
+}
+
+// applyKey takes from a send, the first parcel in box, whatever an earlier
+// attempt has done: on this machine, or on another.
+func (a *Agent) applyKey(w writer, draft Draft, box *outbox, sent *Sent) error {
+	first := &box.Parcels[0]
+	reused := fmt.Errorf("the key %.60q already sent a different message, %s: a new message needs a new key", draft.Key, sent.ID)
+	fingerprint := protocol.DerivedID(append(slices.Sorted(slices.Values(draft.To)), contentOf(first.Message))...)
+	if receipt, ok := loadReceipt(w, sent.ID); ok {
+		if receipt.Fingerprint != fingerprint {
+			return reused
+		}
+		sent.To, sent.Repeated = receipt.Sent.To, true
+		return nil
+	}
+	box.Receipt = &keyReceipt{*sent, fingerprint}
+
+	history := w.History()
+	defer history.Close()
+	first.To = nil
+	for _, to := range sent.To {
+		earlier := history.mailbox(to).find(byID(sent.ID))
+		if len(earlier) == 0 {
+			first.To = append(first.To, to)
+		} else if contentOf(earlier[0].Message) != contentOf(first.Message) {
+			return reused
+		} else {
+			first.Message.Created = earlier[0].Created // so a copy still on its way is the same file
+		}
+	}
+	sent.Repeated = len(first.To) == 0
+	return nil
+}
+
+// contentOf hashes what a message says, leaving out when and to whom.
+func contentOf(m protocol.Message) string {
+	return protocol.DerivedID(m.From, string(m.Type), m.Subject, m.ReplyTo, fmt.Sprint(m.Attachments), m.Body)
+}

@@ -1,0 +1,10 @@
+// Package fleet holds the text of PROTOCOL.md, which Go can embed only from the
+// directory that it is in. The API is in the packages protocol and fleetfs.
+package fleet
+
+import _ "embed"
+
+// ProtocolText is PROTOCOL.md, as it is written into each fleet.
+//
+//go:embed PROTOCOL.md
+var ProtocolText string
