@@ -1,0 +1,101 @@
+package syncer
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"github.com/syncthing/syncthing/lib/config"
+)
+
+// applied is what Syncthing's configuration was last made from.
+type applied struct {
+	plan    Plan
+	markers map[string]string // of the folders that run
+}
+
+func (s *session) apply(plan Plan) {
+	markers := map[string]string{}
+	var strange []Folder
+	for _, folder := range plan.Folders {
+		if marker := s.index.marker(folder.ID); marker == "" || isMissing(filepath.Join(folder.Path, marker)) {
+			strange = append(strange, folder)
+		} else {
+			markers[folder.ID] = marker
+		}
+	}
+	for _, folder := range strange {
+		_, ran := s.config.Folder(folder.ID)
+		if ran {
+			s.configure(applied{s.applied.plan, without(s.applied.markers, folder.ID)})
+		}
+		marker := newMarker()
+		if err := errors.Join(s.index.reset(folder.ID, marker), plantMarker(folder.Path, marker, s.Lock)); err != nil {
+			s.broken.Store(folder.ID, err)
+			continue
+		}
+		s.broken.Delete(folder.ID)
+		markers[folder.ID] = marker
+		if ran {
+			s.hangUp(folder.Devices) // only a new connection compares whole indexes
+		}
+	}
+	s.configure(applied{plan, markers})
+}
+
+func without(markers map[string]string, id string) map[string]string {
+	rest := maps.Clone(markers)
+	delete(rest, id)
+	return rest
+}
+
+// configure hands a plan to Syncthing, and watches exactly the folders that run.
+func (s *session) configure(next applied) {
+	if s.ctx.Err() != nil || reflect.DeepEqual(next, s.applied) {
+		return
+	}
+	// Watch before Syncthing's first scan, so that no change falls between.
+	var started []*folder
+	for _, planned := range next.plan.Folders {
+		running := s.folder(planned.ID)
+		if running != nil && (running.marker != next.markers[planned.ID] || running.Path != planned.Path) {
+			running.stop()
+			running = nil
+		}
+		if running == nil && next.markers[planned.ID] != "" {
+			started = append(started, s.armFolder(planned, next.markers[planned.ID]))
+		}
+	}
+	for id := range s.applied.markers {
+		if running := s.folder(id); running != nil && next.markers[id] == "" {
+			running.stop()
+		}
+	}
+
+	s.configuring.Lock()
+	waiter, err := s.config.Modify(func(c *config.Configuration) { next.plan.configure(c, s.Identity.id(), next.markers) })
+	waiter.Wait()
+	s.configuring.Unlock()
+	if err != nil {
+		s.fail(fmt.Errorf("configuring Syncthing: %w", err))
+	}
+	s.applied = next
+	s.discovery.findStock(next.plan.Discover && next.plan.hasStockPeer())
+	for _, f := range started {
+		s.services.Go(f.run)
+	}
+	s.Host.Changed("")
+}
+
+func (s *session) hangUp(devices []string) {
+	for _, link := range s.allLinks() {
+		if slices.Contains(devices, link.DeviceID().String()) {
+			link.Start()
+			link.Close(errors.New("a folder is being indexed anew"))
+			<-link.Closed()
+		}
+	}
+}

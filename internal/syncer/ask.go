@@ -1,0 +1,56 @@
+package syncer
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/syncthing/syncthing/lib/protocol"
+)
+
+// A question travels as a BEP request for a block in this folder, which no one
+// has. So pairing needs no port of its own, and works through a relay.
+const askFolder = "fleet+ask"
+
+// ErrHungUp means that a device was reached, and does not accept this one.
+var ErrHungUp = errors.New("the device hung up")
+
+// Ask waits for a connection to a device of the plan, and returns what its Host
+// answers.
+func (e *Engine) Ask(ctx context.Context, device string, question []byte) ([]byte, error) {
+	const refusals = 2 // one could be the spare of two connections made at once
+	tried := map[string]bool{}
+	for len(tried) < refusals {
+		if link := e.linkTo(device); link != nil && !tried[link.ConnectionID()] {
+			reply, err := link.Request(ctx, &protocol.Request{Folder: askFolder, Name: "question", Size: 1, Hash: question})
+			if !errors.Is(err, protocol.ErrClosed) {
+				return reply, err
+			}
+			tried[link.ConnectionID()] = true
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(time.Millisecond):
+		}
+	}
+	return nil, ErrHungUp
+}
+
+func (e *Engine) linkTo(device string) protocol.Connection {
+	if s := e.running.Load(); s != nil {
+		id := deviceID(device)
+		for _, link := range s.allLinks() {
+			if link.DeviceID() == id {
+				return link
+			}
+		}
+	}
+	return nil
+}
+
+type answer []byte
+
+func (a answer) Data() []byte { return a }
+func (answer) Close()         {}
+func (answer) Wait()          {}

@@ -1,0 +1,115 @@
+package syncer
+
+import (
+	"errors"
+	"net"
+	"slices"
+
+	"github.com/syncthing/syncthing/lib/model"
+	"github.com/syncthing/syncthing/lib/protocol"
+
+	"github.com/fleetfs/fleet/internal/syncer/workaround"
+)
+
+var errUnknownDevice = errors.New("unknown device")
+
+// A gateway stands between the connections and the model: everything that a
+// peer sends passes through it.
+type gateway struct {
+	model.Model
+	session *session
+}
+
+// OnHello turns an unknown device away, and unlike the model stores nothing
+// about it.
+func (g gateway) OnHello(device protocol.DeviceID, address net.Addr, hello protocol.Hello) error {
+	if _, known := g.session.config.Device(device); !known {
+		g.session.Host.Knock(device.String(), hello.DeviceName)
+	}
+	if _, known := g.session.config.Device(device); !known {
+		return errUnknownDevice
+	}
+	return g.Model.OnHello(device, address, hello)
+}
+
+func (g gateway) AddConnection(conn protocol.Connection, hello protocol.Hello) {
+	g.session.check(workaround.NoDelay(conn))
+	link := workaround.NewLink(conn, g)
+	g.session.links.Store(conn.ConnectionID(), link)
+	g.Model.AddConnection(link, hello)
+	g.session.check(workaround.StartSoon(g.Model))
+}
+
+func (g gateway) Closed(conn protocol.Connection, err error) {
+	g.session.links.Delete(conn.ConnectionID())
+	g.Model.Closed(conn, err)
+	g.session.check(workaround.StartSoon(g.Model))
+}
+
+func (g gateway) ClusterConfig(conn protocol.Connection, list *protocol.ClusterConfig) error {
+	link, ok := g.session.links.Load(conn.ConnectionID())
+	if !ok {
+		return protocol.ErrClosed
+	}
+	return g.Model.ClusterConfig(link.(*workaround.Link), list) //nolint:forcetypeassert // the map holds nothing else
+}
+
+func (g gateway) Index(conn protocol.Connection, index *protocol.Index) error {
+	defer g.screen(index.Folder, index.Files)()
+	return g.Model.Index(conn, index)
+}
+
+func (g gateway) IndexUpdate(conn protocol.Connection, update *protocol.IndexUpdate) error {
+	defer g.screen(update.Folder, update.Files)()
+	return g.Model.IndexUpdate(conn, update)
+}
+
+// screen refuses symlinks, which could point anywhere on this machine. Call its
+// result when the files are in the index, to let new ones pass large transfers.
+func (g gateway) screen(folder string, files []protocol.FileInfo) (indexed func()) {
+	news := false
+	for i, file := range files {
+		files[i].RawInvalid = file.RawInvalid || file.IsSymlink()
+		news = news || !file.IsDeleted() && file.ModifiedBy != g.session.config.MyID().Short()
+	}
+	if !news {
+		return func() {}
+	}
+	return g.Lane(folder).News
+}
+
+func (g gateway) Request(conn protocol.Connection, request *protocol.Request) (protocol.RequestResponse, error) {
+	if request.Folder == askFolder {
+		return answer(g.session.Host.Answer(conn.DeviceID().String(), request.Hash)), nil
+	}
+	return g.Model.Request(conn, request)
+}
+
+// Offered implements workaround.Folders.
+func (g gateway) Offered(device protocol.DeviceID) []string {
+	var offered []string
+	for _, folder := range g.session.config.FolderList() {
+		if !folder.Paused && folder.SharedWith(device) {
+			offered = append(offered, folder.ID)
+		}
+	}
+	slices.Sort(offered)
+	return offered
+}
+
+// Lane implements workaround.Folders.
+func (g gateway) Lane(folder string) *workaround.Lane {
+	if f := g.session.folder(folder); f != nil {
+		return f.lane
+	}
+	return workaround.NewLane()
+}
+
+func (s *session) allLinks() []*workaround.Link {
+	var links []*workaround.Link
+	for _, stored := range s.links.Range {
+		link, _ := stored.(*workaround.Link)
+		links = append(links, link)
+	}
+	return links
+}

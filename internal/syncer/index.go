@@ -1,0 +1,62 @@
+package syncer
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/syncthing/syncthing/lib/db"
+	"github.com/syncthing/syncthing/lib/db/backend"
+	"github.com/syncthing/syncthing/lib/events"
+
+	"github.com/fleetfs/fleet/internal/syncer/workaround"
+)
+
+// An index is Syncthing's database of what every device has.
+type index struct {
+	*db.Lowlevel
+	markers *db.NamespacedKV // folder id -> the marker that the indexed directory holds
+	closed  string           // a file that exists between a clean stop and the next start
+}
+
+func openIndex(dir string, logger events.Logger, failed func(error)) (*index, error) {
+	closed := filepath.Join(dir, "closed")
+	crashed := os.Remove(closed) != nil
+	store, err := backend.Open(dir, backend.TuningSmall)
+	if err != nil {
+		return nil, err
+	}
+	store = workaround.GuardIndex(store, func(err error) { failed(fmt.Errorf("writing the index: %w", err)) })
+	database, err := db.NewLowlevel(store, logger)
+	if err == nil {
+		err = db.UpdateSchema(database)
+	}
+	if err != nil {
+		return nil, errors.Join(err, store.Close())
+	}
+	if crashed {
+		// Peers may have heard of entries that never reached our disk, and would
+		// skip the ones that now get those numbers. So compare everything.
+		db.DropDeltaIndexIDs(database)
+	}
+	return &index{database, db.NewMiscDataNamespace(database), closed}, nil
+}
+
+func (i *index) close(clean bool) error {
+	if err := i.Close(); err != nil || !clean {
+		return err
+	}
+	return os.WriteFile(i.closed, nil, 0o600)
+}
+
+func (i *index) marker(folder string) string {
+	marker, _, _ := i.markers.String("marker/" + folder)
+	return marker
+}
+
+// reset forgets all of a folder that is not running, and notes its new marker.
+func (i *index) reset(folder, marker string) error {
+	db.DropFolder(i.Lowlevel, folder)
+	return i.markers.PutString("marker/"+folder, marker)
+}

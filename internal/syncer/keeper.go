@@ -1,0 +1,50 @@
+package syncer
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/trash"
+)
+
+// Discard implements workaround.Keeper.
+func (f *folder) Discard(name string, replaced bool) error {
+	root, err := os.OpenRoot(f.Path)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	now := time.Now()
+	// A half-fetched version can lie beside a file that was deleted since.
+	if latest, _, _ := f.session.model.CurrentGlobalFile(f.ID, name); !replaced || latest.IsDeleted() || latest.IsDirectory() {
+		return trash.Take(root, name, now)
+	}
+	if slices.Contains(f.Restless, filepath.Dir(name)) {
+		now = now.Truncate(time.Hour)
+	}
+	return trash.Keep(root, name, now)
+}
+
+// Placing implements workaround.Keeper.
+func (f *folder) Placing(name string) { f.placed.Store(name, true) }
+
+func (f *folder) expireTrash() {
+	ticker := time.NewTicker(time.Hour)
+	defer ticker.Stop()
+	for {
+		if root, err := os.OpenRoot(f.Path); err == nil {
+			if err := trash.Expire(root, time.Now()); err != nil {
+				f.session.Log.Warn("emptying the trash", "folder", f.Path, "error", err)
+			}
+			_ = root.Close()
+		}
+		select {
+		case <-f.ctx.Done():
+			return
+		case <-ticker.C:
+			f.placed.Clear() // where no events come, nothing else does
+		}
+	}
+}

@@ -1,0 +1,95 @@
+package syncer
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/syncthing/syncthing/lib/db"
+	"github.com/syncthing/syncthing/lib/protocol"
+)
+
+// Online reports whether a device is connected, and has accepted this one.
+func (e *Engine) Online(device string) bool {
+	link := e.linkTo(device)
+	return link != nil && link.Statistics().InBytesTotal > 0
+}
+
+// A Backlog is what a machine lacks of a folder.
+type Backlog struct {
+	Files int
+	Bytes int64
+}
+
+// A View is one folder as every device last said it had it. Release it soon.
+type View struct {
+	snapshot *db.Snapshot
+	// Scanned says that the files which were here at the start are indexed.
+	Scanned bool
+}
+
+// View returns a view of a folder that is running.
+func (e *Engine) View(folder string) (View, error) {
+	s := e.running.Load()
+	if s == nil {
+		return View{}, ErrStopped
+	}
+	f := s.folder(folder)
+	snapshot, err := s.model.DBSnapshot(folder)
+	return View{snapshot, f != nil && f.scanned.Load()}, err
+}
+
+// Release ends the view.
+func (v View) Release() { v.snapshot.Release() }
+
+// Version returns how far a device's index has got, as far as is known here.
+// The empty device is this one, here and below.
+func (v View) Version(device string) int64 { return v.snapshot.Sequence(viewed(device)) }
+
+// Backlog returns what a device still has to fetch or delete.
+func (v View) Backlog(device string) Backlog {
+	need := v.snapshot.NeedSize(viewed(device))
+	return Backlog{Files: need.Files + need.Deleted, Bytes: need.Bytes}
+}
+
+// Complete reports whether this machine lacks nothing, not even a directory.
+func (v View) Complete() bool { return v.snapshot.NeedSize(protocol.LocalDeviceID).TotalItems() == 0 }
+
+// Held returns those of the paths that a device has on its disk.
+func (v View) Held(device string, paths []string) []string {
+	id := viewed(device)
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		file, ok := v.snapshot.Get(id, path)
+		return !ok || file.IsDeleted() || file.IsInvalid()
+	})
+}
+
+func viewed(device string) protocol.DeviceID {
+	if device == "" {
+		return protocol.LocalDeviceID
+	}
+	return deviceID(device)
+}
+
+// Trouble returns what keeps a folder, or some of its files, from syncing.
+func (e *Engine) Trouble(folder string) error {
+	s := e.running.Load()
+	if s == nil {
+		return nil
+	}
+	if stored, ok := s.broken.Load(folder); ok {
+		err, _ := stored.(error)
+		return err
+	}
+	if _, _, err := s.model.State(folder); err != nil {
+		return err
+	}
+	failures, _ := s.model.FolderErrors(folder)
+	for _, failure := range failures {
+		// These pass when a peer returns, or with the next round.
+		if !strings.Contains(failure.Err, "no connected device") && !strings.Contains(failure.Err, "pull: ") {
+			return fmt.Errorf("%s: %s", failure.Path, failure.Err)
+		}
+	}
+	return nil
+}

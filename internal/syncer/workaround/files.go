@@ -1,0 +1,80 @@
+package workaround
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/syncthing/syncthing/lib/config"
+	"github.com/syncthing/syncthing/lib/fs"
+)
+
+// FilesType is the kind of file system to configure for a folder that has a
+// Keeper.
+const FilesType config.FilesystemType = "fleet"
+
+// A Keeper takes the place of Syncthing's versioning, which lists a directory
+// for each file that it keeps, keeps one version a second, and turns every move
+// into a copy that it does not flush.
+type Keeper interface {
+	// Discard takes a regular file that Syncthing wants gone. If replaced is
+	// set, a new version may be about to take its place, and it can stay.
+	Discard(name string, replaced bool) error
+	// Placing says that Syncthing is about to rename a file into place.
+	Placing(name string)
+}
+
+var keepers sync.Map // a folder's URI -> Keeper; Syncthing's registry of file systems is global
+
+// Files registers the keeper of the folder at path.
+func Files(path string, keeper Keeper) (unregister func()) {
+	keepers.Store(path, keeper)
+	return func() { keepers.CompareAndDelete(path, keeper) }
+}
+
+func init() {
+	fs.RegisterFilesystemType(FilesType.ToFS(), func(path string, options ...fs.Option) (fs.Filesystem, error) {
+		return files{fs.NewFilesystem(fs.FilesystemTypeBasic, path, options...), path}, nil
+	})
+}
+
+type files struct {
+	fs.Filesystem
+	path string
+}
+
+func (f files) keeper() (Keeper, bool) {
+	registered, _ := keepers.Load(f.path)
+	keeper, ok := registered.(Keeper)
+	return keeper, ok
+}
+
+func (f files) Remove(name string) error {
+	if fs.IsTemporary(name) {
+		return f.Filesystem.Remove(name)
+	}
+	if info, err := f.Lstat(name); err != nil || !info.IsRegular() {
+		return f.Filesystem.Remove(name)
+	}
+	keeper, ok := f.keeper()
+	if !ok {
+		return errors.New("the folder is stopping")
+	}
+	_, err := f.Lstat(fs.TempName(name))
+	return keeper.Discard(name, err == nil)
+}
+
+func (f files) Rename(from, to string) error {
+	if keeper, ok := f.keeper(); ok && fs.IsTemporary(from) {
+		keeper.Placing(to)
+	}
+	return f.Filesystem.Rename(from, to)
+}
+
+// MkdirAll never makes the folder itself: a missing one may be on a disk that
+// is not mounted.
+func (f files) MkdirAll(name string, mode fs.FileMode) error {
+	if _, err := f.Stat("."); err != nil {
+		return err
+	}
+	return f.Filesystem.MkdirAll(name, mode)
+}
