@@ -84,7 +84,7 @@ func (f *Fleet) conflictProblem(name string) Problem {
 			return problem
 		}
 	}
-	problem.Fix, problem.Repair = "it is ignored, and `fleet doctor --fix` sets it aside", func() error { return f.setAside(name) }
+	problem.Fix, problem.Repair = "it is ignored, and can be set aside", func() error { return f.setAside(name) }
 	return problem
 }
 

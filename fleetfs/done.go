@@ -119,7 +119,7 @@ func (m *mailbox) freeName(name protocol.MessageName) protocol.MessageName {
 		return name
 	}
 	old, _, oldErr := m.done.read(name)
-	if mail, _, err := m.inbox.read(name); err != nil || oldErr == nil && old.sameAs(mail) {
+	if mail, _, err := m.inbox.read(name); err == nil && oldErr == nil && old.sameAs(mail) {
 		return name
 	}
 	return protocol.MessageName(strings.TrimSuffix(string(name), ".md") + ".sync-conflict-" + protocol.NewID() + ".md")

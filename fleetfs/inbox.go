@@ -1,6 +1,8 @@
 package fleetfs
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 
 	"github.com/fleetfs/fleet/protocol"
@@ -95,7 +97,7 @@ func (m *mailbox) isRepeat(name protocol.MessageName) bool {
 		return false
 	}
 	mail, _, err := m.inbox.read(name)
-	repeat := err != nil || slices.ContainsFunc(twins, mail.sameAs)
+	repeat := errors.Is(err, fs.ErrNotExist) || err == nil && slices.ContainsFunc(twins, mail.sameAs)
 	if repeat && isConflict {
 		m.fleet.report(m.fleet.conflictProblem(m.inbox.path + "/" + string(name)))
 	}

@@ -28,7 +28,9 @@ func (m Mail) originalName() string {
 	return name
 }
 
-func oldestFirst(a, b Mail) int { return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Owner, b.Owner)) }
+func oldestFirst(a, b Mail) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Owner, b.Owner))
+}
 
 func inboxPath(owner string) string { return inboxDir + "/" + owner }
 func donePath(owner string) string  { return inboxPath(owner) + "/" + doneDir }

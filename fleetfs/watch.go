@@ -16,6 +16,8 @@ type Watch struct {
 	Machine string
 	// Poll is how often to look when no file event comes; 0 means DefaultPoll.
 	Poll time.Duration
+	// Satisfied, if set, is asked after every look, and ends the watch with true.
+	Satisfied func() bool
 }
 
 // Watch returns a Watch of this agent's inbox alone.
@@ -64,7 +66,7 @@ func (w Watch) Run(ctx context.Context, deliver func(*Agent, []Mail) (stop bool,
 				stop = stop || enough
 			}
 		}
-		return stop, nil
+		return stop || w.Satisfied != nil && w.Satisfied(), nil
 	})
 }
 

@@ -1,0 +1,40 @@
+# Without cgo, fleet is one static file and starts half a millisecond sooner.
+BUILD := CGO_ENABLED=0 go build
+TESTFLAGS ?=
+BENCHFLAGS ?=
+
+.PHONY: build install test demo bench lint cross fuzz clean
+
+build:
+	$(BUILD) -o bin/ ./cmd/...
+
+install:
+	CGO_ENABLED=0 go install ./cmd/...
+
+# -count=1, as the test cache cannot see the binaries that the tests build.
+test:
+	go test -count=1 -timeout=15m $(TESTFLAGS) ./...
+
+demo: build
+	CGO_ENABLED=0 go run ./examples/demo bin
+
+bench: build
+	CGO_ENABLED=0 go run ./internal/bench -bin bin $(BENCHFLAGS)
+
+lint:
+	go vet ./...
+	golangci-lint run
+
+cross:
+	GOOS=darwin GOARCH=arm64 $(BUILD) ./...
+	GOOS=windows GOARCH=amd64 $(BUILD) ./...
+
+# Each fuzz target for FUZZTIME. `make test` runs only their seeds.
+FUZZTIME ?= 20s
+fuzz:
+	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
+		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
+	done
+
+clean:
+	rm -rf bin

@@ -1,0 +1,111 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A span is a flag that takes seconds (540) or a duration (9m).
+type span struct {
+	value time.Duration
+	given bool
+}
+
+func (s *span) Type() string { return "TIME" }
+
+func (s *span) String() string {
+	if !s.given {
+		return ""
+	}
+	return s.value.String()
+}
+
+func (s *span) Set(text string) (err error) {
+	s.value, err = home.ParseDuration(text)
+	s.given = true
+	return err
+}
+
+func timeoutFlag(cmd *cobra.Command) *span {
+	var timeout span
+	cmd.Flags().Var(&timeout, "timeout", "stop waiting, with exit code 2, after seconds (540) or a duration (9m)")
+	return &timeout
+}
+
+// wait returns the context of a wait, which a signal or the timeout ends.
+func (s *span) wait(cmd *cobra.Command) (context.Context, context.CancelFunc) {
+	ctx, stopListening := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	if !s.given {
+		return ctx, stopListening
+	}
+	ctx, cancel := context.WithTimeout(ctx, s.value)
+	return ctx, func() { cancel(); stopListening() }
+}
+
+func keyFlag(cmd *cobra.Command, key *string) {
+	cmd.Flags().StringVar(key, "key", "", "do nothing if this `KEY` was used before, so that a retry is safe")
+}
+
+// A textInput is text that is typed in a flag, read from a file, or piped in.
+type textInput struct {
+	cmd         *cobra.Command
+	typed, file string
+}
+
+func bodyFlags(cmd *cobra.Command) *textInput {
+	input := &textInput{cmd: cmd}
+	cmd.Flags().StringVar(&input.typed, "body", "", "the `TEXT` (default: standard input)")
+	cmd.Flags().StringVar(&input.file, "body-file", "", "read the text from `FILE`")
+	return input
+}
+
+func (t *textInput) read(stdin io.Reader, what string, limit int) (string, error) {
+	typed, inFile := t.cmd.Flags().Changed("body"), t.cmd.Flags().Changed("body-file")
+	switch {
+	case typed && inFile:
+		return "", fmt.Errorf("give %s with --body or --body-file, not both", what)
+	case typed:
+		return t.typed, nil
+	case inFile:
+		return readText(stdin, t.file, what, limit)
+	case isTerminal(stdin):
+		return "", fmt.Errorf("give %s with --body TEXT, --body-file FILE or a pipe", what)
+	}
+	return readText(stdin, "-", what, limit)
+}
+
+// readText decodes a file, or standard input for "-".
+func readText(stdin io.Reader, file, what string, limit int) (string, error) {
+	var data []byte
+	var err error
+	if file == "-" {
+		data, err = ops.ReadAll(stdin, "standard input", what, limit)
+	} else {
+		data, err = ops.ReadFile(file, what, limit)
+	}
+	return protocol.Text(data), err
+}
+
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// required marks flags that cobra must insist on.
+func required(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+}

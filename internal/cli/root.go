@@ -1,0 +1,122 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetfs/fleet/internal/suggest"
+)
+
+// A command is built only when it may be the one that runs: building them all
+// would cost every call a share of its 2 ms.
+type command struct {
+	name  string
+	build func(*app) *cobra.Command
+}
+
+type group struct {
+	title    string
+	commands []command
+}
+
+func groups() []group {
+	return []group{
+		{"Fleets and agents", []command{
+			{"init", (*app).initCommand},
+			{"fleets", (*app).fleetsCommand},
+			{"join", (*app).joinCommand},
+			{"who", (*app).whoCommand},
+			{"status", (*app).statusCommand},
+			{"brief", (*app).briefCommand},
+		}},
+		{"Mail", []command{
+			{"send", (*app).sendCommand},
+			{"inbox", (*app).inboxCommand},
+			{"read", (*app).readCommand},
+			{"reply", (*app).replyCommand},
+			{"done", (*app).doneCommand},
+			{"watch", (*app).watchCommand},
+			{"sent", (*app).sentCommand},
+			{"thread", (*app).threadCommand},
+			{"search", (*app).searchCommand},
+			{"context", (*app).contextCommand},
+			{"handoff", (*app).handoffCommand},
+		}},
+		{"This machine", []command{
+			{"skill", (*app).skillCommand},
+			{"config", (*app).configCommand},
+			{"doctor", (*app).doctorCommand},
+			{"version", (*app).versionCommand},
+		}},
+	}
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+func (a *app) root(args []string) *cobra.Command {
+	root := parent(&cobra.Command{
+		Use:   "fleet",
+		Short: "Coding agents on several machines, working as a team through one synced folder",
+		Example: `  fleet init shop
+  fleet join --as orch --orchestrator
+  fleet send --as orch --to api --type task --subject "Add refunds" --body "Done = tests pass"`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	})
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.As, "as", "", "act as the agent `NAME` (default $FLEET_AS)")
+	flags.StringVar(&a.Topic, "fleet", "", "use the fleet `TOPIC` under $FLEET_ROOT or ~/fleet")
+	flags.StringVar(&a.Dir, "dir", "", "use the fleet at `PATH` (default $FLEET_DIR)")
+	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
+	completeFlag(root, "as", a.completeAgents)
+	completeFlag(root, "fleet", a.completeTopics)
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if typed := cmd.Flags().Args(); cmd.HasSubCommands() && len(typed) > 0 {
+			return cmd.RunE(cmd, typed) // the flag is unknown because the command is
+		}
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+
+	all := groups()
+	for _, group := range all {
+		if i := slices.IndexFunc(group.commands, func(c command) bool { return len(args) > 0 && c.name == args[0] }); i >= 0 {
+			root.CompletionOptions.DisableDefaultCmd = true
+			root.AddCommand(group.commands[i].build(a))
+			return root
+		}
+	}
+	root.Version = version().String()
+	root.SetVersionTemplate("{{.Version}}\n")
+	for _, group := range all {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, command := range group.commands {
+			cmd := command.build(a)
+			cmd.GroupID = group.title
+			root.AddCommand(cmd)
+		}
+	}
+	return root
+}
+
+// parent makes a command that only holds others, and fails on an unknown one.
+func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	cmd.AddCommand(children...)
+	cmd.Args = cobra.ArbitraryArgs
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		var names []string
+		for _, child := range cmd.Commands() {
+			if child.IsAvailableCommand() {
+				names = append(names, child.Name())
+			}
+		}
+		if len(args) > 0 {
+			return fmt.Errorf("unknown command %.60q: %s", args[0], suggest.Among(args[0], names))
+		}
+		cmd.SetOut(cmd.ErrOrStderr())
+		_ = cmd.Help()
+		return exitFailure
+	}
+	return cmd
+}

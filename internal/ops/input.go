@@ -1,0 +1,33 @@
+package ops
+
+import (
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// ReadFile reads a file that the caller named, which is to become what.
+func ReadFile(path, what string, limit int) ([]byte, error) {
+	expanded, err := home.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(expanded)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadAll(file, path, what, limit)
+}
+
+// ReadAll stops as soon as the source passes the limit.
+func ReadAll(source io.Reader, name, what string, limit int) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
+	if len(data) > limit {
+		return nil, fmt.Errorf("%s is too large: %s is limited to %s", name, what, protocol.Size(limit))
+	}
+	return data, err
+}

@@ -1,0 +1,112 @@
+package ops
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Content is what a new message and a reply have in common.
+type Content struct {
+	Body     string            `json:"body"`
+	Type     protocol.Type     `json:"type,omitempty"`
+	Priority protocol.Priority `json:"priority,omitempty"`
+	Attach   []string          `json:"attach,omitempty" jsonschema:"file paths"`
+	Key      string            `json:"key,omitempty" jsonschema:"makes a retry safe"`
+}
+
+// SendInput is a new message.
+type SendInput struct {
+	To      []string `json:"to" jsonschema:"names, or all"`
+	Subject string   `json:"subject"`
+	ReplyTo string   `json:"reply_to,omitempty"`
+	Content
+}
+
+// ReplyInput is a reply to the sender of a message.
+type ReplyInput struct {
+	ID      string `json:"id"`
+	Subject string `json:"subject,omitempty"`
+	Content
+}
+
+// Send delivers a message.
+func (s *Session) Send(in SendInput) (fleetfs.Sent, error) {
+	if strings.TrimSpace(in.Subject) == "" {
+		return fleetfs.Sent{}, errors.New("the message needs a subject")
+	}
+	if in.ReplyTo != "" {
+		found, err := s.find(in.ReplyTo)
+		if err != nil {
+			return fleetfs.Sent{}, err
+		}
+		in.ReplyTo = found[0].ID
+	}
+	return s.send(in)
+}
+
+// Reply answers a message, to its sender.
+func (s *Session) Reply(in ReplyInput) (fleetfs.Sent, error) {
+	agent, err := s.Agent()
+	if err != nil {
+		return fleetfs.Sent{}, err
+	}
+	found, err := s.find(in.ID)
+	if err != nil {
+		return fleetfs.Sent{}, err
+	}
+	original := found[0]
+	if other := slices.IndexFunc(found, func(mail fleetfs.Mail) bool { return mail.From != original.From }); other >= 0 {
+		return fleetfs.Sent{}, fmt.Errorf("two senders used the id %s: reply to %s--%[1]s or %[3]s--%[1]s", original.ID, original.From, found[other].From)
+	}
+	if original.From == agent.Name() && original.Owner != agent.Name() {
+		return fleetfs.Sent{}, fmt.Errorf("%s is your own message: add to it with `fleet send --to %s --reply-to %[1]s`", original.ID, original.Owner)
+	}
+	subject := cmp.Or(in.Subject, fmt.Sprintf("Re: %.1000s", strings.ToValidUTF8(strings.TrimPrefix(original.Subject, "Re: "), "?")))
+	return s.send(SendInput{To: []string{original.From}, Subject: subject, ReplyTo: original.ID, Content: in.Content})
+}
+
+func (s *Session) send(in SendInput) (fleetfs.Sent, error) {
+	agent, err := s.Agent()
+	if err != nil {
+		return fleetfs.Sent{}, err
+	}
+	draft := fleetfs.Draft{
+		To: splitNames(in.To), Subject: in.Subject, Body: in.Body, Type: in.Type, Priority: in.Priority, ReplyTo: in.ReplyTo, Key: in.Key,
+	}
+	if len(in.Attach) > protocol.MaxAttachments {
+		return fleetfs.Sent{}, fmt.Errorf("a message carries at most %d files: attach an archive of them", protocol.MaxAttachments)
+	}
+	for _, path := range in.Attach {
+		content, err := ReadFile(path, "an attachment", protocol.MaxAttachment)
+		if err != nil {
+			return fleetfs.Sent{}, err
+		}
+		draft.Files = append(draft.Files, fleetfs.File{Name: filepath.Base(path), Content: content})
+	}
+	sent, err := agent.Send(draft)
+	if err == nil {
+		s.noteDelivery(sent)
+	}
+	return sent, err
+}
+
+func (s *Session) noteDelivery(sent fleetfs.Sent) {
+	if sent.Repeated {
+		s.notify("this key was used before, so nothing was sent again")
+	}
+	for _, card := range sent.Offline {
+		s.notify("%s is offline, last seen %s; the message will wait", card.Name, cmp.Or(card.LastSeen, "never"))
+	}
+}
+
+// splitNames takes lists as people type them: "a,b", "a, b" or "a b".
+func splitNames(lists []string) []string {
+	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
+}

@@ -1,0 +1,44 @@
+package ops
+
+import (
+	"time"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A Member is one row of Who.
+type Member struct {
+	protocol.Card
+	Unread int `json:"unread"`
+	// Listening means that a watch is waiting on its inbox.
+	Listening bool `json:"listening"`
+	// Stale means that it says busy, but has been silent for too long.
+	Stale bool `json:"stale"`
+}
+
+// Who lists the fleet's agents.
+func (s *Session) Who() ([]Member, error) {
+	fleet, err := s.Fleet()
+	if err != nil {
+		return nil, err
+	}
+	// An agent looks at who is there before it joins, so its name may be unknown.
+	if agent, err := fleet.Agent(s.agentName()); err == nil {
+		s.checkIn(agent)
+	}
+	cards, err := fleet.Cards()
+	orchestrator, listening := fleet.Orchestrator(cards), fleet.Listening(home.Machine())
+	members := make([]Member, len(cards))
+	for i, card := range cards {
+		card.Orchestrator = card.Name == orchestrator
+		members[i] = Member{
+			Card:      card,
+			Unread:    len(fleet.Unread(card.Name)),
+			Listening: listening[card.Name],
+			Stale:     card.Status == protocol.Busy && time.Since(card.LastSeen.Time()) > fleetfs.Silence,
+		}
+	}
+	return members, err
+}
