@@ -70,14 +70,14 @@ func contentOf(m protocol.Message) string {
 	return protocol.DerivedID(m.From, string(m.Type), m.Subject, m.ReplyTo, fmt.Sprint(m.Attachments), m.Body)
 }
 
-// Once runs act unless it has already succeeded under key on this machine, in
-// which case it returns the first result. It keeps a late retry of a change
+// Once runs act unless it has succeeded under the caller's key on this machine,
+// in which case it returns the first result. It keeps a late retry of a change
 // from undoing the changes since. An empty key always acts.
-func Once[Result any](a *Agent, verb, key string, act func() (Result, error)) (result Result, err error) {
+func Once[Result any](f *Fleet, caller, verb, key string, act func() (Result, error)) (result Result, err error) {
 	if key == "" {
 		return act()
 	}
-	err = a.fleet.withDesk(a.desk()+"/once", func(w writer, _ []string) error {
+	err = f.withDesk(LocalDir+"/once/"+caller, func(w writer, _ []string) error {
 		path := receiptPath(w, protocol.DerivedID(verb, key))
 		if data, err := w.ReadFile(path, maxSeenFile); err == nil {
 			return json.Unmarshal(data, &result)

@@ -16,6 +16,8 @@ type Watch struct {
 	Machine string
 	// Poll is how often to look when no file event comes; 0 means DefaultPoll.
 	Poll time.Duration
+	// Tend, if set, is called for each agent at each poll, after its CheckIn.
+	Tend func(*Agent)
 	// Satisfied, if set, is asked after every look, and ends the watch with true.
 	Satisfied func() bool
 }
@@ -56,6 +58,9 @@ func (w Watch) Run(ctx context.Context, deliver func(*Agent, []Mail) (stop bool,
 				// Only a lost card ends the wait. A full disk must not.
 				if err := agent.CheckIn(); errors.Is(err, ErrNotFound) {
 					return false, err
+				}
+				if w.Tend != nil {
+					w.Tend(agent)
 				}
 			}
 			if mail := watched[agent].fresh(agent); len(mail) > 0 {

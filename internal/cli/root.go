@@ -44,6 +44,11 @@ func groups() []group {
 			{"context", (*app).contextCommand},
 			{"handoff", (*app).handoffCommand},
 		}},
+		{"Claims", []command{
+			{"claim", (*app).claimCommand},
+			{"release", (*app).releaseCommand},
+			{"claims", (*app).claimsCommand},
+		}},
 		{"This machine", []command{
 			{"skill", (*app).skillCommand},
 			{"config", (*app).configCommand},

@@ -27,7 +27,7 @@ func (s *Session) PutContext(in PutContextInput) (Stored, error) {
 	if err != nil {
 		return Stored{}, err
 	}
-	return fleetfs.Once(agent, "context put", in.Key, func() (Stored, error) {
+	return fleetfs.Once(s.fleet, agent.Name(), "context put", in.Key, func() (Stored, error) {
 		path, err := agent.PutContext(in.Topic, in.Text)
 		return Stored{path}, err
 	})

@@ -117,7 +117,7 @@ func (s *Session) Done(in DoneInput) (Handled, error) {
 	if err != nil {
 		return Handled{}, err
 	}
-	return fleetfs.Once(agent, "done", in.Key, func() (Handled, error) {
+	return fleetfs.Once(s.fleet, agent.Name(), "done", in.Key, func() (Handled, error) {
 		if !in.All {
 			ids, err := agent.Done(in.IDs...)
 			return Handled{Done: ids, Left: []string{}}, err

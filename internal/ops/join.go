@@ -80,5 +80,5 @@ func (s *Session) Status(in StatusInput) (protocol.Card, error) {
 	if err != nil {
 		return protocol.Card{}, err
 	}
-	return fleetfs.Once(agent, "status", in.Key, func() (protocol.Card, error) { return agent.SetStatus(in.Status, in.Task) })
+	return fleetfs.Once(s.fleet, agent.Name(), "status", in.Key, func() (protocol.Card, error) { return agent.SetStatus(in.Status, in.Task) })
 }

@@ -149,6 +149,7 @@ func (s *Session) checkIn(agent *fleetfs.Agent) {
 	if err := agent.CheckIn(); err != nil {
 		s.notify("could not refresh the card of %s: %v", agent.Name(), err)
 	}
+	s.concede(agent.Fleet(), agent.Name())
 }
 
 // reader returns the fleet and, for a verb that anyone may run, the name of the

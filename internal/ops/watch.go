@@ -53,6 +53,7 @@ func (s *Session) watch(in WatchInput) (watch fleetfs.Watch, err error) {
 	if watch.Poll = in.Every; in.Every == 0 {
 		watch.Poll = s.poll()
 	}
+	watch.Tend = func(agent *fleetfs.Agent) { s.concede(agent.Fleet(), agent.Name()) }
 	return watch, err
 }
 

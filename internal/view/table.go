@@ -25,16 +25,22 @@ func Table(w io.Writer, header []string, rows [][]string) {
 
 // Age says in one word how long ago a moment was, or "" if it is unknown.
 func Age(then time.Time) string {
-	switch age := max(0, time.Since(then)); {
-	case then.IsZero():
+	if then.IsZero() {
 		return ""
-	case age < time.Minute:
-		return fmt.Sprintf("%ds", age/time.Second)
-	case age < time.Hour:
-		return fmt.Sprintf("%dm", age/time.Minute)
-	case age < 48*time.Hour:
-		return fmt.Sprintf("%dh", age/time.Hour)
+	}
+	return Span(time.Since(then))
+}
+
+// Span spells a length of time in one word, rounded down.
+func Span(span time.Duration) string {
+	switch span = max(0, span); {
+	case span < time.Minute:
+		return fmt.Sprintf("%ds", span/time.Second)
+	case span < 2*time.Hour:
+		return fmt.Sprintf("%dm", span/time.Minute)
+	case span < 48*time.Hour:
+		return fmt.Sprintf("%dh", span/time.Hour)
 	default:
-		return fmt.Sprintf("%dd", age/(24*time.Hour))
+		return fmt.Sprintf("%dd", span/(24*time.Hour))
 	}
 }
