@@ -62,7 +62,8 @@ func (f *Fleet) missingIgnores() (string, error) {
 	return text, nil
 }
 
-func (f *Fleet) addIgnores() error {
+// AddIgnores adds whichever of the IgnoreRules this machine lacks.
+func (f *Fleet) AddIgnores() error {
 	missing, err := f.missingIgnores()
 	if missing == "" {
 		return err
@@ -77,7 +78,7 @@ func (f *Fleet) addIgnores() error {
 
 // ensureIgnored only reports a failure: the file may be outside a sandbox.
 func (f *Fleet) ensureIgnored() {
-	if err := f.addIgnores(); err != nil {
+	if err := f.AddIgnores(); err != nil {
 		f.report(f.ignoreProblem("cannot be updated: " + err.Error()))
 	}
 }
@@ -87,6 +88,6 @@ func (f *Fleet) ignoreProblem(cause string) Problem {
 		Path:   filepath.Join(f.syncedDir(), ignoreFile),
 		Cause:  cause,
 		Fix:    "it needs the lines " + strings.Join(IgnoreRules(), " and "),
-		Repair: f.addIgnores,
+		Repair: f.AddIgnores,
 	}
 }

@@ -3,6 +3,7 @@
 package durable
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -35,6 +36,14 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 		return errors.Join(err, root.Remove(temp))
 	}
 	return SyncDir(root, ".")
+}
+
+// Update is Replace, unless path holds data already.
+func Update(path string, data []byte, perm fs.FileMode) error {
+	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+		return nil
+	}
+	return Replace(path, data, perm)
 }
 
 // Create writes a new file and flushes it. It leaves nothing if it fails.

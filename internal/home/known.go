@@ -14,16 +14,18 @@ type Setting struct {
 	Default string
 	Help    string
 	Secret  bool                     // `config list` hides the value
+	Roams   bool                     // `config set --everywhere` may set it for all the owner's machines
 	Check   func(value string) error // nil accepts any text
 }
 
 // WatchPoll is how often a watch looks for mail that no file event announced.
-var WatchPoll = Setting{Key: "watch.every", Default: "5s", Help: "how often a watch looks for mail that no file event announced", Check: checkInterval}
+var WatchPoll = Setting{Key: "watch.every", Default: "5s", Roams: true, Help: "how often a watch looks for mail that no file event announced", Check: checkInterval}
 
 // Known lists every setting.
 func Known() []Setting {
 	return []Setting{
 		WatchPoll,
+		SyncListen, SyncInternet, SyncthingAddress, SyncthingKey,
 	}
 }
 

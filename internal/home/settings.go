@@ -55,7 +55,7 @@ func Load() (Settings, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	settings := Settings{}
+	settings := loadEverywhere(dir)
 	if err := document.Decode(&settings); err != nil {
 		return nil, fmt.Errorf("%s: write one `dotted.key: value` on each line: %w", path, err)
 	}

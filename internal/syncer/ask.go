@@ -12,15 +12,21 @@ import (
 // has. So pairing needs no port of its own, and works through a relay.
 const askFolder = "fleet+ask"
 
-// ErrHungUp means that a device was reached, and does not accept this one.
-var ErrHungUp = errors.New("the device hung up")
+// The ways in which Ask gets no answer.
+var (
+	ErrUnreachable = errors.New("the device cannot be reached")
+	ErrHungUp      = errors.New("the device was reached, and does not accept this one")
+)
 
 // Ask waits for a connection to a device of the plan, and returns what its Host
 // answers.
-func (e *Engine) Ask(ctx context.Context, device string, question []byte) ([]byte, error) {
+func (e *Engine) Ask(ctx context.Context, device string, question []byte, patience time.Duration) ([]byte, error) {
 	const refusals = 2 // one could be the spare of two connections made at once
 	tried := map[string]bool{}
-	for len(tried) < refusals {
+	for began := time.Now(); len(tried) < refusals; {
+		if time.Since(began) > patience {
+			return nil, ErrUnreachable
+		}
 		if link := e.linkTo(device); link != nil && !tried[link.ConnectionID()] {
 			reply, err := link.Request(ctx, &protocol.Request{Folder: askFolder, Name: "question", Size: 1, Hash: question})
 			if !errors.Is(err, protocol.ErrClosed) {

@@ -15,6 +15,15 @@ func (e *Engine) Online(device string) bool {
 	return link != nil && link.Statistics().InBytesTotal > 0
 }
 
+// Traffic returns the bytes exchanged with a device since it connected.
+func (e *Engine) Traffic(device string) int64 {
+	link := e.linkTo(device)
+	if link == nil {
+		return 0
+	}
+	return link.Statistics().InBytesTotal + link.Statistics().OutBytesTotal
+}
+
 // A Backlog is what a machine lacks of a folder.
 type Backlog struct {
 	Files int

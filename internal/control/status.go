@@ -1,0 +1,91 @@
+package control
+
+import (
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/roster"
+)
+
+// Status is what the node last knew. It keeps it in a file, which a command can
+// read in a sandbox and without waiting.
+type Status struct {
+	Running   bool      `json:"running"`
+	PID       int       `json:"pid"`
+	Root      string    `json:"root"`
+	Listen    string    `json:"listen"`
+	Discovery bool      `json:"discovery"`
+	Internet  bool      `json:"internet"`
+	Fleets    []string  `json:"fleets"`   // those that the node syncs itself
+	Machines  []Machine `json:"machines"` // this one first
+	Problems  []Problem `json:"problems"`
+}
+
+// A Machine is one row of `fleet machines`.
+type Machine struct {
+	Name     string      `json:"name"`
+	Device   string      `json:"device"`
+	Kind     roster.Kind `json:"kind"`
+	Self     bool        `json:"self"`
+	Online   bool        `json:"online"`
+	LastSeen time.Time   `json:"last_seen,omitzero"`
+	// PendingFiles is how many files it still has to fetch or delete.
+	PendingFiles int   `json:"pending_files"`
+	PendingBytes int64 `json:"pending_bytes"`
+	// Fleets lists what a guest or a stock Syncthing gets, and Via the machine
+	// that it gets them from, if that is not this one.
+	Fleets []string `json:"fleets,omitempty"`
+	Via    string   `json:"via,omitempty"`
+}
+
+// Held lists, by device, the unread messages of one fleet that it has on disk.
+type Held map[string][]string
+
+func (h Home) statusFile() string           { return h.Path("node", "status.json") }
+func (h Home) heldFile(topic string) string { return h.Path("node", "held", topic+".json") }
+
+// ReadStatus returns the node's status. If the node is not running, no machine
+// is online; if it never ran, there are none.
+func (h Home) ReadStatus() Status {
+	var status Status
+	if !readHint(h.statusFile(), &status) {
+		return Status{}
+	}
+	if status.Running = h.Running(); !status.Running {
+		status.PID, status.Problems = 0, nil
+		for i := range status.Machines {
+			status.Machines[i].Online = false
+		}
+	}
+	return status
+}
+
+// ReadHeld returns which machines have a fleet's unread messages.
+func (h Home) ReadHeld(topic string) (held Held) {
+	readHint(h.heldFile(topic), &held)
+	return held
+}
+
+// WriteStatus is for the node.
+func (h Home) WriteStatus(status Status) error { return writeHint(h.statusFile(), status) }
+
+// WriteHeld is for the node.
+func (h Home) WriteHeld(topic string, held Held) error { return writeHint(h.heldFile(topic), held) }
+
+func readHint(path string, into any) bool {
+	data, err := os.ReadFile(path)
+	return err == nil && json.Unmarshal(data, into) == nil
+}
+
+// writeHint does not flush: the node writes these again when it starts.
+func writeHint(path string, value any) error {
+	data, err := json.Marshal(value)
+	staged := filepath.Join(filepath.Dir(path), ".new")
+	if err = errors.Join(err, os.WriteFile(staged, data, 0o600)); err != nil {
+		return err
+	}
+	return os.Rename(staged, path)
+}

@@ -1,0 +1,148 @@
+package mesh
+
+import (
+	"context"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/internal/syncer"
+)
+
+const (
+	replanEvery = 5 * time.Second
+	// folderPrefix and a topic make the id of a fleet's Syncthing folder.
+	folderPrefix = "fleet-"
+)
+
+// plan reconciles whenever the root, the roster or a connection changes.
+func (m *Mesh) plan(ctx context.Context) error {
+	var events <-chan fsnotify.Event
+	var failures <-chan error
+	watcher, err := fsnotify.NewBufferedWatcher(64)
+	if err == nil { // else the ticker will do
+		defer watcher.Close()
+		events, failures = watcher.Events, watcher.Errors
+	}
+	ticker := time.NewTicker(replanEvery)
+	defer ticker.Stop()
+	for {
+		if watcher != nil {
+			m.watchForFleets(watcher)
+		}
+		func() {
+			defer m.lock()()
+			m.reconcile()
+		}()
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+		case <-m.replan:
+		case <-failures:
+		case <-events:
+			for len(events) > 0 {
+				<-events
+			}
+		}
+	}
+}
+
+// watchForFleets watches the root, and its directories that are not fleets yet.
+func (m *Mesh) watchForFleets(watcher *fsnotify.Watcher) {
+	_ = watcher.Add(m.root)
+	entries, _ := os.ReadDir(m.root)
+	for _, entry := range entries {
+		if dir := filepath.Join(m.root, entry.Name()); fleetfs.IsFleet(dir) {
+			_ = watcher.Remove(dir)
+		} else if entry.IsDir() && entry.Name()[0] != '.' {
+			_ = watcher.Add(dir)
+		}
+	}
+}
+
+// reconcile brings the engine in line with the roster, the root and the
+// settings. The mesh is locked. What fails is reported, and tried again.
+func (m *Mesh) reconcile() {
+	m.problems = nil
+	if settings, err := home.Load(); err != nil {
+		m.trouble("settings", err, "mend the file; until then the node keeps the settings that it had")
+	} else {
+		m.settings = settings
+	}
+	now := time.Now()
+	m.memory.Invitations = m.memory.Invitations.Current(now)
+	for device, v := range m.visitors {
+		if now.After(v.until) {
+			delete(m.visitors, device)
+		}
+	}
+
+	m.readRosters()
+	m.survey = m.surveyRoot()
+	if err := m.chooseNetwork(); err != nil {
+		m.trouble(home.SyncListen.Key, err, "free the port, or choose another with `fleet up --listen HOST:PORT`")
+	}
+	m.describeSelf(now)
+	if err := m.publish(); err != nil {
+		m.trouble(string(m.home), err, "make room there, or make it writable")
+	}
+	m.engine.Apply(m.enginePlan())
+	m.hurryOwnSyncthing()
+	m.changed.cue.give()
+}
+
+func (m *Mesh) trouble(subject string, cause error, fix string) {
+	m.problems = append(m.problems, control.Problem{Subject: subject, Cause: cause.Error(), Fix: fix})
+}
+
+func (m *Mesh) describeSelf(now time.Time) {
+	self := &m.roster.Self
+	name, addresses := home.Machine(), m.network.addresses()
+	if self.Name != name || !slices.Equal(self.Addresses, addresses) || !slices.Equal(self.Fleets, m.survey.synced) {
+		// The clock only keeps the serial rising after a restore from backup.
+		self.Description = roster.Description{Name: name, Addresses: addresses, Fleets: m.survey.synced, Serial: max(self.Serial+1, now.UnixMilli())}
+	}
+}
+
+func (m *Mesh) enginePlan() syncer.Plan {
+	plan := syncer.Plan{Greeting: m.roster.Self.Name, Listen: m.network.listen, Discover: m.network.discover, Internet: m.network.internet}
+	if m.greeting != "" {
+		plan.Greeting = m.greeting
+	}
+	peers := m.roster.Peers()
+	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir}}
+	for _, peer := range peers {
+		plan.Peers = append(plan.Peers, syncer.Peer{
+			Device: peer.Device, Name: peer.Name, Stock: peer.Kind == roster.Stock,
+			Addresses: slices.Concat(m.visitors[peer.Device].addresses, peer.Reached, peer.Addresses),
+		})
+		if peer.Kind == roster.Owner {
+			own.Devices = append(own.Devices, peer.Device)
+		}
+	}
+	for _, device := range slices.Sorted(maps.Keys(m.visitors)) {
+		if !slices.ContainsFunc(peers, func(peer roster.Machine) bool { return peer.Device == device }) {
+			plan.Peers = append(plan.Peers, syncer.Peer{Device: device, Addresses: m.visitors[device].addresses})
+		}
+	}
+	plan.Folders = []syncer.Folder{own}
+	for _, topic := range m.survey.synced {
+		folder := syncer.Folder{ID: folderPrefix + topic, Path: m.fleetDir(topic), Anchor: fleetAnchor, Restless: []string{"agents", "seen", "listening"}}
+		for _, peer := range peers {
+			if m.roster.Gets(peer, topic) {
+				folder.Devices = append(folder.Devices, peer.Device)
+			}
+		}
+		plan.Folders = append(plan.Folders, folder)
+	}
+	return plan
+}
