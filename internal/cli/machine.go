@@ -35,6 +35,22 @@ func (a *app) skillCommand() *cobra.Command {
 }
 
 func (a *app) configCommand() *cobra.Command {
+	var everywhere bool
+	set := &cobra.Command{
+		Use:               "set KEY VALUE",
+		Short:             `Change a setting; "" restores its default`,
+		Example:           "  fleet config set watch.every 2s",
+		Args:              arguments(2, 2),
+		ValidArgsFunction: complete(completeSettings),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			report := show(a, func(w io.Writer, s ops.SettingValue) { view.Printf(w, "%s: %s\n", s.Key, view.Line(s.Value)) })
+			if everywhere {
+				return report(a.SetEverywhere(cmd.Context(), args[0], args[1]))
+			}
+			return report(ops.SetSetting(args[0], args[1]))
+		},
+	}
+	set.Flags().BoolVar(&everywhere, "everywhere", false, "set it on all your machines; one with a value of its own keeps that")
 	return parent(&cobra.Command{Use: "config", Short: "Read and change this machine's settings", Example: "  fleet config list"}, &cobra.Command{
 		Use:               "get KEY",
 		Short:             "Print a setting",
@@ -44,16 +60,7 @@ func (a *app) configCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			return show(a, func(w io.Writer, s ops.SettingValue) { view.Printf(w, "%s\n", view.Block(s.Value)) })(ops.GetSetting(args[0]))
 		},
-	}, &cobra.Command{
-		Use:               "set KEY VALUE",
-		Short:             `Change a setting; "" restores its default`,
-		Example:           "  fleet config set watch.every 2s",
-		Args:              arguments(2, 2),
-		ValidArgsFunction: complete(completeSettings),
-		RunE: func(_ *cobra.Command, args []string) error {
-			return show(a, func(w io.Writer, s ops.SettingValue) { view.Printf(w, "%s: %s\n", s.Key, view.Line(s.Value)) })(ops.SetSetting(args[0], args[1]))
-		},
-	}, &cobra.Command{
+	}, set, &cobra.Command{
 		Use:     "list",
 		Short:   "List every setting",
 		Example: "  fleet config list",

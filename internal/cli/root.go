@@ -49,6 +49,15 @@ func groups() []group {
 			{"release", (*app).releaseCommand},
 			{"claims", (*app).claimsCommand},
 		}},
+		{"Sync between machines", []command{
+			{"up", (*app).upCommand},
+			{"down", (*app).downCommand},
+			{"invite", (*app).inviteCommand},
+			{"pair", (*app).pairCommand},
+			{"machines", (*app).machinesCommand},
+			{"restore", (*app).restoreCommand},
+			{"service", (*app).serviceCommand},
+		}},
 		{"This machine", []command{
 			{"skill", (*app).skillCommand},
 			{"config", (*app).configCommand},

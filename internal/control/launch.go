@@ -115,6 +115,16 @@ func (h Home) start(options Options) (<-chan error, error) {
 	return ended, nil
 }
 
+// AwaitRunning waits for a node that something else is starting.
+func (h Home) AwaitRunning(ctx context.Context) error {
+	for began := time.Now(); !h.Running(); time.Sleep(pollEvery) {
+		if ctx.Err() != nil || time.Since(began) > patience {
+			return fmt.Errorf("the node has not started: see %s, or run `fleet up` to learn why", h.LogFile())
+		}
+	}
+	return nil
+}
+
 // Down stops the node, waits until it has, and reports whether it was running.
 func (h Home) Down(ctx context.Context) (stopped bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)

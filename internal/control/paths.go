@@ -41,7 +41,7 @@ func (h Home) Prepare() error {
 			return err
 		}
 	}
-	return os.Chmod(h.Path("node"), 0o700) //nolint:gosec // a directory; whoever reaches the socket controls the node
+	return os.Chmod(h.Path("node"), 0o700) // a directory; whoever reaches the socket controls the node
 }
 
 // Running reports whether the node is running. It only reads, so it works in a

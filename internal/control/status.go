@@ -35,10 +35,10 @@ type Machine struct {
 	// PendingFiles is how many files it still has to fetch or delete.
 	PendingFiles int   `json:"pending_files"`
 	PendingBytes int64 `json:"pending_bytes"`
-	// Fleets lists what a guest or a stock Syncthing gets, and Via the machine
-	// that it gets them from, if that is not this one.
+	// Fleets lists what a guest or a stock Syncthing gets.
 	Fleets []string `json:"fleets,omitempty"`
-	Via    string   `json:"via,omitempty"`
+	// Via names a machine that passes files on to one that is not online from here.
+	Via string `json:"via,omitempty"`
 }
 
 // Held lists, by device, the unread messages of one fleet that it has on disk.
@@ -57,7 +57,7 @@ func (h Home) ReadStatus() Status {
 	if status.Running = h.Running(); !status.Running {
 		status.PID, status.Problems = 0, nil
 		for i := range status.Machines {
-			status.Machines[i].Online = false
+			status.Machines[i].Online, status.Machines[i].Via = false, ""
 		}
 	}
 	return status

@@ -82,6 +82,12 @@ func (m *Mesh) Handle(server *control.Server) {
 	control.TuneSyncthing.Handle(server, m.tuneSyncthing)
 }
 
+// Roster returns the machines that are trusted now.
+func (m *Mesh) Roster() *roster.Roster {
+	defer m.lock()()
+	return m.roster.Clone()
+}
+
 // lock locks the mesh, and returns its unlock.
 func (m *Mesh) lock() func() {
 	m.mutex.Lock()

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"time"
 
@@ -106,10 +107,15 @@ func (m *Mesh) trouble(subject string, cause error, fix string) {
 
 func (m *Mesh) describeSelf(now time.Time) {
 	self := &m.roster.Self
-	name, addresses := home.Machine(), m.network.addresses()
-	if self.Name != name || !slices.Equal(self.Addresses, addresses) || !slices.Equal(self.Fleets, m.survey.synced) {
-		// The clock only keeps the serial rising after a restore from backup.
-		self.Description = roster.Description{Name: name, Addresses: addresses, Fleets: m.survey.synced, Serial: max(self.Serial+1, now.UnixMilli())}
+	next := roster.Description{Name: home.Machine(), Addresses: m.network.addresses(), Fleets: m.survey.synced, Serial: self.Serial}
+	for _, peer := range m.roster.Peers() {
+		if m.engine.Online(peer.Device) {
+			next.Sees = append(next.Sees, peer.Device)
+		}
+	}
+	if !reflect.DeepEqual(next, self.Description) {
+		next.Serial = max(self.Serial+1, now.UnixMilli()) // the clock keeps it rising after a restore from backup
+		self.Description = next
 	}
 }
 

@@ -97,13 +97,14 @@ func (m *Mesh) writeStatus() control.Status {
 }
 
 func (m *Mesh) row(machine roster.Machine, views map[string]syncer.View) control.Machine {
-	self := m.roster.Self.Device
-	row := control.Machine{Name: machine.Name, Device: machine.Device, Kind: machine.Kind, Self: machine.Device == self}
+	row := control.Machine{Name: machine.Name, Device: machine.Device, Kind: machine.Kind, Self: machine.Device == m.roster.Self.Device}
 	row.Online = row.Self || m.engine.Online(machine.Device)
 	for _, share := range machine.Shares {
 		row.Fleets = sortedSet(append(row.Fleets, share.Fleet))
-		if host := m.roster.Device(share.Host); host != nil && !slices.ContainsFunc(machine.Shares, func(s roster.Share) bool { return s.Host == self }) {
-			row.Via = host.Name
+	}
+	for _, relay := range m.roster.Machines {
+		if !row.Online && slices.Contains(relay.Sees, machine.Device) && m.engine.Online(relay.Device) {
+			row.Via = relay.Name
 		}
 	}
 	viewed := machine.Device

@@ -46,7 +46,7 @@ func (m *Mesh) surveyRoot() survey {
 	case m.engine.OtherEngine(m.root) != "":
 		found.closed = true
 	case unmarked != nil:
-		_ = errors.Join(os.MkdirAll(m.root, 0o777), os.WriteFile(filepath.Join(m.root, rootMarker), nil, 0o666)) //nolint:gosec // as the umask allows
+		_ = errors.Join(os.MkdirAll(m.root, 0o777), os.WriteFile(filepath.Join(m.root, rootMarker), nil, 0o666))
 	}
 
 	wanted := m.offeredFleets()
@@ -104,7 +104,7 @@ func (m *Mesh) fetch(topic string) bool {
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		m.trouble(dir, err, "move it away, to make room for the fleet of that name")
 	default:
-		if err = os.MkdirAll(filepath.Join(dir, fleetAnchor), 0o777); err == nil { //nolint:gosec // as the umask allows
+		if err = os.MkdirAll(filepath.Join(dir, fleetAnchor), 0o777); err == nil {
 			return true
 		}
 		m.trouble(dir, err, "make room in the root, or make it writable")

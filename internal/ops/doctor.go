@@ -20,6 +20,7 @@ type Finding struct {
 func (s *Session) machineChecks() []func(context.Context) []fleetfs.Problem {
 	return []func(context.Context) []fleetfs.Problem{
 		checkSettings,
+		checkNode,
 	}
 }
 

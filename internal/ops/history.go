@@ -66,13 +66,13 @@ func (s *Session) Sent(in SentInput) ([]SentMessage, error) {
 	if more {
 		s.notify("these are the last %d; --limit shows more", len(outgoing))
 	}
-	sent := make([]SentMessage, len(outgoing))
+	sent, reach := make([]SentMessage, len(outgoing)), reachOf(agent.Fleet())
 	for i, out := range outgoing {
 		m := out.Message
 		sent[i] = SentMessage{ID: m.ID, Type: m.Type, Subject: m.Subject, ReplyTo: m.ReplyTo, Created: m.Created}
 		for _, each := range out.Copies {
 			sent[i].To = append(sent[i].To, each.To)
-			sent[i].Recipients = append(sent[i].Recipients, Recipient{each.To, each.Progress})
+			sent[i].Recipients = append(sent[i].Recipients, Recipient{each.To, reach.progress(each)})
 		}
 	}
 	return sent, nil

@@ -16,6 +16,8 @@ type Member struct {
 	Listening bool `json:"listening"`
 	// Stale means that it says busy, but has been silent for too long.
 	Stale bool `json:"stale"`
+	// Unreachable means that no link leads to its machine, so its silence says nothing.
+	Unreachable bool `json:"unreachable"`
 }
 
 // Who lists the fleet's agents.
@@ -30,6 +32,7 @@ func (s *Session) Who() ([]Member, error) {
 	}
 	cards, err := fleet.Cards()
 	orchestrator, listening := fleet.Orchestrator(cards), fleet.Listening(home.Machine())
+	reach := reachOf(fleet)
 	members := make([]Member, len(cards))
 	for i, card := range cards {
 		card.Orchestrator = card.Name == orchestrator
@@ -38,6 +41,9 @@ func (s *Session) Who() ([]Member, error) {
 			Unread:    len(fleet.Unread(card.Name)),
 			Listening: listening[card.Name],
 			Stale:     card.Status == protocol.Busy && time.Since(card.LastSeen.Time()) > fleetfs.Silence,
+		}
+		if reach.unreachable(card.Machine) {
+			members[i].Unreachable, members[i].Stale, members[i].Listening = true, false, false
 		}
 	}
 	return members, err

@@ -64,7 +64,7 @@ func alphabet() *base32.Encoding {
 
 // String spells the code as one word.
 func (c Code) String() string {
-	data, _ := binary.Append(nil, binary.BigEndian, header{format, c.Internet, uint32(c.Expires.Unix()), c.Device, c.Secret}) //nolint:gosec // good until 2106
+	data, _ := binary.Append(nil, binary.BigEndian, header{format, c.Internet, uint32(c.Expires.Unix()), c.Device, c.Secret}) // good until 2106
 	data = appendText(data, c.Fleet)
 	for _, address := range c.Addresses {
 		if parsed, err := netip.ParseAddrPort(address); err == nil && parsed.Addr().Zone() == "" {

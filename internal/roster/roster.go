@@ -40,6 +40,7 @@ type Description struct {
 	Name      string   `json:"name"`
 	Addresses []string `json:"addresses,omitempty"`
 	Fleets    []string `json:"fleets,omitempty"`
+	Sees      []string `json:"sees,omitempty"`   // the devices that it is connected to
 	Serial    int64    `json:"serial,omitempty"` // a higher one is newer
 }
 

@@ -18,7 +18,12 @@ func (r *Roster) Encode() []byte {
 // Sign returns the file that this machine publishes: a line with the
 // signature, and then the roster.
 func (r *Roster) Sign(key ed25519.PrivateKey) []byte {
-	body := r.Encode()
+	// Each machine tells its own news, so that one's change rewrites one file.
+	view := r.Clone()
+	for i, machine := range view.Machines {
+		view.Machines[i].Description = Description{Name: machine.Name, Addresses: machine.Addresses}
+	}
+	body := view.Encode()
 	signature := ed25519.Sign(key, append([]byte(signedPrefix), body...))
 	return append([]byte(base64.StdEncoding.EncodeToString(signature)+"\n"), body...)
 }

@@ -51,7 +51,7 @@ func (g gateway) ClusterConfig(conn protocol.Connection, list *protocol.ClusterC
 	if !ok {
 		return protocol.ErrClosed
 	}
-	return g.Model.ClusterConfig(link.(*workaround.Link), list) //nolint:forcetypeassert // the map holds nothing else
+	return g.Model.ClusterConfig(link.(*workaround.Link), list)
 }
 
 func (g gateway) Index(conn protocol.Connection, index *protocol.Index) error {
@@ -70,7 +70,7 @@ func (g gateway) screen(folder string, files []protocol.FileInfo) (indexed func(
 	news := false
 	for i, file := range files {
 		files[i].RawInvalid = file.RawInvalid || file.IsSymlink()
-		news = news || !file.IsDeleted() && file.ModifiedBy != g.session.config.MyID().Short()
+		news = news || !file.IsDeleted() && file.ModifiedBy != g.Self().Short()
 	}
 	if !news {
 		return func() {}
@@ -84,6 +84,9 @@ func (g gateway) Request(conn protocol.Connection, request *protocol.Request) (p
 	}
 	return g.Model.Request(conn, request)
 }
+
+// Self implements workaround.Folders.
+func (g gateway) Self() protocol.DeviceID { return g.session.config.MyID() }
 
 // Offered implements workaround.Folders.
 func (g gateway) Offered(device protocol.DeviceID) []string {

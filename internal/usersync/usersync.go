@@ -37,7 +37,7 @@ func NewClient(address, key string) (*Client, error) {
 	local := base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback()
 	return &Client{base, key, &http.Client{
 		Timeout:   time.Minute,
-		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: local}}, //nolint:gosec // see above
+		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: local}},
 		CheckRedirect: func(next *http.Request, earlier []*http.Request) error {
 			if next.URL.Host != base.Host || len(earlier) > 1 { // it may move us to HTTPS; the key goes nowhere else
 				return http.ErrUseLastResponse

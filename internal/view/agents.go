@@ -44,6 +44,9 @@ func Who(w io.Writer, members []ops.Member) {
 }
 
 func memberMarks(member ops.Member) (marks []string) {
+	if member.Unreachable {
+		marks = append(marks, "unreachable")
+	}
 	if member.Stale {
 		marks = append(marks, "stale")
 	}

@@ -20,6 +20,7 @@ var errSilent = errors.New("the device stopped answering")
 
 // Folders is what a Link needs to know of this machine's folders.
 type Folders interface {
+	Self() protocol.DeviceID
 	DBSnapshot(folder string) (*db.Snapshot, error)
 	// Offered lists the running folders that are shared with a device, sorted.
 	Offered(device protocol.DeviceID) []string
@@ -52,10 +53,12 @@ func (l *Link) ClusterConfig(list *protocol.ClusterConfig, passwords map[string]
 	l.offering.Lock()
 	defer l.offering.Unlock()
 	var running []string
-	for _, folder := range list.Folders {
+	for i, folder := range list.Folders {
 		if !folder.Paused {
 			running = append(running, folder.ID)
 		}
+		// A guest has no business with the names and addresses of our other machines.
+		list.Folders[i].Devices = slices.DeleteFunc(folder.Devices, func(d protocol.Device) bool { return d.ID != l.DeviceID() && d.ID != l.folders.Self() })
 	}
 	slices.Sort(running)
 	if !list.Secondary && !slices.Equal(running, l.folders.Offered(l.DeviceID())) {

@@ -86,7 +86,7 @@ func private[T any](from any, path ...string) (T, error) {
 			value = copied
 		}
 		field := value.FieldByName(name)
-		value = reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem() //nolint:gosec // the field's own type and address
+		value = reflect.NewAt(field.Type(), unsafe.Pointer(field.UnsafeAddr())).Elem() // the field's own type and address
 	}
 	found, ok := value.Interface().(T)
 	if !ok {

@@ -1,0 +1,117 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/pairing"
+)
+
+// How long a code lasts, and how long Pair waits for anything to happen.
+const (
+	DefaultInviteTime = 15 * time.Minute
+	longestInviteTime = 7 * 24 * time.Hour
+	DefaultPairTime   = 30 * time.Second
+)
+
+// InviteInput describes an invitation.
+type InviteInput struct {
+	Guest     bool // to the chosen fleet alone
+	For       time.Duration
+	Addresses []string
+}
+
+// Invite returns a code that pairs one machine with this one.
+func (s *Session) Invite(ctx context.Context, in InviteInput) (invitation control.Invitation, err error) {
+	request := control.InviteRequest{For: in.For, Addresses: in.Addresses}
+	switch {
+	case in.For <= 0 || in.For > longestInviteTime:
+		return invitation, errors.New("a code lasts from 1s to 168h")
+	case in.Guest:
+		if request.Fleet, err = s.topicUnderRoot(); err != nil {
+			return invitation, err
+		}
+	case s.Topic != "" || s.Dir != "":
+		return invitation, errors.New("a plain invitation is for a machine of your own, and shares every fleet: to share just one, add --guest")
+	}
+	return ask(ctx, s, control.Invite, request, nil)
+}
+
+// topicUnderRoot returns the chosen fleet's topic, if it is one that the node syncs.
+func (s *Session) topicUnderRoot() (string, error) {
+	fleet, err := s.Fleet()
+	root, rootErr := home.Root()
+	if err = cmp.Or(err, rootErr); err != nil {
+		return "", err
+	}
+	if !sameDir(fleet.Dir(), filepath.Join(root, fleet.Topic())) {
+		return "", fmt.Errorf("only fleets in %s are synced: move %s there", root, fleet.Dir())
+	}
+	return fleet.Topic(), nil
+}
+
+// Pair accepts a code, and returns when the fleets have arrived.
+func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress func(string)) (control.Paired, error) {
+	code, err := pairing.ParseCode(in.Code)
+	if err != nil {
+		return control.Paired{}, err
+	}
+	if late := time.Since(code.Expires); late > 0 {
+		return control.Paired{}, fmt.Errorf("the code expired %v ago, by this machine's clock: get a new one from `fleet invite`", late.Round(time.Second))
+	}
+	in.Timeout = cmp.Or(in.Timeout, DefaultPairTime)
+	return ask(ctx, s, control.Pair, in, progress)
+}
+
+// Machines lists this machine and those that it is paired with.
+func (s *Session) Machines(ctx context.Context) ([]control.Machine, error) {
+	h, err := control.FindHome()
+	if err != nil {
+		return nil, err
+	}
+	status, err := control.Configure.Call(ctx, h, control.Options{}, nil)
+	if err != nil { // stopped, or beyond a sandbox
+		status = h.ReadStatus()
+	}
+	if !status.Running {
+		s.notify("%v", control.ErrDown)
+	}
+	return list(status.Machines), nil
+}
+
+// AddMachine shares the chosen fleet with a stock Syncthing.
+func (s *Session) AddMachine(ctx context.Context, in control.StockRequest) (added control.Added, err error) {
+	if in.Fleet, err = s.topicUnderRoot(); err != nil {
+		return added, err
+	}
+	return ask(ctx, s, control.AddStock, in, nil)
+}
+
+// RemoveMachine revokes a machine, here at once and on the owner's other
+// machines as soon as they hear.
+func (s *Session) RemoveMachine(ctx context.Context, name string) (control.Machine, error) {
+	return ask(ctx, s, control.Remove, name, nil)
+}
+
+// SetEverywhere changes a setting on all the owner's machines. An empty value
+// restores its default.
+func (s *Session) SetEverywhere(ctx context.Context, key, value string) (SettingValue, error) {
+	setting, err := home.Lookup(key)
+	if err == nil {
+		err = setting.CheckEverywhere(value)
+	}
+	if err == nil {
+		_, err = ask(ctx, s, control.SetEverywhere, control.Setting{Key: key, Value: value}, nil)
+	}
+	if err != nil {
+		return SettingValue{}, err
+	}
+	// This machine's own value would hide the one that was just set.
+	return maskedValueOf(setting, home.Settings{key: value}), home.Set(setting, "")
+}

@@ -1,0 +1,101 @@
+package view
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/roster"
+)
+
+// Node shows a node that is up.
+func Node(w io.Writer, node ops.Node) {
+	state, reach := "already up", "no discovery"
+	if node.Started {
+		state = "up"
+	}
+	if node.Internet {
+		reach = "local and public discovery, relays"
+	} else if node.Discovery {
+		reach = "local discovery"
+	}
+	Printf(w, "%s is %s on %s (%s), syncing %s\n", Line(node.Name), state, Line(node.Listen), reach, Line(node.Root))
+	if len(node.Machines) == 1 {
+		write(w, "to add a machine, run `fleet invite` here, and `fleet pair CODE` there\n")
+	}
+}
+
+// Stopped confirms a stop.
+func Stopped(w io.Writer, result ops.Stopped) {
+	if result.Stopped {
+		write(w, "the node is down\n")
+	} else {
+		write(w, "the node was not running\n")
+	}
+}
+
+// Service shows whether the system starts the node.
+func Service(w io.Writer, service ops.Service) {
+	if service.Installed {
+		Printf(w, "the node is up, and starts by itself from now on: %s\n", Line(service.File))
+	} else {
+		write(w, "the node no longer starts by itself; `fleet up` starts it\n")
+	}
+}
+
+// Paired confirms a pairing.
+func Paired(w io.Writer, paired control.Paired) {
+	Printf(w, "paired with %s (%s)", Line(paired.Name), roster.Short(paired.Device))
+	if paired.Guest {
+		write(w, " as a guest")
+	}
+	if len(paired.Fleets) == 0 {
+		write(w, "; no fleets to sync yet\n")
+	} else {
+		write(w, "; in sync: ", strings.Join(paired.Fleets, ", "), "\n")
+	}
+}
+
+// Machines shows the machines.
+func Machines(w io.Writer, machines []control.Machine) {
+	rows := make([][]string, len(machines))
+	for i, m := range machines {
+		online, seen, pending, kind := "no", "never", "nothing", string(m.Kind)
+		switch {
+		case m.Online:
+			online, seen = "yes", "now"
+		case m.Via != "":
+			online = "via " + m.Via
+		}
+		if !m.Online && !m.LastSeen.IsZero() {
+			seen = Age(m.LastSeen)
+		}
+		if m.PendingFiles > 0 {
+			pending = fmt.Sprintf("%d files, %.1f MB", m.PendingFiles, float64(m.PendingBytes)/1e6)
+		}
+		if m.Self {
+			kind = "this machine"
+		} else if len(m.Fleets) > 0 {
+			kind += ": " + strings.Join(m.Fleets, ", ")
+		}
+		rows[i] = []string{m.Name, roster.Short(m.Device), online, seen, pending, kind}
+	}
+	Table(w, []string{"NAME", "DEVICE", "ONLINE", "LAST SEEN", "TO SYNC", "KIND"}, rows)
+}
+
+// Added says what to enter in a stock Syncthing.
+func Added(w io.Writer, added control.Added) {
+	Printf(w, "sharing %s with %s. In that Syncthing:\n", added.Fleet, Line(added.Name))
+	Printf(w, "  add the device %s\n", added.HostDevice)
+	for _, address := range added.HostAddresses {
+		Printf(w, "    at tcp://%s\n", Line(address))
+	}
+	Printf(w, "  accept the folder %s, into a directory named %s\n", added.FolderID, added.Fleet)
+}
+
+// Removed confirms a revocation.
+func Removed(w io.Writer, m control.Machine) {
+	Printf(w, "removed %s (%s); it keeps the files that it has, and gets no more\n", Line(m.Name), roster.Short(m.Device))
+}
