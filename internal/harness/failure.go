@@ -1,0 +1,36 @@
+package harness
+
+import "time"
+
+// A Failure is an error, classified by what would mend it.
+type Failure struct {
+	Cause   Cause
+	Message string
+	// Resets is when a usage limit lifts, or zero if the tool did not say.
+	Resets time.Time
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Cause is the class of a [Failure].
+type Cause string
+
+// The causes.
+const (
+	// UsageLimit lasts until the account's window resets.
+	UsageLimit Cause = "usage_limit"
+	// Passing is a rate limit, an overloaded server or a dropped connection.
+	Passing Cause = "passing"
+	// ContextFull and CannotResume need a new conversation.
+	ContextFull  Cause = "context_full"
+	CannotResume Cause = "cannot_resume"
+	// NotLoggedIn needs a person at that machine.
+	NotLoggedIn Cause = "not_logged_in"
+	// ModelError is any other refusal by the model's server.
+	ModelError Cause = "model_error"
+	// AbnormalExit is a tool that died or was killed.
+	AbnormalExit Cause = "abnormal_exit"
+	// Unusable is a tool that is missing, is too old, cannot be confined or
+	// offers subagents. Trying again will not help.
+	Unusable Cause = "unusable"
+)

@@ -1,0 +1,60 @@
+// Package fake is a harness with no process and no model, for tests and
+// benchmarks. A function plays the agent:
+//
+//	tool := &fake.Harness{Agent: func(turn *fake.Turn) {
+//		steers := turn.Tool("make test", func() { <-gate })
+//		turn.Say(fmt.Sprint("done, after ", len(steers), " steers"))
+//	}}
+package fake
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"sync"
+
+	"github.com/fleetfs/fleet/internal/harness"
+)
+
+// Harness implements [harness.Harness]. Set its fields before the first start.
+type Harness struct {
+	// Agent plays one turn, which ends when it returns. Nil says "ok".
+	Agent func(*Turn)
+	// Refuse, if set, can fail a start.
+	Refuse func(harness.Spec) error
+	// Sent, if set, is called as each message reaches a run.
+	Sent   func(*Run, harness.Message)
+	Models []string
+
+	mu   sync.Mutex
+	runs []*Run
+}
+
+// Probe implements [harness.Harness].
+func (h *Harness) Probe(context.Context, []string) (harness.Info, error) {
+	return harness.Info{Path: "fake", Version: "1.0.0", Models: h.Models}, nil
+}
+
+// Start implements [harness.Harness].
+func (h *Harness) Start(_ context.Context, spec harness.Spec) (harness.Run, error) {
+	if h.Refuse != nil {
+		if err := h.Refuse(spec); err != nil {
+			return nil, err
+		}
+	}
+	run := &Run{Feed: harness.NewFeed(), Spec: spec, tool: h, conversation: spec.Resume, asks: map[string]chan harness.Answer{}}
+	if spec.Resume == "" {
+		run.conversation = rand.Text()
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.runs = append(h.runs, run)
+	return run, nil
+}
+
+// Runs returns every run that was started, oldest first.
+func (h *Harness) Runs() []*Run {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return slices.Clone(h.runs)
+}
