@@ -60,6 +60,7 @@ func groups() []group {
 		}},
 		{"This machine", []command{
 			{"skill", (*app).skillCommand},
+			{"mcp", (*app).mcpCommand},
 			{"config", (*app).configCommand},
 			{"doctor", (*app).doctorCommand},
 			{"version", (*app).versionCommand},

@@ -58,7 +58,7 @@ func (a *app) watch(ctx context.Context, in ops.WatchInput) error {
 	if a.json && in.Once && (err == nil || timedOut) {
 		_ = view.JSON(a.out, gathered)
 	} else if timedOut && !a.json {
-		view.Printf(a.out, "no new messages (timeout)\n")
+		view.Printf(a.out, view.NoNewMail)
 	}
 	return err
 }

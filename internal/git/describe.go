@@ -25,7 +25,7 @@ func Describe(ctx context.Context, dir string) (Checkout, error) {
 	} else if err != nil {
 		return Checkout{}, err
 	}
-	status, err := run(ctx, top, "-c", "core.quotePath=false", "status", "--porcelain", "--untracked-files=normal")
+	status, err := run(ctx, top, "-c", "core.quotePath=false", "-c", "core.fsmonitor=false", "status", "--porcelain", "--untracked-files=normal")
 	if err != nil {
 		return Checkout{}, err
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/protocol"
@@ -21,6 +22,35 @@ func ReadFile(path, what string, limit int) ([]byte, error) {
 	}
 	defer file.Close()
 	return ReadAll(file, path, what, limit)
+}
+
+func (s *Session) readAttachment(path string) ([]byte, error) {
+	const what = "an attachment"
+	if !s.LocalFilesOnly {
+		return ReadFile(path, what, protocol.MaxAttachment)
+	}
+	here, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	relative := path
+	if filepath.IsAbs(path) {
+		relative, _ = filepath.Rel(here, path)
+	}
+	root, err := os.OpenRoot(here)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	if info, err := root.Stat(relative); err != nil || !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a file under %s, and only those can be attached here", path, here)
+	}
+	file, err := root.Open(relative)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadAll(file, path, what, protocol.MaxAttachment)
 }
 
 // ReadAll stops as soon as the source passes the limit.

@@ -84,7 +84,7 @@ func (s *Session) send(in SendInput) (fleetfs.Sent, error) {
 		return fleetfs.Sent{}, fmt.Errorf("a message carries at most %d files: attach an archive of them", protocol.MaxAttachments)
 	}
 	for _, path := range in.Attach {
-		content, err := ReadFile(path, "an attachment", protocol.MaxAttachment)
+		content, err := s.readAttachment(path)
 		if err != nil {
 			return fleetfs.Sent{}, err
 		}

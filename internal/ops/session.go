@@ -22,8 +22,13 @@ type Session struct {
 	Dir   string // the fleet's path, else $FLEET_DIR
 	Topic string // else the fleet's topic under the root
 	As    string // the agent, else $FLEET_AS
+	// LocalFilesOnly keeps attachments inside the working directory, for a
+	// caller whose tool asks no one before it runs a verb.
+	LocalFilesOnly bool
 	// Notify receives what the caller should know that is not a result.
 	Notify func(text string)
+
+	topicChosen bool
 
 	fleet  *fleetfs.Fleet
 	agent  *fleetfs.Agent
@@ -81,11 +86,19 @@ func (s *Session) open(dir string) (*fleetfs.Fleet, error) {
 	return fleet, nil
 }
 
+// ChooseTopic points the session at a fleet by its topic, even if a path was
+// given for another.
+func (s *Session) ChooseTopic(topic string) {
+	if dir := cmp.Or(s.Dir, os.Getenv("FLEET_DIR")); dir == "" || filepath.Base(dir) != topic {
+		s.Dir, s.Topic, s.topicChosen = "", topic, true
+	}
+}
+
 // errNoFleetChosen is wrapped when nothing says which fleet is meant.
 var errNoFleetChosen = errors.New("no fleet is chosen")
 
 func (s *Session) locate() (string, error) {
-	if dir := cmp.Or(s.Dir, os.Getenv("FLEET_DIR")); dir != "" {
+	if dir := cmp.Or(s.Dir, os.Getenv("FLEET_DIR")); dir != "" && !s.topicChosen {
 		return home.Abs(dir)
 	}
 	root, rootErr := home.Root()

@@ -11,6 +11,9 @@ import (
 
 const noUnread = "no unread messages\n"
 
+// NoNewMail ends a wait for mail that timed out.
+const NoNewMail = "no new messages (timeout)\n"
+
 // Sent confirms a send.
 func Sent(w io.Writer, sent fleetfs.Sent) {
 	Printf(w, "sent %s (%s) to %s\n", sent.ID, sent.Type, strings.Join(sent.To, ", "))

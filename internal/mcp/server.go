@@ -1,0 +1,86 @@
+// Package mcp offers the verbs of package ops as tools, over the Model Context
+// Protocol. A model pays for every word here on every turn, so there are few.
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/fleetfs/fleet"
+	"github.com/fleetfs/fleet/internal/ops"
+)
+
+// Options say where the server acts and as whom, as the command's flags do.
+type Options struct {
+	Dir, Topic, As string
+}
+
+type server struct {
+	*sdk.Server
+	options Options
+
+	mu sync.Mutex
+	// joined remembers each thread's last join, for a client whose conversation
+	// cannot be tied to a name. Most clients have one thread, named "".
+	joined map[string]Options
+}
+
+// Serve answers one client until it hangs up or ctx ends.
+func Serve(ctx context.Context, options Options, transport sdk.Transport) error {
+	s := &server{
+		Server:  sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil),
+		options: options,
+		joined:  map[string]Options{},
+	}
+	s.addTools()
+	return s.Run(ctx, transport)
+}
+
+// ServeStdio is Serve on standard input and output.
+func ServeStdio(ctx context.Context, options Options) error {
+	if err := Serve(ctx, options, &sdk.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil // a signal is how clients stop a server
+}
+
+// addTools offers what the caller's role may use.
+func (s *server) addTools() {
+	s.addMembership()
+	s.addMail()
+	s.addClaims()
+}
+
+// A call is one use of a tool.
+type call struct {
+	*ops.Session
+	thread string
+}
+
+func (s *server) newCall(request *sdk.CallToolRequest) call {
+	thread, _ := request.Params.Meta["threadId"].(string) // Codex serves many conversations with one server
+	s.mu.Lock()
+	options, joined := s.joined[thread]
+	s.mu.Unlock()
+	if !joined {
+		options = s.options
+	}
+	var common struct {
+		Fleet string `json:"fleet"`
+	}
+	_ = json.Unmarshal(request.Params.Arguments, &common) // the SDK has validated them
+	session := &ops.Session{Dir: options.Dir, Topic: options.Topic, As: options.As, LocalFilesOnly: true}
+	if common.Fleet != "" {
+		session.ChooseTopic(common.Fleet)
+	}
+	return call{session, thread}
+}
+
+func (s *server) remember(thread string, options Options) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.joined[thread] = options
+}
