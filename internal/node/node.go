@@ -15,6 +15,8 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/fleetfs/fleet/internal/control"
+	homes "github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/mesh"
 	"github.com/fleetfs/fleet/internal/syncer"
 )
@@ -56,9 +58,15 @@ func Run(ctx context.Context, options control.Options, console io.Writer) error 
 		return control.Nothing{}, nil
 	})
 
+	root, err := homes.Root()
+	if err != nil {
+		return err
+	}
+	records := ledger.NewHub(string(home), root, log.With("service", "ledger"))
+
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), server)...)
+	return Supervise(ctx, log, append(machines.Services(), server, records)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

@@ -1,0 +1,126 @@
+package ledger
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Refresh accepts the records that have come into the folder.
+func (l *Ledger) Refresh() error {
+	names, err := l.Fleet.Names(looseDir)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	var arrived []*frame
+	for _, name := range names {
+		if l.loose[name] != nil || l.refused[name] || !strings.HasSuffix(name, ".yml") || name[0] == '.' {
+			continue
+		}
+		if f, err := l.readLoose(name); err == nil {
+			arrived = append(arrived, f)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			l.refuse(looseDir, name, err)
+		}
+	}
+	return l.accept(arrived...)
+}
+
+func (l *Ledger) readLoose(name string) (*frame, error) {
+	data, err := l.Fleet.ReadFile(looseDir+"/"+name, protocol.MaxHeader)
+	if err != nil {
+		return nil, err
+	}
+	record, device, err := l.verify(data)
+	if err == nil && record.FileName() != name {
+		err = errors.New("it is a copy of " + record.FileName())
+	}
+	subject := record.Fields.Get(subjectKey)
+	if !strings.HasSuffix(string(data), "\n") {
+		data = append(data, '\n')
+	}
+	return &frame{subject: subject, name: name, device: device, data: data}, cmp.Or(err, checkSubject(subject))
+}
+
+func (l *Ledger) refuse(dir, name string, cause error) {
+	l.refused[name] = true
+	if l.Fleet.OnProblem != nil {
+		l.Fleet.OnProblem(fleetfs.Problem{Path: dir + "/" + name, Cause: "ignored, as " + cause.Error(), Fix: "remove it, unless that machine is yet to be paired"})
+	}
+}
+
+// accept takes in verified records. One that reopens an archived subject brings
+// the subject's other records back with it.
+func (l *Ledger) accept(arrived ...*frame) error {
+	var taken []*frame
+	reopened := map[string][]*frame{}
+	for _, f := range arrived {
+		if l.loose[f.name] != nil {
+			continue
+		}
+		known := l.subjects[f.subject]
+		if known == nil {
+			known = l.archived(f.subject)
+		}
+		if slices.ContainsFunc(known, func(k *frame) bool { return k.name == f.name }) {
+			l.refused[f.name] = true
+			l.keeper.discard(f)
+			continue
+		}
+		if _, already := reopened[f.subject]; l.subjects[f.subject] == nil && !already {
+			reopened[f.subject], taken = known, append(taken, known...)
+		}
+		taken = append(taken, f)
+	}
+	if err := l.keeper.keep(taken); err != nil {
+		return err
+	}
+	for _, f := range taken {
+		l.hold(f)
+		l.keeper.announce(f.subject)
+	}
+	return nil
+}
+
+// Until calls look at once, and again after each change to the records or the
+// posts, until it returns true or an error, or ctx ends. It is for a command: a
+// service of the node subscribes to its [Hub].
+func (l *Ledger) Until(ctx context.Context, look func() (bool, error)) error {
+	dirs := func() []string { return []string{l.Fleet.Path(looseDir), l.Fleet.Path(postsDir)} }
+	return fleetfs.Until(ctx, time.Second, dirs, func(polled bool) (bool, error) {
+		if polled {
+			l.forgetRoster()
+			if err := l.load(); err != nil {
+				return false, err
+			}
+		}
+		if err := l.Refresh(); err != nil {
+			return false, err
+		}
+		return look()
+	})
+}
+
+// forgetRoster gives what was refused another hearing.
+func (l *Ledger) forgetRoster() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.roster = nil
+	clear(l.refused)
+}
+
+// rereadRoster lets a removal count from the next record on.
+func (l *Ledger) rereadRoster() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.roster = nil
+}

@@ -1,0 +1,77 @@
+package ledger
+
+import (
+	"bytes"
+	"fmt"
+	"iter"
+	"strconv"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A frame is an accepted record. The journal and the packs are runs of them,
+// each a line of "SUBJECT FILE DEVICE loose|packed LENGTH" and the file's bytes.
+type frame struct {
+	subject, name, device string
+	packed                bool
+	data                  []byte
+
+	parsed *state.Entry
+}
+
+func (f *frame) appendTo(out []byte, packed bool) []byte {
+	place := "loose"
+	if packed {
+		place = "packed"
+	}
+	return append(fmt.Appendf(out, "%s %s %s %s %d\n", f.subject, f.name, f.device, place, len(f.data)), f.data...)
+}
+
+// frames stops at the first that is not whole, which a crash may leave last.
+func frames(data []byte) iter.Seq[*frame] {
+	return func(yield func(*frame) bool) {
+		for {
+			line, rest, found := bytes.Cut(data, []byte("\n"))
+			words := strings.Split(string(line), " ")
+			if !found || len(words) != 5 {
+				return
+			}
+			length, err := strconv.Atoi(words[4])
+			if err != nil || length <= 0 || length > len(rest) || rest[length-1] != '\n' {
+				return
+			}
+			if !yield(&frame{subject: words[0], name: words[1], device: words[2], packed: words[3] == "packed", data: rest[:length]}) {
+				return
+			}
+			data = rest[length:]
+		}
+	}
+}
+
+func (f *frame) entry() state.Entry {
+	if f.parsed == nil {
+		record, _ := protocol.ParseRecord(f.data) // it parsed when it was accepted
+		f.parsed = &state.Entry{Record: record, Subject: f.subject, Device: f.device}
+	}
+	return *f.parsed
+}
+
+func appendEntries(entries []state.Entry, frames []*frame) []state.Entry {
+	for _, f := range frames {
+		entries = append(entries, f.entry())
+	}
+	return entries
+}
+
+// subjectKey is the line of a record that holds its subject.
+const subjectKey = "about"
+
+func checkSubject(subject string) error {
+	const longest = 300
+	if subject == "" || len(subject) > longest || strings.ContainsFunc(subject, func(r rune) bool { return r <= ' ' }) {
+		return fmt.Errorf("bad subject %.60q: use 1 to %d characters and no spaces", subject, longest)
+	}
+	return nil
+}

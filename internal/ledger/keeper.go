@@ -1,0 +1,134 @@
+package ledger
+
+import (
+	"bytes"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// journalFile holds every record of the subjects that are not archived. It is
+// no cache: it is what keeps a deleted record in force.
+const journalFile = "journal"
+
+// A keeper is the part of a ledger that only the node has. A nil one does
+// nothing. Its methods need the ledger's lock, except restore.
+type keeper struct {
+	*Ledger
+	hub     *Hub
+	packs   map[string]bool
+	missing map[string]bool // from the folder, at the last look
+	torn    bool            // an append failed, and may have left half a frame
+}
+
+// startKeeping mends whatever a crash left half done.
+func (l *Ledger) startKeeping(hub *Hub) error {
+	l.keeper = &keeper{Ledger: l, hub: hub, packs: map[string]bool{}}
+	if err := l.load(); err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, name := range l.keptPacks() {
+		l.keeper.packs[name] = true
+	}
+	if l.index = l.buildIndex(); len(l.keeper.packs) > 0 {
+		if err := durable.Update(l.kept(indexFile), l.index, 0o600); err != nil {
+			return err
+		}
+	}
+	var packed []*frame
+	for subject := range l.subjects {
+		packed = append(packed, l.archived(subject)...)
+	}
+	return l.absorb(packed)
+}
+
+// keep appends to the journal, and flushes it.
+func (k *keeper) keep(frames []*frame) error {
+	if k == nil || len(frames) == 0 {
+		return nil
+	}
+	if k.torn {
+		if err := k.rewrite(); err != nil {
+			return err
+		}
+	}
+	var data []byte
+	for _, f := range frames {
+		data = f.appendTo(data, f.packed)
+	}
+	journal, err := os.OpenFile(k.kept(journalFile), os.O_WRONLY|os.O_APPEND, 0)
+	if err == nil {
+		_, err = journal.Write(data)
+		err = errors.Join(err, journal.Sync(), journal.Close())
+	}
+	k.torn = err != nil
+	return err
+}
+
+func (k *keeper) rewrite() error {
+	var data []byte
+	for _, subject := range slices.Sorted(maps.Keys(k.subjects)) {
+		for _, f := range k.subjects[subject] {
+			data = f.appendTo(data, f.packed)
+		}
+	}
+	err := errors.Join(os.MkdirAll(k.kept(), 0o700), durable.Replace(k.kept(journalFile), data, 0o600))
+	k.torn = err != nil
+	return err
+}
+
+// discard removes the loose file of a record that a kept pack holds.
+func (k *keeper) discard(f *frame) {
+	if k != nil {
+		_ = k.Fleet.RemoveFile(looseDir + "/" + f.name) // if it stays, it is only ignored
+	}
+}
+
+func (k *keeper) announce(subject string) {
+	if k != nil {
+		k.hub.announce(Change{k.Ledger, subject})
+	}
+}
+
+// restore puts back the files that were missing at the last look too: at the
+// first, the pack that replaces them may still be on its way. With compare, it
+// also mends the records that were changed.
+func (k *keeper) restore(compare bool) (err error) {
+	looseNames, looseErr := k.Fleet.Names(looseDir)
+	packNames, packsErr := k.Fleet.Names(packsDir)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	missing := map[string]bool{}
+	overdue := func(name string, present []string) bool {
+		if _, found := slices.BinarySearch(present, name); !found {
+			missing[name] = true
+		}
+		return missing[name] && k.missing[name]
+	}
+	for name, f := range k.loose {
+		if path := looseDir + "/" + name; overdue(name, looseNames) || compare && k.differs(path, f.data) {
+			err = errors.Join(err, k.Fleet.WriteFile(path, f.data))
+		}
+	}
+	for name := range k.packs {
+		if overdue(name, packNames) {
+			data, readErr := os.ReadFile(k.kept("packs", name))
+			if err = errors.Join(err, readErr); readErr == nil {
+				err = errors.Join(err, k.Fleet.WriteFile(packsDir+"/"+name, data))
+			}
+		}
+	}
+	k.missing = missing
+	return errors.Join(looseErr, packsErr, err)
+}
+
+func (k *keeper) differs(path string, kept []byte) bool {
+	data, err := k.Fleet.ReadFile(path, protocol.MaxHeader)
+	return err == nil && !bytes.Equal(data, kept)
+}

@@ -1,0 +1,167 @@
+// Package ledger keeps a fleet's signed records. It writes them, accepts those
+// that one of the owner's machines signed, and reads them back by subject.
+//
+// A node keeps what it accepts in its home, and puts back whatever goes missing
+// from the folder. A command reads that copy, and checks only the files that
+// are newer. Subjects that have ended move into packs, which neither reads
+// until it is asked about one of them.
+package ledger
+
+import (
+	"cmp"
+	"crypto/ed25519"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// The ledger's directories in a fleet.
+const (
+	looseDir = "records/signed"
+	packsDir = "records/packs"
+	postsDir = "posts"
+)
+
+// A Ledger is one fleet's signed records, as this machine knows them. It is
+// safe for concurrent use.
+type Ledger struct {
+	Fleet *fleetfs.Fleet
+
+	home   string
+	keeper *keeper // nil outside the node
+
+	mu       sync.Mutex
+	roster   *roster.Roster
+	key      ed25519.PrivateKey
+	subjects map[string][]*frame // every record of each subject that has a loose one
+	loose    map[string]*frame   // by file name
+	refused  map[string]bool
+	index    []byte
+}
+
+// Open reads a fleet's ledger, for a command. home is the machine's.
+func Open(fleet *fleetfs.Fleet, home string) (*Ledger, error) {
+	l := &Ledger{Fleet: fleet, home: home}
+	if err := l.load(); errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("this shell cannot read the machine's home, so it cannot check signatures: use fleet's MCP tools, or your own terminal: %w", err)
+	} else if err != nil {
+		return nil, err
+	}
+	return l, l.Refresh()
+}
+
+// kept returns a path in the node's own copy.
+func (l *Ledger) kept(parts ...string) string {
+	return filepath.Join(l.home, "ledger", l.Fleet.Topic(), filepath.Join(parts...))
+}
+
+func (l *Ledger) load() error {
+	journal, err := os.ReadFile(l.kept(journalFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.subjects, l.loose, l.refused, l.index = map[string][]*frame{}, map[string]*frame{}, map[string]bool{}, nil
+	for frame := range frames(journal) {
+		l.hold(frame)
+	}
+	return nil
+}
+
+func (l *Ledger) hold(f *frame) {
+	l.subjects[f.subject] = append(l.subjects[f.subject], f)
+	if !f.packed {
+		l.loose[f.name] = f
+	}
+}
+
+// Subjects lists the subjects that start with prefix and are not archived.
+func (l *Ledger) Subjects(prefix string) []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.subjects)), func(s string) bool { return !strings.HasPrefix(s, prefix) })
+}
+
+// Entries returns the records of the subjects that start with prefix and are
+// not archived.
+func (l *Ledger) Entries(prefix string) (entries []state.Entry) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for subject, frames := range l.subjects {
+		if strings.HasPrefix(subject, prefix) {
+			entries = appendEntries(entries, frames)
+		}
+	}
+	return entries
+}
+
+// About returns the records of one subject, archived or not.
+func (l *Ledger) About(subject string) []state.Entry {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if frames := l.subjects[subject]; frames != nil {
+		return appendEntries(nil, frames)
+	}
+	return appendEntries(nil, l.archived(subject))
+}
+
+// History is Entries with the archive, all of which it reads.
+func (l *Ledger) History(prefix string) []state.Entry {
+	entries := l.Entries(prefix)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, pack := range l.keptPacks() {
+		entries = appendEntries(entries, slices.DeleteFunc(l.readPack(pack), func(f *frame) bool {
+			return !strings.HasPrefix(f.subject, prefix) || l.subjects[f.subject] != nil
+		}))
+	}
+	return entries
+}
+
+// Task returns the task that holds a name, or nil.
+func (l *Ledger) Task(name string) *state.Task {
+	return state.Current(l.About(state.TaskSubject(name)))
+}
+
+// Roster returns the machines that this one knows. The caller must not change it.
+func (l *Ledger) Roster() (*roster.Roster, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.loadRoster()
+}
+
+func (l *Ledger) loadRoster() (_ *roster.Roster, err error) {
+	if l.roster == nil {
+		l.roster, err = roster.Load(l.home)
+	}
+	return l.roster, err
+}
+
+// verify checks that one of the owner's machines signed a file for this fleet.
+func (l *Ledger) verify(data []byte) (record protocol.Record, device string, err error) {
+	record, key, err := protocol.VerifyRecord(l.Fleet.Topic(), data)
+	known, rosterErr := l.loadRoster()
+	if err = cmp.Or(err, rosterErr); err != nil {
+		return record, "", err
+	}
+	switch signer, paired := known.Signer(key); {
+	case !paired:
+		return record, "", errors.New("it is signed by a machine that is not paired with this one")
+	case signer.Kind != roster.Owner:
+		return record, "", fmt.Errorf("it is signed by the guest %s", signer.Name)
+	default:
+		return record, signer.Device, nil
+	}
+}

@@ -1,0 +1,208 @@
+package ledger
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A pack is a signed record that holds the hash of what follows it, an empty
+// line, and frames. Its signer vouches for them, so a machine that is paired
+// later still gets the history of one that has been removed.
+const (
+	packSuffix = ".pack"
+	fullPack   = 4 << 20
+	maxPack    = 256 << 20
+	// indexFile is a cache, with a line of "SUBJECT PACK" for each pair.
+	indexFile = "index"
+)
+
+// Archive moves subjects that have ended out of the way. It changes no answer
+// of About, and a new record brings a subject back. Only a node calls it, and
+// best with many subjects at once.
+func (l *Ledger) Archive(subjects ...string) error {
+	for len(subjects) > 0 {
+		var body []byte
+		l.mu.Lock()
+		for ; len(subjects) > 0 && len(body) < fullPack; subjects = subjects[1:] {
+			for _, f := range l.subjects[subjects[0]] {
+				if !f.packed {
+					body = f.appendTo(body, true)
+				}
+			}
+		}
+		l.mu.Unlock()
+		if body == nil {
+			continue
+		}
+		id := protocol.NewID()
+		head, err := l.sign(protocol.Record{Kind: "pack", ID: id, By: "node", Fields: protocol.Fields{{Key: "sha256", Value: digest(body)}}})
+		if err != nil {
+			return err
+		}
+		if err := l.Fleet.WriteFile(packsDir+"/"+id+packSuffix, slices.Concat(head.data, []byte("\n"), body)); err != nil {
+			return err
+		}
+	}
+	return l.refreshPacks()
+}
+
+func digest(body []byte) string {
+	sum := sha256.Sum256(body)
+	return hex.EncodeToString(sum[:])
+}
+
+func splitPack(data []byte) (head, body []byte) {
+	end := bytes.Index(data, []byte("\n\n")) + 1
+	return data[:end], data[min(end+1, len(data)):]
+}
+
+// refreshPacks accepts the packs that have come into the folder.
+func (l *Ledger) refreshPacks() error {
+	names, err := l.Fleet.Names(packsDir)
+	if err != nil {
+		return err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, name := range names {
+		if l.keeper.packs[name] || l.refused[name] || !strings.HasSuffix(name, packSuffix) {
+			continue
+		}
+		if data, err := l.verifyPack(name); err == nil {
+			if err := l.acceptPack(name, data); err != nil {
+				return err
+			}
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			l.refuse(packsDir, name, err)
+		}
+	}
+	return nil
+}
+
+func (l *Ledger) verifyPack(name string) ([]byte, error) {
+	data, err := l.Fleet.ReadFile(packsDir+"/"+name, maxPack)
+	if err != nil {
+		return nil, err
+	}
+	head, body := splitPack(data)
+	record, _, err := l.verify(head)
+	if err == nil && (record.Kind != "pack" || record.ID+packSuffix != name || record.Fields.Get("sha256") != digest(body)) {
+		err = errors.New("it was changed or renamed after it was signed")
+	}
+	return data, err
+}
+
+func (l *Ledger) acceptPack(name string, data []byte) error {
+	index := l.loadIndex()
+	if err := os.MkdirAll(l.kept("packs"), 0o700); err != nil {
+		return err
+	}
+	if err := durable.Replace(l.kept("packs", name), data, 0o600); err != nil {
+		return err
+	}
+	_, body := splitPack(data)
+	packed := slices.Collect(frames(body))
+	l.index = appendIndex(index, name, packed)
+	if err := durable.Replace(l.kept(indexFile), l.index, 0o600); err != nil {
+		return err
+	}
+	l.keeper.packs[name] = true
+	return l.absorb(packed)
+}
+
+// absorb drops the loose copies of packed records, and the subjects that are
+// left with none.
+func (l *Ledger) absorb(packed []*frame) error {
+	var spare []*frame
+	for _, f := range packed {
+		held := l.subjects[f.subject]
+		if loose := l.loose[f.name]; loose != nil {
+			loose.packed, spare = true, append(spare, loose)
+			delete(l.loose, f.name)
+		} else if held != nil && !slices.ContainsFunc(held, func(h *frame) bool { return h.name == f.name }) {
+			l.hold(f)
+		}
+		l.keeper.announce(f.subject)
+	}
+	for subject, held := range l.subjects {
+		if !slices.ContainsFunc(held, func(f *frame) bool { return !f.packed }) {
+			delete(l.subjects, subject)
+		}
+	}
+	if err := l.keeper.rewrite(); err != nil {
+		return err
+	}
+	for _, f := range spare {
+		l.keeper.discard(f)
+	}
+	return nil
+}
+
+func (l *Ledger) keptPacks() (names []string) {
+	entries, _ := os.ReadDir(l.kept("packs"))
+	for _, entry := range entries {
+		if strings.HasSuffix(entry.Name(), packSuffix) {
+			names = append(names, entry.Name())
+		}
+	}
+	return names
+}
+
+func (l *Ledger) readPack(name string) []*frame {
+	data, _ := os.ReadFile(l.kept("packs", name))
+	_, body := splitPack(data)
+	return slices.Collect(frames(body))
+}
+
+// archived returns a subject's packed records.
+func (l *Ledger) archived(subject string) (found []*frame) {
+	for rest, more := l.loadIndex(), true; ; {
+		if _, rest, more = bytes.Cut(rest, []byte("\n"+subject+" ")); !more {
+			return found
+		}
+		pack, _, _ := bytes.Cut(rest, []byte("\n"))
+		for _, f := range l.readPack(string(pack)) {
+			if f.subject == subject && !slices.ContainsFunc(found, func(k *frame) bool { return k.name == f.name }) {
+				f.data = bytes.Clone(f.data) // or it would hold the whole pack in memory
+				found = append(found, f)
+			}
+		}
+	}
+}
+
+func (l *Ledger) loadIndex() []byte {
+	if l.index == nil {
+		var err error
+		if l.index, err = os.ReadFile(l.kept(indexFile)); err != nil {
+			l.index = l.buildIndex()
+		}
+	}
+	return l.index
+}
+
+func (l *Ledger) buildIndex() []byte {
+	index := []byte("\n")
+	for _, pack := range l.keptPacks() {
+		index = appendIndex(index, pack, l.readPack(pack))
+	}
+	return index
+}
+
+func appendIndex(index []byte, pack string, packed []*frame) []byte {
+	for i, f := range packed {
+		if i == 0 || packed[i-1].subject != f.subject {
+			index = fmt.Appendf(index, "%s %s\n", f.subject, pack)
+		}
+	}
+	return index
+}

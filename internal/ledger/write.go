@@ -1,0 +1,107 @@
+package ledger
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A Draft is a record that is yet to be signed.
+type Draft struct {
+	Subject string
+	By      string // an agent's name, state.Person, or a service such as "train"
+	Payload state.Payload
+	// ID, if set, makes a retry safe: when the subject has a record with this id,
+	// Write returns that one and writes nothing. See KeyID.
+	ID string
+}
+
+// KeyID returns the id that a retry key stands for, or "" for no key.
+func KeyID(by, key string) string {
+	if key == "" {
+		return ""
+	}
+	return protocol.DerivedID("key", by, key)
+}
+
+// Write signs a record for this fleet, and returns once it is on disk.
+func (l *Ledger) Write(draft Draft) (state.Entry, error) {
+	if draft.ID != "" {
+		known := l.About(draft.Subject)
+		if i := slices.IndexFunc(known, func(e state.Entry) bool { return e.ID == draft.ID }); i >= 0 {
+			return known[i], nil
+		}
+	}
+	fields := append(protocol.Fields{{Key: subjectKey, Value: draft.Subject}}, state.Encode(draft.Payload)...)
+	record := protocol.Record{Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: fields}
+	f, err := l.sign(record)
+	if err = cmp.Or(checkSubject(draft.Subject), err); err != nil {
+		return state.Entry{}, err
+	}
+	f.subject = draft.Subject
+	if err := l.Fleet.WriteFile(looseDir+"/"+f.name, f.data); err != nil {
+		return state.Entry{}, err
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return f.entry(), l.accept(f)
+}
+
+// Exclusively runs write on the latest records, while no other call of it runs
+// on this machine. It is for a write that depends on what was read.
+func (l *Ledger) Exclusively(write func() error) error {
+	if _, err := l.Self(); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(l.kept(), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(l.kept("lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	if err := l.Refresh(); err != nil {
+		return err
+	}
+	return write()
+}
+
+// Self returns this machine, if it can sign.
+func (l *Ledger) Self() (roster.Machine, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	known, err := l.loadRoster()
+	if err == nil && l.key == nil {
+		l.key, err = roster.SigningKey(l.home)
+	}
+	switch {
+	case errors.Is(err, fs.ErrPermission):
+		return roster.Machine{}, fmt.Errorf("this shell cannot read the machine's key, so it cannot sign: use fleet's MCP tools, or your own terminal: %w", err)
+	case errors.Is(err, fs.ErrNotExist), err == nil && known.Self.Device == "":
+		return roster.Machine{}, errors.New("this machine has no key to sign with yet: run `fleet up`")
+	case err != nil:
+		return roster.Machine{}, err
+	}
+	return known.Self, nil
+}
+
+func (l *Ledger) sign(record protocol.Record) (*frame, error) {
+	self, err := l.Self()
+	if err != nil {
+		return nil, err
+	}
+	record.Created = protocol.At(time.Now())
+	data, err := record.Sign(l.Fleet.Topic(), l.key)
+	return &frame{name: record.FileName(), device: self.Device, data: data}, err
+}

@@ -1,0 +1,120 @@
+package state
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"iter"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// An Entry is a record that one of the owner's machines signed.
+type Entry struct {
+	protocol.Record
+	// Subject is what the record is about, such as "task/api". The records of
+	// one subject are read, and archived, together.
+	Subject string
+	// Device is the machine that signed it.
+	Device string
+}
+
+// A Payload is the struct that one kind of record holds. Each field becomes a
+// line, under its json name: text as it is, anything else as JSON. Zero values
+// are left out, and embedded structs are flattened.
+type Payload interface{ RecordKind() string }
+
+// Encode returns a payload's lines.
+func Encode(payload Payload) (fields protocol.Fields) {
+	for key, field := range fieldsOf(reflect.Indirect(reflect.ValueOf(payload))) {
+		switch {
+		case field.IsZero(), field.Kind() == reflect.Slice && field.Len() == 0:
+		case field.Kind() == reflect.String:
+			fields = append(fields, protocol.Field{Key: key, Value: field.String()})
+		default:
+			text, err := json.Marshal(field.Interface())
+			if err != nil {
+				panic(fmt.Sprintf("%T cannot be a record: %v", payload, err))
+			}
+			fields = append(fields, protocol.Field{Key: key, Value: string(text)})
+		}
+	}
+	return fields
+}
+
+// Decode returns an entry's payload, if it is a readable T.
+func Decode[T Payload](entry Entry) (payload T, ok bool) {
+	if entry.Kind != payload.RecordKind() {
+		return payload, false
+	}
+	for key, field := range fieldsOf(reflect.ValueOf(&payload).Elem()) {
+		if text := entry.Fields.Get(key); text != "" && setField(field, text) != nil {
+			return payload, false
+		}
+	}
+	return payload, true
+}
+
+// Each yields the entries that hold a T, once for each id, in an order that does
+// not depend on theirs.
+func Each[T Payload](entries []Entry) iter.Seq2[Entry, T] {
+	return func(yield func(Entry, T) bool) {
+		var zero T
+		var matching []*Entry
+		for i := range entries {
+			if entries[i].Kind == zero.RecordKind() {
+				matching = append(matching, &entries[i])
+			}
+		}
+		slices.SortFunc(matching, func(a, b *Entry) int {
+			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Device, b.Device), cmp.Compare(a.By, b.By))
+		})
+		for _, entry := range slices.CompactFunc(matching, func(a, b *Entry) bool { return a.ID == b.ID }) {
+			if payload, ok := Decode[T](*entry); ok && !yield(*entry, payload) {
+				return
+			}
+		}
+	}
+}
+
+// setField spares the common kinds the JSON decoder, whose first use costs more
+// than all the rest of a short command.
+func setField(field reflect.Value, text string) error {
+	switch {
+	case field.Kind() == reflect.String:
+		field.SetString(text)
+	case field.Kind() == reflect.Bool:
+		field.SetBool(text == "true")
+	case field.CanInt():
+		number, err := strconv.ParseInt(text, 10, 64)
+		field.SetInt(number)
+		return err
+	default:
+		return json.Unmarshal([]byte(text), field.Addr().Interface())
+	}
+	return nil
+}
+
+func fieldsOf(value reflect.Value) iter.Seq2[string, reflect.Value] {
+	return func(yield func(string, reflect.Value) bool) { walkFields(value, yield) }
+}
+
+func walkFields(value reflect.Value, yield func(string, reflect.Value) bool) bool {
+	for i := range value.NumField() {
+		declared := value.Type().Field(i)
+		key, _, _ := strings.Cut(declared.Tag.Get("json"), ",")
+		switch {
+		case declared.Anonymous:
+			if !walkFields(value.Field(i), yield) {
+				return false
+			}
+		case key != "" && key != "-" && !yield(key, value.Field(i)):
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,45 @@
+package state
+
+import "github.com/fleetfs/fleet/protocol"
+
+// An Offer is what a machine posts of itself: the work that it can take.
+type Offer struct {
+	Name   string      `json:"name"`
+	Repos  []string    `json:"repos"`
+	Tools  []ToolOffer `json:"tools"`
+	Slots  int         `json:"slots"`
+	Free   int         `json:"free"`
+	Limits []Limit     `json:"limits,omitempty"`
+}
+
+// RecordKind names the record.
+func (Offer) RecordKind() string { return "offer" }
+
+// A ToolOffer is a tool that a machine has. With no models listed, it takes any.
+type ToolOffer struct {
+	Name    string   `json:"name"`
+	Models  []string `json:"models,omitempty"`
+	Efforts []string `json:"efforts,omitempty"`
+}
+
+// A Limit is one usage window of a tool, as the tool last told of it.
+type Limit struct {
+	Tool   string `json:"tool"`
+	Window string `json:"window"`
+	// UsedPercent is nil when the tool did not say.
+	UsedPercent *float64           `json:"used_percent"`
+	Reached     bool               `json:"reached"`
+	Resets      protocol.Timestamp `json:"resets,omitempty"`
+	Seen        protocol.Timestamp `json:"seen"`
+}
+
+// A Tail is the end of a task's transcript, as its host posts it.
+type Tail struct {
+	Task string `json:"task"`
+	// Start is where Text begins in the whole transcript.
+	Start int64  `json:"start"`
+	Text  string `json:"text"`
+}
+
+// RecordKind names the record.
+func (Tail) RecordKind() string { return "tail" }

@@ -1,0 +1,145 @@
+package state
+
+import (
+	"strings"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// TaskPrefix starts the subject of every record about a task.
+const TaskPrefix = "task/"
+
+// TaskSubject returns the subject of the records about the tasks of one name.
+func TaskSubject(name string) string { return TaskPrefix + name }
+
+// TaskName is the reverse of TaskSubject.
+func TaskName(subject string) string { return strings.TrimPrefix(subject, TaskPrefix) }
+
+// Person is the author of a request that a person made.
+const Person = "person"
+
+// A Kind says what a task may do.
+type Kind string
+
+// The kinds of task.
+const (
+	Write  Kind = "write"
+	Read   Kind = "read"
+	Review Kind = "review"
+)
+
+// Kinds lists every Kind.
+func Kinds() []Kind { return []Kind{Write, Read, Review} }
+
+// A Profile says what runs a task.
+type Profile struct {
+	Tool   string `json:"tool"`
+	Model  string `json:"model,omitempty"`
+	Effort string `json:"effort,omitempty"`
+}
+
+// A Spawn asks a machine for a task. Its record's id is the task's.
+type Spawn struct {
+	// Generation counts the earlier tasks that had this name.
+	Generation int `json:"generation,omitempty"`
+	// FromPerson tells a person from an agent that is named "person".
+	FromPerson bool   `json:"from_person,omitempty"`
+	Host       string `json:"host"` // a device id
+	Machine    string `json:"machine"`
+	Key        string `json:"key,omitempty"` // a hash of the retry key
+	Job
+}
+
+// A Job is what a spawn asks for.
+type Job struct {
+	Repo   string `json:"repo"`
+	Prompt string `json:"prompt"`
+	Kind   Kind   `json:"task_kind"`
+	Profile
+	ProfileName string   `json:"profile,omitempty"`
+	Paths       []string `json:"paths,omitempty"`
+	After       []string `json:"after,omitempty"`
+	Size        string   `json:"size,omitempty"`
+	// Commit, if set, is checked out in place of the base. It must be in the
+	// host's repository, or on its remote.
+	Commit string `json:"commit,omitempty"`
+	// Brief, if set, is the id of the prompt that frames Prompt.
+	Brief string `json:"brief,omitempty"`
+}
+
+// RecordKind names the record.
+func (Spawn) RecordKind() string { return "spawn" }
+
+// A Verb is what a request asks of a task.
+type Verb string
+
+// The verbs. Steer, Resume and Switch are instructions: each gets one report.
+const (
+	Steer    Verb = "steer"
+	Withdraw Verb = "withdraw"
+	Stop     Verb = "stop"
+	Resume   Verb = "resume"
+	Switch   Verb = "switch"
+	Answer   Verb = "answer"
+	Clean    Verb = "clean"
+)
+
+// A Request asks something of a task that exists. Its host settles it.
+type Request struct {
+	Task string `json:"task"`
+	Verb Verb   `json:"verb"`
+	// Order is one more than that of any request that its author had seen.
+	Order      int    `json:"order"`
+	FromPerson bool   `json:"from_person,omitempty"`
+	Text       string `json:"text,omitempty"`
+	// Target is the steer that is withdrawn, or the need that is answered.
+	Target   string             `json:"target,omitempty"`
+	Now      bool               `json:"now,omitempty"`
+	WhenDone bool               `json:"when_done,omitempty"`
+	Allow    bool               `json:"allow,omitempty"`
+	Expires  protocol.Timestamp `json:"expires,omitempty"`
+	Profile                     // for a switch
+}
+
+// RecordKind names the record.
+func (Request) RecordKind() string { return "request" }
+
+// Instructs reports whether the request sets the agent to work.
+func (r Request) Instructs() bool { return r.Verb == Steer || r.Verb == Resume || r.Verb == Switch }
+
+// A Result is an agent's own word on its work.
+type Result string
+
+// The results that an agent can report.
+const (
+	Ready     Result = "ready"    // a writer's branch is fit to land
+	Completed Result = "done"     // there is nothing to land
+	GaveUp    Result = "failed"   // it cannot do the work
+	Approve   Result = "approve"  // a reviewer's verdict
+	Block     Result = "block"    // a reviewer's verdict
+	Asks      Result = "question" // it needs an answer to go on
+)
+
+// A Finding is one point of a review.
+type Finding struct {
+	Blocking bool   `json:"blocking,omitempty"`
+	Where    string `json:"where,omitempty" jsonschema:"file and line"`
+	Text     string `json:"text"`
+}
+
+// A Statement is what a supervised agent said through `report` or `ask_lead`.
+// It counts only if the task's host signed it, for the attempt that is running.
+type Statement struct {
+	Task    string `json:"task"`
+	Attempt string `json:"attempt"`
+	// Order is one more than the number of the task's earlier statements.
+	Order          int       `json:"order"`
+	Result         Result    `json:"result"`
+	Text           string    `json:"text"`
+	Findings       []Finding `json:"findings,omitempty"`
+	Options        []string  `json:"options,omitempty"`
+	Recommendation string    `json:"recommendation,omitempty"`
+}
+
+// RecordKind names the record.
+func (Statement) RecordKind() string { return "statement" }
