@@ -31,6 +31,8 @@ func suites() []suite {
 	return []suite{
 		{"mail", (*bench).mail},
 		{"history", (*bench).history},
+		{"sync", (*bench).sync},
+		{"sync-load", (*bench).syncLoad},
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"github.com/syncthing/syncthing/lib/db"
-	"github.com/syncthing/syncthing/lib/db/backend"
 	"github.com/syncthing/syncthing/lib/events"
 
 	"github.com/fleetfs/fleet/internal/syncer/workaround"
@@ -23,7 +22,7 @@ type index struct {
 func openIndex(dir string, logger events.Logger, failed func(error)) (*index, error) {
 	closed := filepath.Join(dir, "closed")
 	crashed := os.Remove(closed) != nil
-	store, err := backend.Open(dir, backend.TuningSmall)
+	store, err := workaround.OpenIndex(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@
 //	can send folder lists and indexes out of order       Link orders them (link.go)
 //	takes 5 minutes to notice a cut link                 Link probes it (link.go)
 //	finishes a large file before it starts a small one   Lane interrupts it (lane.go)
+//	keeps two write buffers of 16 MB                     OpenIndex (index.go)
 //	panics when its database cannot be written           GuardIndex (index.go)
 //	panics on QUIC with its own TLS settings             TLSConfig (tls.go)
 //	deletes a file before it puts the new one there      Files (files.go)

@@ -1,11 +1,23 @@
 package workaround
 
 import (
+	"os"
+	"strconv"
 	"sync"
 	"sync/atomic"
 
 	"github.com/syncthing/syncthing/lib/db/backend"
 )
+
+// OpenIndex opens the index database with a write buffer that suits a small
+// node. Syncthing takes its size only from the environment.
+func OpenIndex(dir string) (backend.Backend, error) {
+	_ = os.Setenv("STDEBUG_WriteBuffer", strconv.Itoa(WriteBuffer))
+	return backend.Open(dir, backend.TuningSmall)
+}
+
+// WriteBuffer is how much the index collects in memory before it writes a table.
+const WriteBuffer = 2 << 20
 
 // GuardIndex wraps the index database. Syncthing panics when a write fails, as
 // on a full disk, unless the error says that the database is closed. So from
