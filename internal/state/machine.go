@@ -17,9 +17,8 @@ func (Offer) RecordKind() string { return "offer" }
 
 // A ToolOffer is a tool that a machine has. With no models listed, it takes any.
 type ToolOffer struct {
-	Name    string   `json:"name"`
-	Models  []string `json:"models,omitempty"`
-	Efforts []string `json:"efforts,omitempty"`
+	Name   string   `json:"name"`
+	Models []string `json:"models,omitempty"`
 }
 
 // A Limit is one usage window of a tool, as the tool last told of it.

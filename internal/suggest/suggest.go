@@ -9,7 +9,7 @@ import (
 // Among returns the end of an error message about an unknown name: the closest
 // choice if one is close, else the choices.
 func Among(typed string, choices []string) string {
-	const mostListed, longest = 12, 100
+	const longest = 100
 	typed = strings.ToLower(typed[:min(len(typed), longest)])
 	closest, least := "", max(2, len(typed)/3)+1
 	for _, choice := range choices {
@@ -17,9 +17,16 @@ func Among(typed string, choices []string) string {
 			closest, least = choice, distance
 		}
 	}
-	switch {
-	case closest != "":
+	if closest != "" {
 		return "did you mean " + closest + "?"
+	}
+	return List(choices)
+}
+
+// List is Among where it helps more to see every choice.
+func List(choices []string) string {
+	const mostListed = 12
+	switch {
 	case len(choices) == 0:
 		return "there are none"
 	case len(choices) > mostListed:

@@ -1,0 +1,167 @@
+package tasks
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/suggest"
+)
+
+// ErrNoFit is wrapped when no machine offers what an order asks. An offer may
+// be on its way.
+var ErrNoFit = errors.New("cannot start it")
+
+// A Host is one of the owner's machines that takes work.
+type Host struct {
+	state.Offer
+	Device string `json:"device"`
+	Self   bool   `json:"self"`
+	Online bool   `json:"online"`
+}
+
+func (h Host) answersTo(name string) bool {
+	const shortestID = 7
+	return strings.EqualFold(h.Name, name) || len(name) >= shortestID && strings.HasPrefix(h.Device, strings.ToUpper(name))
+}
+
+// Online returns, for each of the owner's machines, whether this one's node is
+// in touch with it.
+func Online() map[string]bool {
+	online := map[string]bool{}
+	if h, err := control.FindHome(); err == nil {
+		status := h.ReadStatus()
+		for _, machine := range status.Machines {
+			online[machine.Device] = machine.Online || machine.Self && status.Running
+		}
+	}
+	return online
+}
+
+// Hosts returns the machines that have posted an offer, this one first.
+func Hosts(l *ledger.Ledger) (hosts []Host, err error) {
+	known, err := l.Roster()
+	if err != nil {
+		return nil, err
+	}
+	online := Online()
+	for _, machine := range append([]roster.Machine{known.Self}, known.Machines...) {
+		if offer, ok := ledger.Posted[state.Offer](l, machine.Device, machine.Device); ok {
+			hosts = append(hosts, Host{offer, machine.Device, machine.Device == known.Self.Device, online[machine.Device]})
+		}
+	}
+	return hosts, nil
+}
+
+// CheckPrivate refuses a fleet that someone else's machine gets.
+func CheckPrivate(l *ledger.Ledger) error {
+	known, err := l.Roster()
+	if err != nil {
+		return err
+	}
+	for _, machine := range known.Machines {
+		if machine.Kind == roster.Guest && slices.ContainsFunc(machine.Shares, func(s roster.Share) bool { return s.Fleet == l.Fleet.Topic() }) {
+			return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: run tasks in another fleet", l.Fleet.Topic(), machine.Name)
+		}
+	}
+	return nil
+}
+
+// place picks, of the machines that fit, one that is online and has most room.
+func place(l *ledger.Ledger, order Order, open []*state.Task) (Host, state.Profile, error) {
+	hosts, err := Hosts(l)
+	if err = cmp.Or(err, CheckPrivate(l)); err != nil {
+		return Host{}, state.Profile{}, err
+	}
+	if hosts, err = fitting(hosts, order.On, order.Repo, order.Profile); err != nil {
+		return Host{}, state.Profile{}, err
+	}
+	// An offer does not yet count the tasks that are on their way to its machine.
+	room := map[string]int{}
+	for _, host := range hosts {
+		busy := slices.DeleteFunc(slices.Clone(open), func(t *state.Task) bool {
+			return t.Spawn.Host != host.Device || t.State != state.Queued && t.State != state.Running
+		})
+		room[host.Device] = min(host.Free, host.Slots-len(busy))
+	}
+	rank := func(h Host) int {
+		if h.Online {
+			return 1
+		}
+		return 0
+	}
+	host := slices.MaxFunc(hosts, func(a, b Host) int { return cmp.Or(rank(a)-rank(b), room[a.Device]-room[b.Device]) })
+	return host, host.complete(order.Profile), nil
+}
+
+// complete names the first tool that fits, if the profile names none.
+func (h Host) complete(profile state.Profile) state.Profile {
+	if i := slices.IndexFunc(h.Tools, func(tool state.ToolOffer) bool { return fits(tool, profile) }); i >= 0 {
+		profile.Tool = h.Tools[i].Name
+	}
+	return profile
+}
+
+func fits(tool state.ToolOffer, profile state.Profile) bool {
+	return (profile.Tool == "" || profile.Tool == tool.Name) && (profile.Model == "" || len(tool.Models) == 0 || slices.Contains(tool.Models, profile.Model))
+}
+
+// fitting narrows the machines step by step, so that a refusal names the one
+// thing that is missing, and the choices for it.
+func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, error) {
+	if len(hosts) == 0 {
+		return nil, fmt.Errorf("%w: no machine takes work yet; run `fleet repo add PATH` on one", ErrNoFit)
+	}
+	where := ""
+	for _, step := range []struct {
+		what, wanted string
+		choices      func(Host) []string
+		has          func(Host) bool
+	}{
+		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.answersTo(on) }},
+		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return slices.Contains(h.Repos, repo) }},
+		{"tool", profile.Tool, Host.toolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
+		{"model", profile.Model, func(h Host) []string { return h.models(profile.Tool) }, func(h Host) bool { return h.offers(profile) }},
+	} {
+		var choices []string
+		for _, host := range hosts {
+			choices = append(choices, step.choices(host)...)
+		}
+		if hosts = slices.DeleteFunc(hosts, func(h Host) bool { return !step.has(h) }); len(hosts) == 0 && len(choices) == 0 && step.what == "tool" {
+			return nil, fmt.Errorf("%w: no coding tool was found%s; install one, or name it with `fleet config set tools.TOOL.command PATH`", ErrNoFit, where)
+		} else if len(hosts) == 0 {
+			slices.Sort(choices)
+			return nil, fmt.Errorf("%w: no %s %.60q%s: %s", ErrNoFit, step.what, step.wanted, where, suggest.List(slices.Compact(choices)))
+		}
+		if where = ""; len(hosts) == 1 {
+			where = " on " + hosts[0].Name
+		}
+	}
+	return hosts, nil
+}
+
+func (h Host) offers(profile state.Profile) bool {
+	return slices.ContainsFunc(h.Tools, func(tool state.ToolOffer) bool { return fits(tool, profile) })
+}
+
+func (h Host) toolNames() (names []string) {
+	for _, tool := range h.Tools {
+		names = append(names, tool.Name)
+	}
+	return names
+}
+
+func (h Host) models(of string) (models []string) {
+	for _, tool := range h.Tools {
+		if of == "" || of == tool.Name {
+			models = append(models, tool.Models...)
+		}
+	}
+	return models
+}

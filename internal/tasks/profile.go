@@ -1,0 +1,49 @@
+package tasks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/suggest"
+)
+
+// DefaultProfile is the profile of a job that names none.
+const DefaultProfile = "default"
+
+// Profile returns the settings profiles.NAME.tool, .model and .effort. Those of
+// the default profile may all be empty, which leaves the choice to the host.
+func Profile(name string) (state.Profile, error) {
+	settings, err := home.Load()
+	if err != nil {
+		return state.Profile{}, err
+	}
+	name = cmp.Or(name, DefaultProfile)
+	prefix := "profiles." + name
+	profile := state.Profile{Tool: settings[prefix+".tool"], Model: settings[prefix+".model"], Effort: settings[prefix+".effort"]}
+	if profile != (state.Profile{}) || name == DefaultProfile {
+		return profile, nil
+	}
+	names := []string{DefaultProfile}
+	for key := range settings {
+		if parts := strings.Split(key, "."); len(parts) == 3 && parts[0] == "profiles" {
+			names = append(names, parts[1])
+		}
+	}
+	slices.Sort(names)
+	return profile, fmt.Errorf("no profile %.60q (make one with `fleet config set profiles.NAME.tool TOOL`): %s", name, suggest.Among(name, slices.Compact(names)))
+}
+
+// checkProfile keeps a word from passing for an option of the tool.
+func checkProfile(profile state.Profile) error {
+	const longest = 200
+	for _, word := range []string{profile.Tool, profile.Model, profile.Effort} {
+		if len(word) > longest || strings.HasPrefix(word, "-") || strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' }) {
+			return fmt.Errorf("%.60q cannot name a tool, a model or an effort", word)
+		}
+	}
+	return nil
+}
