@@ -26,6 +26,7 @@ func Known() []Setting {
 	return []Setting{
 		WatchPoll,
 		SyncListen, SyncInternet, SyncthingAddress, SyncthingKey,
+		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
 	}
 }
 

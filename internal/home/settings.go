@@ -33,8 +33,8 @@ func (s Settings) Get(setting Setting) string {
 func Lookup(key string) (Setting, error) {
 	var keys []string
 	for _, setting := range Known() {
-		if setting.Key == key {
-			return setting, nil
+		if name, ok := setting.match(key); ok {
+			return setting.For(name), nil
 		}
 		keys = append(keys, setting.Key)
 	}
@@ -59,7 +59,7 @@ func Load() (Settings, error) {
 	if err := document.Decode(&settings); err != nil {
 		return nil, fmt.Errorf("%s: write one `dotted.key: value` on each line: %w", path, err)
 	}
-	for _, setting := range Known() {
+	for _, setting := range settings.All() {
 		if err := setting.check(settings[setting.Key]); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
@@ -70,6 +70,9 @@ func Load() (Settings, error) {
 // Set stores one value, keeping the rest of the file and its comments. An
 // empty value restores the default.
 func Set(setting Setting, value string) error {
+	if strings.Contains(setting.Key, wildcard) {
+		return fmt.Errorf("%s: put a name in place of %s", setting.Key, wildcard)
+	}
 	if err := setting.check(value); err != nil {
 		return err
 	}

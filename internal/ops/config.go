@@ -32,7 +32,7 @@ func SetSetting(key, value string) (SettingValue, error) {
 // ListSettings returns every setting.
 func ListSettings() (values []SettingValue, err error) {
 	settings, err := home.Load()
-	for _, setting := range home.Known() {
+	for _, setting := range settings.All() {
 		values = append(values, maskedValueOf(setting, settings))
 	}
 	return values, err

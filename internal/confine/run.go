@@ -1,0 +1,71 @@
+package confine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/proctree"
+)
+
+// New returns this machine's policy: its home, and the paths that its owner
+// set. The caller adds the places of one task.
+func New(settings home.Settings) (*Policy, error) {
+	dir, err := home.Dir()
+	read, readErr := home.ParsePaths(settings.Get(home.ConfineRead))
+	write, writeErr := home.ParsePaths(settings.Get(home.ConfineWrite))
+	hide, hideErr := home.ParsePaths(settings.Get(home.ConfineHide))
+	return &Policy{Home: dir, Read: read, Write: write, Hide: hide}, errors.Join(err, readErr, writeErr, hideErr)
+}
+
+// Check returns nil if this machine can confine, and else the way forward.
+func Check() error {
+	if err := check(); err != nil {
+		return fmt.Errorf("this machine cannot confine agents: %w", err)
+	}
+	return nil
+}
+
+// Run runs a command from [exec.Command] to its end, or until ctx ends. Either
+// way, nothing that it started is left. A nil policy runs it unconfined.
+func (p *Policy) Run(ctx context.Context, cmd *exec.Cmd, mark string) error {
+	tree, err := p.Start(cmd, mark)
+	if err != nil {
+		return err
+	}
+	select {
+	case <-tree.Done():
+		return tree.Wait()
+	case <-ctx.Done():
+		return errors.Join(context.Cause(ctx), tree.End())
+	}
+}
+
+// Start is [Policy.Run] without the wait. It rewrites cmd. The mark is that of
+// [proctree.Start].
+func (p *Policy) Start(cmd *exec.Cmd, mark string) (*proctree.Tree, error) {
+	if p == nil {
+		return proctree.Start(cmd, mark, proctree.Options{})
+	}
+	if cmd.Err != nil {
+		return nil, cmd.Err
+	}
+	if !filepath.IsAbs(p.Home) || !filepath.IsAbs(p.Dir) || !filepath.IsAbs(p.Temp) {
+		return nil, errors.New("a confinement policy needs its home, worktree and temporary directory")
+	}
+	cache := cmp.Or(p.Cache, filepath.Join(p.Temp, "cache"))
+	if err := errors.Join(os.MkdirAll(p.Temp, 0o700), os.MkdirAll(cache, 0o700)); err != nil {
+		return nil, err
+	}
+	cmd.Dir = cmp.Or(cmd.Dir, p.Dir)
+	user := ParseEnv(cmd.Environ())
+	env := user.withoutCredentials()
+	env["TMPDIR"] = p.Temp
+	env.useCache(cache)
+	return start(cmd, mark, env, user, p.rules(user))
+}
