@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 	"gopkg.in/yaml.v3"
@@ -50,7 +51,7 @@ func Load() (Settings, error) {
 	}
 	path := filepath.Join(dir, settingsFile)
 	document, err := readDocument(path)
-	if errors.Is(err, fs.ErrPermission) {
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
 		return Settings{}, nil
 	} else if err != nil {
 		return nil, err
