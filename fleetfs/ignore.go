@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
@@ -68,7 +69,7 @@ func (f *Fleet) AddIgnores() error {
 	if missing == "" {
 		return err
 	}
-	file, err := f.openIgnoreFile(os.O_WRONLY | os.O_APPEND | os.O_CREATE)
+	file, err := f.openIgnoreFile(os.O_WRONLY | os.O_APPEND | os.O_CREATE | syscall.O_NONBLOCK)
 	if err != nil {
 		return err
 	}

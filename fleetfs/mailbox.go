@@ -77,7 +77,7 @@ type tray struct {
 func (t *tray) open() bool {
 	if !t.opened {
 		var err error
-		t.root, err = t.fleet.root.OpenRoot(t.path)
+		t.root, err = t.fleet.root.OpenRoot(t.path + "/.") // without the dot, a named pipe would block it
 		t.fleet.reportUnreadable(t.path, err, "it must be a directory inside the fleet")
 		t.opened = true
 	}
