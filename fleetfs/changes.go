@@ -17,8 +17,7 @@ const DefaultPoll = 5 * time.Second
 // File events are only hints: some file systems send none, and a queue of them
 // can overflow. The poll is what promises that nothing is missed.
 func Until(ctx context.Context, poll time.Duration, dirs func() []string, look func(polled bool) (bool, error)) error {
-	// Looking before watching spares a wait that is already over the cost of
-	// closing a watcher, which can be 15 ms.
+	// A wait that is already over needs no watcher.
 	if done, err := look(false); done || err != nil {
 		return err
 	}
@@ -30,7 +29,7 @@ func Until(ctx context.Context, poll time.Duration, dirs func() []string, look f
 	watcher, err := fsnotify.NewBufferedWatcher(256)
 	if err == nil {
 		events, overflows = watcher.Events, watcher.Errors
-		defer func() { go watcher.Close() }() // the caller's answer need not wait for it
+		defer retire(watcher)
 	}
 	if poll <= 0 {
 		poll = DefaultPoll

@@ -57,6 +57,11 @@ func (f *Fleet) Unread(agent string) []protocol.MessageName {
 	return box.unread()
 }
 
+// UnreadCounts returns how much unread mail each card's agent has.
+func (f *Fleet) UnreadCounts(cards []protocol.Card) []int {
+	return collect(cards, func(card protocol.Card) (int, bool) { return len(f.Unread(card.Name)), true })
+}
+
 // unread leaves out the files that repeat a message.
 func (m *mailbox) unread() []protocol.MessageName {
 	unread, _ := m.sortInbox()

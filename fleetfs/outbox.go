@@ -2,11 +2,8 @@ package fleetfs
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
@@ -15,8 +12,6 @@ import (
 const (
 	outboxPrefix = "outbox-"
 	maxOutbox    = 1 << 30
-	// parallelWrites lets the file system flush many copies in one commit.
-	parallelWrites = 16
 )
 
 // An outbox is a set of writes that happen all together or not at all. It is
@@ -64,35 +59,21 @@ func (a *Agent) dispatch(w writer, box outbox) error {
 }
 
 func (a *Agent) carryOut(w writer, box outbox) error {
-	var copies errgroup.Group
-	copies.SetLimit(parallelWrites)
+	var copies []newFile
 	for _, parcel := range box.Parcels {
 		for _, to := range parcel.To {
-			if len(parcel.To) == 1 { // in order, and with no thread to wake
-				if err := w.deliver(parcel.Message, to); err != nil {
-					return errors.Join(err, copies.Wait())
-				}
-				continue
-			}
-			copies.Go(func() error { return w.deliver(parcel.Message, to) })
+			message := parcel.Message
+			message.To = to
+			copies = append(copies, newFile{inboxPath(to) + "/" + string(message.Name()), message.Encode})
 		}
 	}
-	if err := copies.Wait(); err != nil {
+	if err := w.putAll(copies); err != nil {
 		return err
 	}
 	if err := a.moveToDone(w, box.Handle); err != nil {
 		return err
 	}
 	return box.Receipt.save(w)
-}
-
-func (w writer) deliver(message protocol.Message, to string) error {
-	message.To = to
-	data, err := message.Encode()
-	if err != nil {
-		return err
-	}
-	return w.put(inboxPath(to)+"/"+string(message.Name()), data)
 }
 
 // replayOutbox reports what it cannot finish, and leaves it for the next time.

@@ -117,7 +117,10 @@ func TestReadersMissNothingWhileMailMoves(t *testing.T) {
 	for _, read := range []func(*fleetfs.History) int{
 		func(h *fleetfs.History) int { return len(h.Search(everything)) },
 		func(h *fleetfs.History) int { sent, _ := h.SentBy("tx", 0); return len(sent) },
-		func(h *fleetfs.History) int { r.rx.Inbox(fleetfs.Filter{}); return len(ids) * len(must(h.Find("rx", ids[0]))) },
+		func(h *fleetfs.History) int {
+			r.rx.Inbox(fleetfs.Filter{})
+			return len(ids) * len(must(h.Find("rx", ids[0])))
+		},
 	} {
 		readers.Go(func() {
 			for {

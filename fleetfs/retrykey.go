@@ -53,11 +53,12 @@ func (a *Agent) applyKey(w writer, draft Draft, box *outbox, sent *Sent) error {
 	first.To = nil
 	for _, to := range sent.To {
 		earlier := history.mailbox(to).find(byID(sent.ID))
-		if len(earlier) == 0 {
+		switch {
+		case len(earlier) == 0:
 			first.To = append(first.To, to)
-		} else if contentOf(earlier[0].Message) != contentOf(first.Message) {
+		case contentOf(earlier[0].Message) != contentOf(first.Message):
 			return reused
-		} else {
+		default:
 			first.Message.Created = earlier[0].Created // so a copy still on its way is the same file
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
@@ -99,14 +100,52 @@ func (f *Fleet) makeDir(dir string) error {
 
 // put writes a whole file, atomically and durably.
 func (w writer) put(name string, data []byte) error {
-	staged := w.stagingName()
-	if err := durable.Create(w.root, staged, data, filePerm); err != nil {
+	return w.putAll([]newFile{{name, func() ([]byte, error) { return data, nil }}})
+}
+
+// A newFile makes its content late, so that many large ones need not be in
+// memory together.
+type newFile struct {
+	name    string
+	content func() ([]byte, error)
+}
+
+// putAll takes every file through each step before the next, which lets the
+// file system flush them together. They appear in order.
+func (w writer) putAll(files []newFile) error {
+	staged := make([]string, len(files))
+	err := inParallel(len(files), func(i int) error {
+		data, err := files[i].content()
+		if err != nil {
+			return err
+		}
+		staged[i] = w.stagingName()
+		return durable.Create(w.root, staged[i], data, filePerm)
+	})
+	for i, file := range files {
+		if err == nil {
+			err = w.publish(staged[i], file.name)
+		} else if staged[i] != "" {
+			_ = w.root.Remove(staged[i])
+		}
+	}
+	if err != nil {
 		return err
 	}
-	if err := w.publish(staged, name); err != nil {
-		return err
+	return inParallel(len(files), func(i int) error { return durable.SyncDir(w.root, path.Dir(files[i].name)) })
+}
+
+func inParallel(count int, do func(i int) error) error {
+	const flushesAtOnce = 16
+	if count == 1 {
+		return do(0) // with no thread to wake
 	}
-	return durable.SyncDir(w.root, path.Dir(name))
+	var group errgroup.Group
+	group.SetLimit(flushesAtOnce)
+	for i := range count {
+		group.Go(func() error { return do(i) })
+	}
+	return group.Wait()
 }
 
 // putHint is put without the flushes, for a file whose loss costs nothing.

@@ -57,7 +57,7 @@ func (s *Session) Sent(in SentInput) ([]SentMessage, error) {
 	history := agent.Fleet().History()
 	defer history.Close()
 	var outgoing []fleetfs.Outgoing
-	more := false
+	var more bool
 	if in.Open {
 		outgoing, more = newest(history.Awaited(agent.Name()), in.Limit)
 	} else {

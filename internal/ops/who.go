@@ -33,12 +33,12 @@ func (s *Session) Who() ([]Member, error) {
 	cards, err := fleet.Cards()
 	orchestrator, listening := fleet.Orchestrator(cards), fleet.Listening(home.Machine())
 	reach := reachOf(fleet)
-	members := make([]Member, len(cards))
+	members, unread := make([]Member, len(cards)), fleet.UnreadCounts(cards)
 	for i, card := range cards {
 		card.Orchestrator = card.Name == orchestrator
 		members[i] = Member{
 			Card:      card,
-			Unread:    len(fleet.Unread(card.Name)),
+			Unread:    unread[i],
 			Listening: listening[card.Name],
 			Stale:     card.Status == protocol.Busy && time.Since(card.LastSeen.Time()) > fleetfs.Silence,
 		}
