@@ -35,6 +35,7 @@ type Card struct {
 	Task         string    `json:"task"`
 	Joined       Timestamp `json:"joined"`
 	LastSeen     Timestamp `json:"last_seen"`
+	Wake         Wake      `json:"wake,omitempty"`
 	// Extra holds the keys that this version does not know, so that a rewrite keeps them.
 	Extra Fields `json:"-"`
 }
@@ -63,6 +64,8 @@ func ParseCard(name string, data []byte) (Card, error) {
 			card.Joined = Timestamp(value)
 		case "last_seen":
 			card.LastSeen = Timestamp(value)
+		case "wake":
+			card.Wake = Wake(value)
 		default:
 			known--
 			card.Extra = append(card.Extra, Field{key, value})
@@ -93,5 +96,8 @@ func (c Card) Encode() ([]byte, error) {
 		fields = append(fields, Field{"orchestrator", "true"})
 	}
 	fields = append(fields, Fields{{"status", string(c.Status)}, {"task", c.Task}, {"joined", string(c.Joined)}, {"last_seen", string(c.LastSeen)}}...)
+	if c.Wake != "" {
+		fields = append(fields, Field{"wake", string(c.Wake)})
+	}
 	return append(fields, c.Extra...).appendTo(fmt.Appendf(nil, "# written only by %s; see PROTOCOL.md\n", c.Name)), nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
 )
@@ -42,6 +43,11 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, out: bufio.NewWriterSize(stdout, 32<<10), stderr: stderr}
 	a.Notify = a.note
 	defer a.Close()
+	if len(args) == 1 && args[0] == "hook" { // it follows every tool call, and has no flags to parse
+		a.hook()
+		return 0
+	}
+	a.Conversation = conversation.OfShell()
 
 	root := a.root(args)
 	root.SetArgs(args)

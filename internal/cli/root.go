@@ -59,6 +59,9 @@ func groups() []group {
 			{"service", (*app).serviceCommand},
 		}},
 		{"This machine", []command{
+			{"setup", (*app).setupCommand},
+			{"wake", (*app).wakeCommand},
+			{"hook", (*app).hookCommand},
 			{"skill", (*app).skillCommand},
 			{"mcp", (*app).mcpCommand},
 			{"config", (*app).configCommand},
@@ -81,7 +84,7 @@ func (a *app) root(args []string) *cobra.Command {
 		SilenceUsage:  true,
 	})
 	flags := root.PersistentFlags()
-	flags.StringVar(&a.As, "as", "", "act as the agent `NAME` (default $FLEET_AS)")
+	flags.StringVar(&a.As, "as", "", "act as the agent `NAME` (default $FLEET_AS, or as this conversation joined)")
 	flags.StringVar(&a.Topic, "fleet", "", "use the fleet `TOPIC` under $FLEET_ROOT or ~/fleet")
 	flags.StringVar(&a.Dir, "dir", "", "use the fleet at `PATH` (default $FLEET_DIR)")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/proc"
 )
 
 const (
@@ -99,7 +100,7 @@ func (h Home) start(options Options) (<-chan error, error) {
 	}
 	defer crashes.Close()
 	earlier, _ := os.ReadFile(crashes.Name())
-	cmd.Stderr, cmd.Dir, cmd.SysProcAttr = crashes, string(h), detached()
+	cmd.Stderr, cmd.Dir, cmd.SysProcAttr = crashes, string(h), proc.Detached()
 	cmd.Env = append(cmd.Env, "FLEET_HOME="+string(h), "FLEET_ROOT="+root) // they may have been relative
 	if err := cmd.Start(); err != nil {
 		return nil, err

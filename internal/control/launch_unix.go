@@ -8,8 +8,6 @@ import (
 	"syscall"
 )
 
-func detached() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
-
 // Become runs a command in place of this process, so that signals reach it.
 func Become(cmd *exec.Cmd) error { return syscall.Exec(cmd.Path, cmd.Args, cmd.Environ()) }
 

@@ -4,13 +4,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"syscall"
 )
-
-func detached() *syscall.SysProcAttr {
-	const detachedProcess = 0x8
-	return &syscall.SysProcAttr{CreationFlags: syscall.CREATE_NEW_PROCESS_GROUP | detachedProcess}
-}
 
 // Become runs a command on this process's streams, and exits as it does.
 func Become(cmd *exec.Cmd) error {

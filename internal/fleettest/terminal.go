@@ -59,6 +59,22 @@ func (term *Terminal) Await(text string) {
 	testbin.Eventually(term.machine.t, strconv.Quote(text)+" is on the screen", func() bool { return strings.Contains(term.Screen(), text) })
 }
 
+// AwaitGone waits until the screen no longer shows text.
+func (term *Terminal) AwaitGone(text string) {
+	term.machine.t.Helper()
+	testbin.Eventually(term.machine.t, strconv.Quote(text)+" is off the screen", func() bool { return !strings.Contains(term.Screen(), text) })
+}
+
+// Confirm takes the first choice of a dialog, which ignores keys at first.
+func (term *Terminal) Confirm(question string) {
+	term.machine.t.Helper()
+	term.Await(question)
+	testbin.Eventually(term.machine.t, "the dialog closes", func() bool {
+		term.Press("Enter")
+		return !strings.Contains(term.Screen(), question)
+	})
+}
+
 // Type types one short line without sending it.
 func (term *Terminal) Type(text string) {
 	term.machine.t.Helper()

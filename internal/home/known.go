@@ -21,12 +21,16 @@ type Setting struct {
 // WatchPoll is how often a watch looks for mail that no file event announced.
 var WatchPoll = Setting{Key: "watch.every", Default: "5s", Roams: true, Help: "how often a watch looks for mail that no file event announced", Check: checkInterval}
 
+// WakeLimit keeps agents from waking each other all night.
+var WakeLimit = Setting{Key: "wake.limit", Default: "20", Roams: true, Help: "how many times in a row mail may wake an agent with no word from a person; 0 for never", Check: checkCount}
+
 // Known lists every setting.
 func Known() []Setting {
 	return []Setting{
 		WatchPoll,
 		SyncListen, SyncInternet, SyncthingAddress, SyncthingKey,
 		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
+		WakeLimit,
 	}
 }
 
@@ -50,4 +54,11 @@ func checkInterval(value string) error {
 		return errors.New("the interval must be more than 0")
 	}
 	return err
+}
+
+func checkCount(value string) error {
+	if count, err := strconv.Atoi(value); err != nil || count < 0 {
+		return fmt.Errorf("%.60q is not a whole number of 0 or more", value)
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/fleetfs/fleet"
+	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/ops"
 )
 
@@ -65,14 +66,15 @@ func (s *server) newCall(request *sdk.CallToolRequest) call {
 	s.mu.Lock()
 	options, joined := s.joined[thread]
 	s.mu.Unlock()
-	if !joined {
+	caller := conversation.OfServer(thread)
+	if !joined || caller.Lost(options.Dir, options.As) {
 		options = s.options
 	}
 	var common struct {
 		Fleet string `json:"fleet"`
 	}
 	_ = json.Unmarshal(request.Params.Arguments, &common) // the SDK has validated them
-	session := &ops.Session{Dir: options.Dir, Topic: options.Topic, As: options.As, LocalFilesOnly: true}
+	session := &ops.Session{Dir: options.Dir, Topic: options.Topic, As: options.As, Conversation: caller, LocalFilesOnly: true}
 	if common.Fleet != "" {
 		session.ChooseTopic(common.Fleet)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/mesh"
 	"github.com/fleetfs/fleet/internal/syncer"
+	"github.com/fleetfs/fleet/internal/wake"
 )
 
 // ErrRunning means that this home has its node already.
@@ -64,6 +65,7 @@ func Run(ctx context.Context, options control.Options, console io.Writer) error 
 	}
 	records := ledger.NewHub(string(home), root, log.With("service", "ledger"))
 
+	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
 	return Supervise(ctx, log, append(machines.Services(), server, records)...)

@@ -20,6 +20,8 @@ type Finding struct {
 func (s *Session) machineChecks() []func(context.Context) []fleetfs.Problem {
 	return []func(context.Context) []fleetfs.Problem{
 		checkSettings,
+		checkSetup,
+		checkWakers,
 		checkNode,
 	}
 }

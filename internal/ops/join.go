@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/wake"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -27,22 +28,24 @@ type Joined struct {
 // Join gives the caller a card and an inbox. With no name, it is named for its
 // role and its machine.
 func (s *Session) Join(in JoinInput) (Joined, error) {
+	s.joining = true // having joined one fleet says nothing of which comes next
 	fleet, err := s.Fleet()
 	if err != nil {
 		return Joined{}, err
 	}
 	name := s.agentName()
-	if name == "" {
+	if name == "" || s.givenName() == "" && in.Role != "" {
 		if name, err = defaultName(in, home.Machine()); err != nil {
 			return Joined{}, err
 		}
 	}
-	s.agent, err = fleet.Join(fleetfs.JoinRequest{
+	s.agent, err = s.Conversation.Join(fleet, fleetfs.JoinRequest{
 		Name: name, Role: in.Role, Tool: in.Tool, Machine: home.Machine(), Orchestrator: in.Orchestrator, Force: in.Force,
 	})
 	if err != nil {
 		return Joined{}, err
 	}
+	wake.Revive(s.agent)
 	card, err := fleet.Card(name)
 	return Joined{Card: card, Fleet: fleet.Topic(), Unread: len(fleet.Unread(name))}, err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
@@ -22,6 +23,8 @@ type Session struct {
 	Dir   string // the fleet's path, else $FLEET_DIR
 	Topic string // else the fleet's topic under the root
 	As    string // the agent, else $FLEET_AS
+	// Conversation stands in for the fleet and the agent, once it has joined.
+	Conversation conversation.Conversation
 	// LocalFilesOnly keeps attachments inside the working directory, for a
 	// caller whose tool asks no one before it runs a verb.
 	LocalFilesOnly bool
@@ -29,6 +32,8 @@ type Session struct {
 	Notify func(text string)
 
 	topicChosen bool
+	joining     bool
+	members     *[]conversation.Member
 
 	fleet  *fleetfs.Fleet
 	agent  *fleetfs.Agent
@@ -40,6 +45,9 @@ type Session struct {
 func (s *Session) Close() {
 	for _, fleet := range s.opened {
 		_ = fleet.Close()
+	}
+	if s.members != nil {
+		conversation.Close(*s.members)
 	}
 }
 
@@ -118,6 +126,9 @@ func (s *Session) locate() (string, error) {
 		}
 	}
 	topics, err := fleetfs.Topics(root)
+	if dir, ok := s.tiedFleet(); ok && (!s.joining || len(topics) == 0) {
+		return dir, nil
+	}
 	switch err = cmp.Or(rootErr, err); {
 	case err != nil:
 		return "", err
@@ -130,7 +141,17 @@ func (s *Session) locate() (string, error) {
 }
 
 // agentName returns the name that the caller acts under, or "".
-func (s *Session) agentName() string { return cmp.Or(s.As, os.Getenv("FLEET_AS")) }
+func (s *Session) agentName() string {
+	if name := s.givenName(); name != "" {
+		return name
+	}
+	if names := s.tiedNames(); len(names) == 1 {
+		return names[0]
+	}
+	return ""
+}
+
+func (s *Session) givenName() string { return cmp.Or(s.As, os.Getenv("FLEET_AS")) }
 
 var errNoAgent = errors.New("say who you are with --as NAME, or set $FLEET_AS")
 
@@ -145,7 +166,7 @@ func (s *Session) Agent() (*fleetfs.Agent, error) {
 	}
 	name := s.agentName()
 	if name == "" {
-		return nil, errNoAgent
+		return nil, cmp.Or(s.whyNameless(), errNoAgent)
 	}
 	if err := protocol.CheckName(name); err != nil {
 		return nil, err
@@ -170,7 +191,7 @@ func (s *Session) checkIn(agent *fleetfs.Agent) {
 func (s *Session) reader() (*fleetfs.Fleet, string, error) {
 	fleet, err := s.Fleet()
 	if err != nil || s.agentName() == "" {
-		return fleet, "", err
+		return fleet, "", cmp.Or(err, s.whyNameless())
 	}
 	agent, err := s.Agent()
 	if err != nil {

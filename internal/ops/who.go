@@ -36,6 +36,7 @@ func (s *Session) Who() ([]Member, error) {
 	members, unread := make([]Member, len(cards)), fleet.UnreadCounts(cards)
 	for i, card := range cards {
 		card.Orchestrator = card.Name == orchestrator
+		card.Wake = wakeOf(card, listening[card.Name])
 		members[i] = Member{
 			Card:      card,
 			Unread:    unread[i],
@@ -44,6 +45,7 @@ func (s *Session) Who() ([]Member, error) {
 		}
 		if reach.unreachable(card.Machine) {
 			members[i].Unreachable, members[i].Stale, members[i].Listening = true, false, false
+			members[i].Wake = protocol.WakeNone
 		}
 	}
 	return members, err

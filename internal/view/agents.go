@@ -50,8 +50,8 @@ func memberMarks(member ops.Member) (marks []string) {
 	if member.Stale {
 		marks = append(marks, "stale")
 	}
-	if member.Listening {
-		marks = append(marks, "listening")
+	if member.Wake != protocol.WakeNone || member.Status != protocol.Offline && !member.Unreachable {
+		marks = append(marks, wakeMark(member.Wake))
 	}
 	return marks
 }

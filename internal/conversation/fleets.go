@@ -1,0 +1,76 @@
+package conversation
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/home"
+)
+
+// joinedFile lists the fleets outside the root that conversations have joined.
+// A hook is given no --dir, and could not find them otherwise.
+const joinedFile = ".joined-fleets"
+
+// lists are the places for that file. A sandbox may allow only the second.
+func lists() (paths []string) {
+	for _, place := range []func() (string, error){home.Dir, home.Root} {
+		if dir, err := place(); err == nil {
+			paths = append(paths, filepath.Join(dir, joinedFile))
+		}
+	}
+	return paths
+}
+
+// fleetDirs returns every directory that may be a fleet with a tie in it.
+func fleetDirs() (dirs []string) {
+	if root, err := home.Root(); err == nil {
+		topics, _ := fleetfs.Topics(root)
+		for _, topic := range topics {
+			dirs = append(dirs, filepath.Join(root, topic))
+		}
+	}
+	var elsewhere []string
+	if dir := os.Getenv("FLEET_DIR"); dir != "" {
+		elsewhere = append(elsewhere, dir)
+	}
+	for _, list := range lists() {
+		text, _ := os.ReadFile(list)
+		elsewhere = slices.AppendSeq(elsewhere, strings.Lines(string(text)))
+	}
+	for _, dir := range elsewhere {
+		if dir, err := home.Abs(strings.TrimSuffix(dir, "\n")); err == nil && !holds(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
+}
+
+// holds sees through symlinks, or a fleet's mail would be announced twice.
+func holds(dirs []string, dir string) bool {
+	info, err := os.Stat(dir)
+	return err == nil && slices.ContainsFunc(dirs, func(other string) bool {
+		otherInfo, err := os.Stat(other)
+		return err == nil && os.SameFile(info, otherInfo)
+	})
+}
+
+// remember makes sure that hooks will find a fleet, if it can.
+func remember(dir string) {
+	if root, err := home.Root(); err == nil && filepath.Dir(dir) == root {
+		return
+	}
+	_, _ = home.Create()
+	for _, list := range lists() {
+		if text, _ := os.ReadFile(list); slices.Contains(strings.Split(string(text), "\n"), dir) {
+			return
+		}
+		if file, err := os.OpenFile(list, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+			_, _ = file.WriteString(dir + "\n")
+			_ = file.Close()
+			return
+		}
+	}
+}

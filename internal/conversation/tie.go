@@ -1,0 +1,121 @@
+package conversation
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A Tie says which conversation on this machine has a name.
+type Tie struct {
+	Conversation
+	Name string `json:"name"`
+	// Machine is what the card said at joining. When it says anything else,
+	// the name has moved, and the card is no longer this machine's to write.
+	Machine string `json:"machine"`
+	// Ended keeps the name for a conversation that may yet be resumed.
+	Ended bool `json:"ended,omitempty"`
+}
+
+// ties are inside the fleet, the one place that a sandboxed join can write.
+func ties(fleet *fleetfs.Fleet) fleetfs.Local[[]Tie] {
+	return fleetfs.Local[[]Tie]{Fleet: fleet, Name: "conversations", Durable: true}
+}
+
+// TieOf returns the tie of a name, or the zero Tie.
+func TieOf(fleet *fleetfs.Fleet, name string) Tie { return find(ties(fleet).Read(), name) }
+
+func find(all []Tie, name string) Tie {
+	if i := slices.IndexFunc(all, func(tie Tie) bool { return tie.Name == name }); i >= 0 {
+		return all[i]
+	}
+	return Tie{}
+}
+
+func without(all []Tie, name string) []Tie {
+	return slices.DeleteFunc(all, func(tie Tie) bool { return tie.Name == name })
+}
+
+// Join joins a fleet and ties the name to c. Short of force, it refuses a name
+// that another live conversation on this machine has.
+func (c Conversation) Join(fleet *fleetfs.Fleet, request fleetfs.JoinRequest) (agent *fleetfs.Agent, err error) {
+	if Supervised() || !protocol.ValidName(request.Name) || c.ID == "" && TieOf(fleet, request.Name).Name == "" {
+		return fleet.Join(request)
+	}
+	request.Tool = cmp.Or(request.Tool, string(c.Tool))
+	err = ties(fleet).Update(func(all *[]Tie) error {
+		holder := find(*all, request.Name)
+		again := holder.Is(c) && !holder.Ended
+		if !again && !request.Force && holder.live(fleet) {
+			return fmt.Errorf("%s is in use by another conversation on this machine (%s): pick another name, or take it over with --force", holder.Name, holder.Tool)
+		}
+		if agent, err = fleet.Join(request); err != nil {
+			return err
+		}
+		tie := Tie{Conversation: c, Name: request.Name, Machine: request.Machine}
+		if again {
+			tie.Conversation = holder.Conversation // hooks know it better than a command does
+		}
+		if *all = without(*all, request.Name); c.ID != "" {
+			*all = append(*all, tie)
+		}
+		return startAfresh(agent, again)
+	})
+	if err == nil && c.ID != "" {
+		remember(fleet.Dir())
+	}
+	return agent, err
+}
+
+// TakePreset gives a new conversation the name in $FLEET_AS, wherever that has
+// joined from this machine and no live conversation has it.
+func (c Conversation) TakePreset() []Member {
+	name := os.Getenv("FLEET_AS")
+	if name == "" || c.ID == "" || Supervised() {
+		return nil
+	}
+	dirs := fleetDirs()
+	if dir, err := home.Abs(os.Getenv("FLEET_DIR")); err == nil && os.Getenv("FLEET_DIR") != "" {
+		dirs = []string{dir}
+	}
+	for _, dir := range dirs {
+		if fleet, err := fleetfs.Open(dir); err == nil {
+			if card, _ := fleet.Card(name); card.Machine == home.Machine() {
+				_, _ = c.Join(fleet, fleetfs.JoinRequest{Name: name, Machine: card.Machine})
+			}
+			_ = fleet.Close()
+		}
+	}
+	return c.Members()
+}
+
+// startAfresh keeps the count of wake-ups for a conversation that joins again,
+// or it could lift its own cap.
+func startAfresh(agent *fleetfs.Agent, again bool) error {
+	return StateOf(agent).Update(func(state *State) error {
+		if state.Working, state.Interrupted = false, nil; again {
+			return nil
+		}
+		*state = State{}
+		return ShowWake(agent, "")
+	})
+}
+
+// live errs towards true: a wrong refusal costs a --force, and a wrong takeover
+// sends an agent's mail astray.
+func (t Tie) live(fleet *fleetfs.Fleet) bool {
+	if t.Name == "" || t.Ended || t.Process.Gone() {
+		return false
+	}
+	card, err := fleet.Card(t.Name)
+	if err != nil || card.Status == protocol.Offline || card.Machine != t.Machine {
+		return false
+	}
+	return t.Process.Running() || time.Since(card.LastSeen.Time()) < fleetfs.Silence
+}

@@ -1,0 +1,155 @@
+// Package setup puts fleet's skill, hooks and MCP server into the settings of
+// Claude Code and Codex, and takes them out again. It changes nothing else in
+// those files, not even their layout.
+package setup
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/skill"
+)
+
+// An Action is what happens to a file.
+type Action string
+
+// The actions of a Change.
+const (
+	Create Action = "create"
+	Update Action = "update"
+	Delete Action = "delete"
+	Keep   Action = "keep"
+)
+
+// A Change is one file's part in a setup or a removal.
+type Change struct {
+	Action Action `json:"action"`
+	Path   string `json:"path"`
+	Holds  string `json:"holds"`
+
+	apply func() error
+}
+
+// Apply makes the changes that Install or Remove planned.
+func Apply(changes []Change) error {
+	for _, change := range changes {
+		if change.Action == Keep {
+			continue
+		}
+		if err := change.apply(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Install plans the setup. A file that it cannot edit fails the whole plan, so
+// that nothing is left half done.
+func (t Target) Install() ([]Change, error) {
+	changes := []Change{{Action: Keep, Path: t.skillDir, Holds: "skill", apply: func() error {
+		_, err := skill.Install(t.skillDir)
+		return err
+	}}}
+	if present, current := skill.Check(t.skillDir); !present {
+		changes[0].Action = Create
+	} else if !current {
+		changes[0].Action = Update
+	}
+	if _, err := os.Stat(t.root); err != nil { // a sandbox cannot be given what does not exist
+		changes = append(changes, Change{Create, t.root, "your fleets", func() error { return os.MkdirAll(t.root, 0o777) }})
+	}
+	return t.plan(changes, installIn)
+}
+
+// Remove plans the undoing of Install. The fleets stay.
+func (t Target) Remove() ([]Change, error) {
+	changes, err := t.plan(nil, t.removeFrom)
+	if present, _ := skill.Check(t.skillDir); present {
+		changes = append(changes, Change{Delete, t.skillDir, "skill", func() error {
+			defer t.removeEmptyDirs(t.skillDir)
+			return skill.Remove(t.skillDir)
+		}})
+	}
+	return changes, err
+}
+
+func (t Target) plan(changes []Change, planOne func(settingsFile, content) (Change, error)) ([]Change, error) {
+	for _, file := range t.files {
+		was, err := file.read()
+		if err != nil {
+			return nil, file.blame(err)
+		}
+		change, err := planOne(file, was)
+		if err != nil {
+			return nil, file.blame(err)
+		}
+		changes = append(changes, change)
+	}
+	return changes, nil
+}
+
+func installIn(file settingsFile, was content) (Change, error) {
+	text, err := file.edits.install(was.text)
+	now, before := content{true, was.mark, text}, loadReceipt(file.path)
+	if !file.edits.survey(was.text).present {
+		before = receipt{Path: file.path, Existed: was.exists, Original: was.text}
+	}
+	if codex, ok := file.edits.(codexEdits); ok {
+		before.Roots = slices.Compact(append(before.Roots, codex.roots...))
+	}
+	return Change{actionFrom(was, now), file.path, file.holds, func() error {
+		if err := before.save(); err != nil {
+			return err
+		}
+		return file.blame(file.replace(was, now))
+	}}, err
+}
+
+func (t Target) removeFrom(file settingsFile, was content) (Change, error) {
+	now, before := was, loadReceipt(file.path)
+	_, recorded := os.Stat(receiptPath(file.path))
+	if !was.exists || recorded != nil && !file.edits.survey(was.text).present {
+		return Change{Action: Keep, Path: file.path, Holds: file.holds}, nil
+	}
+	var err error
+	if untouched, _ := file.edits.install(before.Original); untouched == was.text {
+		now.text = before.Original
+	} else {
+		now.text, err = file.edits.remove(was.text, before)
+	}
+	if rest := strings.TrimSpace(now.text); !before.Existed && (rest == "" || rest == "{}") {
+		now = content{}
+	}
+	return Change{actionFrom(was, now), file.path, file.holds, func() error {
+		if err := file.replace(was, now); err != nil {
+			return file.blame(err)
+		}
+		before.discard()
+		t.removeEmptyDirs(file.path)
+		return nil
+	}}, err
+}
+
+func actionFrom(was, now content) Action {
+	switch {
+	case was == now:
+		return Keep
+	case !was.exists:
+		return Create
+	case !now.exists:
+		return Delete
+	}
+	return Update
+}
+
+// removeEmptyDirs clears away what held a file, short of the home or project.
+func (t Target) removeEmptyDirs(path string) {
+	for dir := filepath.Dir(path); strings.HasPrefix(dir, t.top+string(filepath.Separator)); dir = filepath.Dir(dir) {
+		// Codex refuses to start without its $CODEX_HOME, and a link is not ours.
+		if info, err := os.Lstat(dir); err != nil || !info.IsDir() || dir == os.Getenv("CODEX_HOME") || os.Remove(dir) != nil {
+			return
+		}
+	}
+}

@@ -1,0 +1,55 @@
+package skill
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Check reports whether Install has put the skill in dir, and whether that was
+// this version's. A file that the user has edited since still counts.
+func Check(dir string) (present, current bool) {
+	listed, err := os.ReadFile(filepath.Join(dir, manifest))
+	if err != nil {
+		return false, false
+	}
+	current = true
+	_ = fs.WalkDir(Files, ".", func(name string, entry fs.DirEntry, _ error) error {
+		if data, _ := Files.ReadFile(name); !entry.IsDir() {
+			_, err := os.Stat(filepath.Join(dir, filepath.FromSlash(name)))
+			current = current && err == nil && strings.Contains(string(listed), protocol.Hash(data))
+		}
+		return nil
+	})
+	return true, current
+}
+
+// Remove undoes Install. It keeps any file that the user has edited or added.
+func Remove(dir string) error {
+	listed, err := os.ReadFile(filepath.Join(dir, manifest))
+	if err != nil {
+		return err
+	}
+	var dirs []string
+	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.IsDir() {
+			dirs = append(dirs, path)
+		} else if data, _ := os.ReadFile(path); slices.Contains(strings.Fields(string(listed)), protocol.Hash(data)) {
+			return os.Remove(path)
+		}
+		return nil
+	})
+	err = errors.Join(err, os.Remove(filepath.Join(dir, manifest)))
+	for _, dir := range slices.Backward(dirs) {
+		_ = os.Remove(dir) // only if it is empty
+	}
+	return err
+}
