@@ -139,7 +139,7 @@ func (f *Fleet) checkMail(cards []protocol.Card, machine string) {
 		for _, name := range repeats {
 			f.report(Problem{Path: box.inbox.path + "/" + string(name), Cause: "it was handled and came back", Fix: fix, Repair: tidy})
 		}
-		if count := len(box.done.names()); count > 5*packAt {
+		if count := len(box.done.names()); count > backlog {
 			f.report(Problem{Path: box.done.path, Cause: fmt.Sprintf("its %d files slow down syncing and searching", count), Fix: fix, Repair: tidy})
 		}
 		if len(unread) > 0 && !f.has(cardPath(box.owner)) {

@@ -106,7 +106,11 @@ func findRef(boxes []*mailbox, text, where string) ([]Mail, error) {
 	if ref.id == "" {
 		return nil, errors.New("the message id is empty")
 	}
-	for _, q := range []query{byID(ref.id), {key: keyID, value: ref.id, prefix: true, newest: enoughToShowAmbiguity}} {
+	whole := byID(ref.id)
+	whole.enough = func(found []Mail, _ *pack) bool {
+		return slices.ContainsFunc(found, func(mail Mail) bool { return ref.allows(mail.File) })
+	}
+	for _, q := range []query{whole, {key: keyID, value: ref.id, prefix: true, newest: enoughToShowAmbiguity}} {
 		found := slices.DeleteFunc(findIn(boxes, q), func(mail Mail) bool { return !ref.allows(mail.File) })
 		if other := slices.IndexFunc(found, func(mail Mail) bool { return mail.ID != found[0].ID }); other >= 0 {
 			return nil, fmt.Errorf("%.60q starts more than one id, such as %s and %s: give more of it", text, found[0].ID, found[other].ID)

@@ -42,6 +42,10 @@ func (p *pack) spans(name protocol.MessageName) bool {
 	return p.first <= stamp && stamp <= p.last
 }
 
+// endsBefore reports whether all of the pack is older than a message.
+func (p *pack) endsBefore(mail Mail) bool { return p.last < mail.File.Created().Stamp() }
+
+// listPacks puts the pack with the newest mail first.
 func (m *mailbox) listPacks() []*pack {
 	if !m.packsOpen {
 		m.packsOpen = true
@@ -50,6 +54,7 @@ func (m *mailbox) listPacks() []*pack {
 				m.packs = append(m.packs, &pack{path: archivePath(m.owner) + "/" + name, first: parts[0], last: parts[1]})
 			}
 		}
+		slices.SortFunc(m.packs, func(a, b *pack) int { return strings.Compare(b.last, a.last) })
 	}
 	return m.packs
 }
@@ -130,7 +135,7 @@ func (p *pack) open(f *Fleet) error {
 
 // lookUp returns the offsets of the entries that may match.
 func (p *pack) lookUp(q query) (offsets []int64, err error) {
-	const worthLoading = 16 // lookups, after which the whole index is cheaper
+	const worthLoading = 64 // lookups, after which the whole index is cheaper
 	if p.lookups++; p.lookups == worthLoading {
 		index, err := p.indexLines(0, p.lines)
 		if err != nil {

@@ -18,6 +18,8 @@ const (
 	keepLoose = 50
 	// packTarget bounds a pack, and so how long one holds up the mail behind it.
 	packTarget = 8 << 20
+	// A backlog is what another program leaves in done/ by never packing.
+	backlog = 5 * packAt
 )
 
 // Tidy packs the agent's old handled mail if enough has gathered. Done does so
@@ -71,8 +73,14 @@ func (a *Agent) packOldMail(w writer) error {
 	if len(names) < packAt/2 || !box.done.open() {
 		return nil
 	}
+	if len(names) > backlog {
+		// A directory that was once large stays slow to list, so start a new one.
+		defer func() { _, _ = w.root.Remove(box.done.path), w.makeDir(box.done.path) }()
+	} else {
+		names = names[:len(names)-keepLoose]
+	}
 	const readAtOnce = 256
-	for batch := range slices.Chunk(names[:len(names)-keepLoose], readAtOnce) {
+	for batch := range slices.Chunk(names, readAtOnce) {
 		for _, entry := range collect(batch, func(name protocol.MessageName) (packEntry, bool) {
 			_, data, err := box.done.read(name)
 			return packEntry{name, data}, err == nil

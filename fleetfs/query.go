@@ -14,6 +14,9 @@ type query struct {
 	prefix bool
 	// newest, if not 0, lets each place stop after so many of its last matches.
 	newest int
+	// enough, if set, is asked before each pack, from the newest to the oldest,
+	// and ends the search with true.
+	enough func(found []Mail, next *pack) bool
 }
 
 type indexKey byte
@@ -69,6 +72,9 @@ func (m *mailbox) find(q query) []Mail {
 		found = slices.DeleteFunc(m.readTrays(q.mayMatch, q.newest), func(mail Mail) bool { return !q.accepts(q.key.of(mail.Message)) })
 	}
 	for _, pack := range m.listPacks() {
+		if q.enough != nil && q.enough(found, pack) {
+			break
+		}
 		found = append(found, m.findInPack(pack, q)...)
 	}
 	return withoutRepeats(found)

@@ -36,6 +36,9 @@ func (h *History) SentBy(sender string, limit int) (sent []Outgoing, more bool) 
 	q := query{key: keyFrom, value: sender}
 	if limit > 0 {
 		q.newest = limit + 1
+		q.enough = func(found []Mail, next *pack) bool {
+			return len(slices.DeleteFunc(withoutRepeats(slices.Clone(found)), func(mail Mail) bool { return !next.endsBefore(mail) })) > limit
+		}
 	}
 	groups := groupByID(findIn(h.mailboxes(), q))
 	if more = limit > 0 && len(groups) > limit; more {
@@ -60,14 +63,19 @@ func (h *History) Owed(agent string) []Mail {
 func (h *History) Replies(agent, id string) []Mail { return h.mailbox(agent).find(repliesTo(id)) }
 
 func (h *History) answered(mail Mail) bool {
+	settles := func(reply Mail) bool { return reply.From == mail.Owner && reply.Type == protocol.Reply }
+	q := repliesTo(mail.ID)
+	q.enough = func(found []Mail, next *pack) bool {
+		// Only for a task or a question is a reply from a clock that is over a
+		// day slow worth a look through the whole history.
+		return slices.ContainsFunc(found, settles) || !mail.Type.WantsReply() && next.last < protocol.At(mail.Created.Time().AddDate(0, 0, -1)).Stamp()
+	}
 	handoffs := 0
-	for _, reply := range h.Replies(mail.From, mail.ID) {
-		switch {
-		case reply.From != mail.Owner || !reply.Answers():
-		case reply.Type == protocol.Handoff:
-			handoffs++
-		default:
+	for _, reply := range h.mailbox(mail.From).find(q) {
+		if settles(reply) {
 			return true
+		} else if reply.From == mail.Owner && reply.Type == protocol.Handoff {
+			handoffs++
 		}
 	}
 	if handoffs == 0 {

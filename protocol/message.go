@@ -65,10 +65,6 @@ func (m Message) Name() MessageName {
 	return MessageName(m.Created.Stamp() + "--" + m.From + "--" + m.ID + ".md")
 }
 
-// Answers reports whether m settles the message that it replies to. A note on
-// progress or a question back does not.
-func (m Message) Answers() bool { return m.ReplyTo != "" && (m.Type == Reply || m.Type == Handoff) }
-
 // ParseMessage reads a message file. The id and the sender in the file's name
 // win over its front matter, so that a listing of names never disagrees with
 // the messages.

@@ -6,20 +6,20 @@ import (
 	"time"
 )
 
-const longHistory = 100_000
+const shortHistory, longHistory = 100, 100_000
 
 // withHistory returns a fleet with handled mail, packed as its owners' commands
 // would have left it, and how long that took when done all at once.
 func (b *bench) withHistory(handled int) (m *fleetMailer, ids []string, packing time.Duration) {
 	m = b.newFleet(10)
-	ids = m.fill(handled, true)
+	ids = m.fill(handled-shortHistory, true)
 	packing = timed(m.command("join", "--as", "rx")) + timed(m.command("join", "--as", "tx"))
+	ids = append(ids, m.fill(shortHistory, true)...) // the newest are always loose
 	flushDisk()
 	return m, ids, packing
 }
 
 func (b *bench) history() {
-	const shortHistory = 100
 	long, ids, packing := b.withHistory(longHistory)
 	short, shortIDs, _ := b.withHistory(shortHistory)
 
