@@ -63,7 +63,7 @@ func (f *Fleet) readCard(name string) (protocol.Card, error) {
 	if err == nil {
 		card, err = protocol.ParseCard(name, data)
 	}
-	f.reportUnreadable(cardPath(name), err, "its owner mends it with `fleet join --as "+name+"`")
+	f.reportUnreadable(cardPath(name), err, "its owner mends it with `fleet join --as "+name+"` and the flags that it first gave")
 	return card, err
 }
 

@@ -66,6 +66,11 @@ func (f *Fleet) checkStrayFiles() {
 			}
 		case isConflict && !strings.HasPrefix(name, inboxDir+"/"): // checkMail judges those
 			f.report(f.conflictProblem(name))
+		case entry.IsDir() || strings.ContainsAny(entry.Name()[:1], ".~"):
+		case path.Dir(name) == agentsDir && path.Ext(name) != ".yml":
+			f.report(Problem{Path: name, Cause: "no one reads it", Fix: "a card's name ends in .yml"})
+		case path.Dir(path.Dir(name)) == inboxDir && path.Ext(name) != ".md":
+			f.report(Problem{Path: name, Cause: "no one reads it", Fix: "a message's name ends in .md"})
 		}
 		return nil
 	})
@@ -108,6 +113,8 @@ func (f *Fleet) checkCards(cards []protocol.Card, machine string) {
 		case ahead > SkewAllowance:
 			problem.Cause = fmt.Sprintf("clock skew: %s was last seen %s in the future", card.Name, ahead.Round(time.Second))
 			problem.Fix = "set the clocks of " + card.Machine + " and this machine from the network"
+		case card.LastSeen.Time().IsZero() || card.Joined != "" && card.Joined.Time().IsZero():
+			problem.Cause, problem.Fix = "its `joined` or `last_seen` is not a time", "its owner writes them as 2027-01-02T06:40:42Z"
 		case card.Status.Check() != nil:
 			problem.Cause, problem.Fix = card.Status.Check().Error(), "its owner mends it with `fleet status`"
 		default:

@@ -28,42 +28,31 @@ func (a *Agent) Done(refs ...string) (ids []string, err error) {
 					return !slices.ContainsFunc(found, func(mail Mail) bool { return mail.File == name })
 				})
 			}
-			ids, chosen = append(ids, id), append(chosen, a.meantAmong(names)...)
+			ids, chosen = append(ids, id), append(chosen, box.meantAmong(id, names)...)
 		}
 		return chosen, nil
 	})
 	return ids, err
 }
 
-// meantAmong picks from unread messages that share an id: those that were
-// shown, else the oldest. The id alone must not dismiss one unseen.
-func (a *Agent) meantAmong(names []protocol.MessageName) []protocol.MessageName {
-	if len(names) < 2 {
-		return names
-	}
-	if shown, _ := a.splitBySeen(names); len(shown) > 0 {
-		return shown
-	}
-	return names[:1]
-}
-
-func (a *Agent) splitBySeen(names []protocol.MessageName) (shown, unshown []protocol.MessageName) {
-	seen := a.fleet.Seen(a.name)
-	for _, name := range names {
-		if seen[name] {
-			shown = append(shown, name)
-		} else {
-			unshown = append(unshown, name)
+// meantAmong picks from the unread messages with an id, which is usually one.
+// If any with that id was shown, even one since handled, only the shown are
+// meant, so that a retry dismisses nothing unseen. Otherwise the oldest is.
+func (m *mailbox) meantAmong(id string, names []protocol.MessageName) []protocol.MessageName {
+	for sighting := range m.fleet.sightings(m.owner) {
+		if len(names) > 0 && sighting.name.ID() == id && (len(names) > 1 || sighting.name != names[0]) {
+			shown, _ := m.splitBySeen(names)
+			return shown
 		}
 	}
-	return shown, unshown
+	return names[:min(1, len(names))]
 }
 
 // DoneAll marks as handled the mail that MarkSeen was told of, and leaves the
 // rest unread.
 func (a *Agent) DoneAll() (handled, left []protocol.MessageName, err error) {
-	err = a.handle(func(_ *mailbox, unread []protocol.MessageName) ([]protocol.MessageName, error) {
-		handled, left = a.splitBySeen(unread)
+	err = a.handle(func(box *mailbox, unread []protocol.MessageName) ([]protocol.MessageName, error) {
+		handled, left = box.splitBySeen(unread)
 		return handled, nil
 	})
 	return handled, left, err
@@ -104,13 +93,7 @@ func (a *Agent) moveToDone(w writer, names []protocol.MessageName) error {
 			return err
 		}
 	}
-	if err := durable.SyncDir(w.root, donePath(a.name)); err != nil {
-		return err
-	}
-	if slices.ContainsFunc(names, func(name protocol.MessageName) bool { return name.Created() == "" }) {
-		return a.saveSeen(w, nil) // a name typed by hand may be used again
-	}
-	return nil
+	return durable.SyncDir(w.root, donePath(a.name))
 }
 
 // freeName returns the name in done/ at which a file replaces no other message.

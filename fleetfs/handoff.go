@@ -15,8 +15,8 @@ type Handoff struct {
 	// Text returns the handoff file, given the tasks and questions that go with
 	// the job, and those that the sender is still waiting on.
 	Text func(owed []Mail, awaited []Outgoing) string
-	// Key, if set, makes a retry safe.
-	Key string
+	// Key, if set, makes a retry safe. Gist is what a retry must repeat exactly.
+	Key, Gist string
 }
 
 // HandedOff describes a finished handoff.
@@ -42,7 +42,7 @@ func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
 		return HandedOff{}, err
 	}
 	draft := Draft{
-		To: []string{handoff.To}, Type: protocol.Handoff, Key: handoff.Key,
+		To: []string{handoff.To}, Type: protocol.Handoff, Key: handoff.Key, gist: handoff.Gist,
 		Subject: "Handoff: " + handoff.Topic, Body: "This job is yours now. Everything is in " + path,
 	}
 	message, sent, err := a.compose(draft)
@@ -68,6 +68,11 @@ func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
 				continue
 			}
 			result.Passed = append(result.Passed, mail.ID)
+			for _, followUp := range history.Replies(a.name, mail.ID) { // such as a correction
+				if !followUp.Type.WantsReply() && !alreadyTheirs {
+					_ = a.forward(&box, followUp, handoff.To) // one that cannot be written stays, and is in the thread
+				}
+			}
 		}
 		text := handoff.Text(owed, history.Awaited(a.name))
 		if err := protocol.CheckText("handoff", text, protocol.MaxAttachment); err != nil {
@@ -81,14 +86,27 @@ func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
 	return result, err
 }
 
-func (a *Agent) passOn(box *outbox, mail Mail, to string, alreadyTheirs bool) error {
-	forward := mail.Message
-	forward.To, forward.Via, forward.Created = to, a.name, a.stamp()
-	if err := forward.Check(); err != nil {
+// forward copies mail to another agent, and handles it here.
+func (a *Agent) forward(box *outbox, mail Mail, to ...string) error {
+	copied := mail.Message
+	copied.To, copied.Via, copied.Created = a.name, a.name, a.stamp()
+	if err := copied.Check(); err != nil {
 		return err
 	}
-	if !alreadyTheirs {
-		box.Parcels = append(box.Parcels, parcel{forward, []string{to}})
+	box.Parcels = append(box.Parcels, parcel{copied, to})
+	if !mail.Handled {
+		box.Handle = append(box.Handle, mail.File)
+	}
+	return nil
+}
+
+func (a *Agent) passOn(box *outbox, mail Mail, to string, alreadyTheirs bool) error {
+	recipients := []string{to}
+	if alreadyTheirs {
+		recipients = nil
+	}
+	if err := a.forward(box, mail, recipients...); err != nil {
+		return err
 	}
 	notice := protocol.Message{
 		ID: protocol.NewID(), From: a.name, Type: protocol.Handoff, ReplyTo: mail.ID, Created: a.stamp(),
@@ -96,8 +114,5 @@ func (a *Agent) passOn(box *outbox, mail Mail, to string, alreadyTheirs bool) er
 		Body:    fmt.Sprintf("%s now has your %s %s, and will reply to it.", to, mail.Type, mail.ID),
 	}
 	box.Parcels = append(box.Parcels, parcel{notice, []string{mail.From}})
-	if !mail.Handled {
-		box.Handle = append(box.Handle, mail.File)
-	}
 	return nil
 }

@@ -44,10 +44,23 @@ func (a *Agent) Inbox(filter Filter) (mail []Mail, left int) {
 		}
 		names = names[page:]
 	}
-	if filter.Limit > 0 && len(mail) > filter.Limit {
-		return mail[:filter.Limit], len(mail) - filter.Limit
+	mail, left = filter.cut(mail)
+	return mail, left + len(names)
+}
+
+// Owed is Inbox for the tasks and questions that the agent has yet to answer,
+// even if it has marked them done.
+func (a *Agent) Owed(filter Filter) (mail []Mail, left int) {
+	history := a.fleet.History()
+	defer history.Close()
+	return filter.cut(slices.DeleteFunc(history.Owed(a.name), func(mail Mail) bool { return !filter.matches(mail) }))
+}
+
+func (f Filter) cut(mail []Mail) (kept []Mail, left int) {
+	if f.Limit > 0 && len(mail) > f.Limit {
+		return mail[:f.Limit], len(mail) - f.Limit
 	}
-	return mail, len(names)
+	return mail, 0
 }
 
 // Unread returns the file names of an agent's unread mail, oldest first.
@@ -93,10 +106,10 @@ func (m *mailbox) isRepeat(name protocol.MessageName) bool {
 	twins := m.handledAs(name)
 	original, isConflict := protocol.ConflictOriginal(string(name))
 	if isConflict {
-		twins = append(twins, m.handledAs(protocol.MessageName(original))...)
-		if twin, _, err := m.inbox.read(protocol.MessageName(original)); err == nil {
-			twins = append(twins, twin)
-		}
+		// Of equal unread copies, the first by name is the one delivered.
+		twins = slices.DeleteFunc(m.find(byID(name.ID())), func(twin Mail) bool {
+			return twin.originalName() != original || !twin.Handled && twin.File >= name
+		})
 	}
 	if len(twins) == 0 {
 		return false

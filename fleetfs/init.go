@@ -22,6 +22,9 @@ func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
+	if outer, nested := Enclosing(filepath.Dir(dir)); nested && !IsFleet(dir) {
+		return nil, fmt.Errorf("%s is inside the fleet %s: pick a place outside it", dir, outer)
+	}
 	if err := os.MkdirAll(dir, dirPerm); err != nil {
 		return nil, err
 	}
@@ -30,6 +33,9 @@ func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
 		return nil, err
 	}
 	f.OnProblem = onProblem
+	if f.has(protocolFile) && f.protocolVersion() == 0 && !f.has(inboxDir) {
+		return nil, errors.Join(fmt.Errorf("%s has a %s of its own, which a fleet would replace: give the fleet a folder to itself", dir, protocolFile), f.Close())
+	}
 	if err := f.withRoster(writer.layOut); err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
@@ -39,6 +45,11 @@ func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
 func (w writer) layOut() error {
 	w.ensureIgnored()
 	if w.protocolOutdated() {
+		if w.has(protocolFile) { // someone may have added to it
+			if err := w.setAside(protocolFile); err != nil {
+				return err
+			}
+		}
 		if err := w.put(protocolFile, []byte(fleet.ProtocolText)); err != nil {
 			return err
 		}

@@ -52,6 +52,10 @@ func (w writer) enrol(request JoinRequest) error {
 	if err := w.makeDir(donePath(card.Name)); err != nil {
 		return err
 	}
+	// Whoever joins may be a new conversation, which has been shown nothing.
+	if err := w.root.Remove(seenPath(card.Name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
 	if deposes {
 		takeover := protocol.Takeover{Epoch: 1, Name: card.Name}
 		for _, earlier := range w.takeovers() {

@@ -101,13 +101,13 @@ func groupByID(mail []Mail) (groups [][]Mail) {
 }
 
 func (h *History) track(groups [][]Mail) []Outgoing {
-	seen := map[string]map[protocol.MessageName]bool{}
+	seen := map[string]map[sighting]bool{}
 	sent := make([]Outgoing, len(groups))
 	for i, group := range groups {
 		sent[i].Message = group[0].Message
 		for _, mail := range group {
 			if seen[mail.Owner] == nil {
-				seen[mail.Owner] = h.fleet.Seen(mail.Owner)
+				seen[mail.Owner] = h.fleet.sightings(mail.Owner)
 			}
 			progress := Written
 			switch {
@@ -115,7 +115,7 @@ func (h *History) track(groups [][]Mail) []Outgoing {
 				progress = Answered
 			case mail.Handled:
 				progress = Handled
-			case seen[mail.Owner][mail.File]:
+			case seen[mail.Owner][sightingOf(mail)]:
 				progress = Shown
 			}
 			sent[i].Copies = append(sent[i].Copies, Copy{mail.Owner, mail.File, progress})

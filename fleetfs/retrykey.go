@@ -38,7 +38,7 @@ func loadReceipt(w writer, id string) (receipt keyReceipt, ok bool) {
 func (a *Agent) applyKey(w writer, draft Draft, box *outbox, sent *Sent) error {
 	first := &box.Parcels[0]
 	reused := fmt.Errorf("the key %.60q already sent a different message, %s: a new message needs a new key", draft.Key, sent.ID)
-	fingerprint := protocol.DerivedID(append(slices.Sorted(slices.Values(draft.To)), contentOf(first.Message))...)
+	fingerprint := protocol.DerivedID(append(slices.Sorted(slices.Values(draft.To)), contentOf(first.Message), draft.gist)...)
 	if receipt, ok := loadReceipt(w, sent.ID); ok {
 		if receipt.Fingerprint != fingerprint {
 			return reused

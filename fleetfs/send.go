@@ -20,6 +20,8 @@ type Draft struct {
 	Files    []File
 	// Key, if set, makes a retry safe: a second send with it sends nothing.
 	Key string
+
+	gist string // more that a retry must repeat
 }
 
 // A File is the content of an attachment, and the name that it had.

@@ -18,8 +18,6 @@ type Watch struct {
 	Poll time.Duration
 	// Tend, if set, is called for each agent at each poll, after its CheckIn.
 	Tend func(*Agent)
-	// Satisfied, if set, is asked after every look, and ends the watch with true.
-	Satisfied func() bool
 }
 
 // Watch returns a Watch of this agent's inbox alone.
@@ -71,7 +69,7 @@ func (w Watch) Run(ctx context.Context, deliver func(*Agent, []Mail) (stop bool,
 				stop = stop || enough
 			}
 		}
-		return stop || w.Satisfied != nil && w.Satisfied(), nil
+		return stop, nil
 	})
 }
 

@@ -164,5 +164,8 @@ func (w writer) publish(staged, name string) error {
 	if err != nil {
 		_ = w.root.Remove(staged)
 	}
+	if link, ok := errors.AsType[*os.LinkError](err); ok {
+		return fmt.Errorf("%s cannot be written (`fleet doctor` may say why): %w", name, link.Err)
+	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 )
 
 // Status is what an agent says that it is doing.
@@ -55,9 +56,9 @@ func ParseCard(name string, data []byte) (Card, error) {
 		case "machine":
 			card.Machine = value
 		case "orchestrator":
-			card.Orchestrator = value == "true" || value == "True" || value == "TRUE"
+			card.Orchestrator = strings.EqualFold(value, "true")
 		case "status":
-			card.Status = Status(value)
+			card.Status = Status(strings.ToLower(value))
 		case "task":
 			card.Task = value
 		case "joined":

@@ -36,7 +36,7 @@ func (n MessageName) ID() string {
 
 // From returns the sender, or "" if the name does not hold one.
 func (n MessageName) From() string {
-	if _, from, _ := n.Parts(); ValidName(from) {
+	if stamp, from, _ := n.Parts(); stamp != "" && isDigit(stamp[0]) && ValidName(from) {
 		return from
 	}
 	return ""

@@ -81,7 +81,7 @@ func ParseMessage(name MessageName, data []byte) (Message, error) {
 		case "to":
 			m.To = value
 		case "type":
-			m.Type = Type(value)
+			m.Type = Type(strings.ToLower(value))
 		case "subject":
 			m.Subject = value
 		case "reply_to":
@@ -89,7 +89,7 @@ func ParseMessage(name MessageName, data []byte) (Message, error) {
 		case "created":
 			m.Created = Timestamp(value)
 		case "priority":
-			m.Priority = Priority(value)
+			m.Priority = Priority(strings.ToLower(value))
 		case "via":
 			m.Via = value
 		case "attachments":

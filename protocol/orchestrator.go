@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A Takeover is the empty file takeovers/EPOCH--NAME, by which an agent takes
@@ -39,6 +40,14 @@ func Orchestrator(cards []Card, takeovers []Takeover) string {
 		return ""
 	}
 	return slices.MinFunc(claimants, func(a, b Card) int {
-		return cmp.Or(cmp.Compare(epochs[b.Name], epochs[a.Name]), cmp.Compare(a.Joined, b.Joined), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(epochs[b.Name], epochs[a.Name]), joinedAt(a).Compare(joinedAt(b)), cmp.Compare(a.Name, b.Name))
 	}).Name
+}
+
+// joinedAt puts a card that does not say last, so that a slip deposes no one.
+func joinedAt(card Card) time.Time {
+	if joined := card.Joined.Time(); !joined.IsZero() {
+		return joined
+	}
+	return time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)
 }

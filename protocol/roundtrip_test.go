@@ -151,7 +151,7 @@ func TestEveryMachineNamesOneOrchestrator(t *testing.T) {
 		var cards []protocol.Card
 		var takeovers []protocol.Takeover
 		for _, name := range []string{"a", "b", "c", "d"} {
-			cards = append(cards, protocol.Card{Name: name, Orchestrator: true, Joined: rapid.SampledFrom([]protocol.Timestamp{"1", "2"}).Draw(t, "joined")})
+			cards = append(cards, protocol.Card{Name: name, Orchestrator: true, Joined: rapid.SampledFrom([]protocol.Timestamp{"2027-01-02T06:40:42.076Z", "2027-01-02 09:00:00Z", ""}).Draw(t, "joined")})
 			takeovers = append(takeovers, protocol.Takeover{Epoch: rapid.IntRange(0, 2).Draw(t, "epoch"), Name: name})
 		}
 		here := protocol.Orchestrator(cards, takeovers)

@@ -55,7 +55,7 @@ func At(t time.Time) Timestamp {
 
 // Time returns the moment, or the zero time if it is missing or unreadable.
 func (t Timestamp) Time() time.Time {
-	parsed, _ := time.Parse(time.RFC3339Nano, string(t))
+	parsed, _ := time.Parse(time.RFC3339Nano, strings.Replace(string(t), " ", "T", 1))
 	return parsed
 }
 

@@ -97,6 +97,20 @@ func Release(fleet *fleetfs.Fleet, holder string, choose func(own []state.Claim)
 	return released, err
 }
 
+// Pass gives all that one holder holds to another, for the time that is left.
+func Pass(fleet *fleetfs.Fleet, from, to string) error {
+	return fleet.ChangePlainRecords(Group, func(stored []fleetfs.PlainRecord) (change fleetfs.RecordChange, err error) {
+		now := time.Now()
+		for _, claim := range fold(stored, now) {
+			if old := claim.ID; claim.Holder == from && claim.State == state.ClaimHeld {
+				claim.ID, claim.Holder = protocol.NewID(), to
+				change.Add = append(change.Add, claim.Record(now, []string{old}))
+			}
+		}
+		return change, nil
+	})
+}
+
 // spent returns the records that can no longer change any answer, so that the
 // cost of a claim follows what is open. Another writer's get far longer, as
 // this machine's clock may be the wrong one.

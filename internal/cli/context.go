@@ -41,7 +41,7 @@ func (a *app) contextPutCommand() *cobra.Command {
 		if in.Topic = args[0]; len(args) == 2 {
 			_ = cmd.Flags().Set("body-file", args[1]) // any text is a path
 		}
-		if in.Text, err = body.read(a.stdin, "the text", protocol.MaxAttachment); err != nil {
+		if in.Text, err = body.read(a, "the text", protocol.MaxAttachment, false); err != nil {
 			return err
 		}
 		return show(a, view.Stored)(a.PutContext(in))

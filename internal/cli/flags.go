@@ -71,19 +71,31 @@ func bodyFlags(cmd *cobra.Command) *textInput {
 	return input
 }
 
-func (t *textInput) read(stdin io.Reader, what string, limit int) (string, error) {
+// read refuses an empty standard input unless it is optional: an agent's shell
+// often has one, and a forgotten flag must not pass for empty text.
+func (t *textInput) read(a *app, what string, limit int, optional bool) (string, error) {
+	missing := fmt.Errorf("give %s with --body TEXT, --body-file FILE or a pipe", what)
 	typed, inFile := t.cmd.Flags().Changed("body"), t.cmd.Flags().Changed("body-file")
 	switch {
 	case typed && inFile:
 		return "", fmt.Errorf("give %s with --body or --body-file, not both", what)
 	case typed:
+		if t.typed == "-" {
+			a.note(`the text is "-", as typed; for standard input, leave --body out`)
+		}
 		return t.typed, nil
 	case inFile:
-		return readText(stdin, t.file, what, limit)
-	case isTerminal(stdin):
-		return "", fmt.Errorf("give %s with --body TEXT, --body-file FILE or a pipe", what)
+		return readText(a.stdin, t.file, what, limit)
+	case isTerminal(a.stdin):
+		return "", missing
 	}
-	return readText(stdin, "-", what, limit)
+	hint := time.AfterFunc(3*time.Second, func() { a.note("waiting for " + what + " on standard input; --body gives it instead") })
+	defer hint.Stop()
+	text, err := readText(a.stdin, "-", what, limit)
+	if err == nil && text == "" && !optional {
+		return "", missing
+	}
+	return text, err
 }
 
 // readText decodes a file, or standard input for "-".

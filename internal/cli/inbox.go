@@ -24,6 +24,7 @@ func (a *app) inboxCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&brief, "brief", false, "one line for each message")
+	cmd.Flags().BoolVar(&in.Open, "open", false, "instead, the tasks and questions that you have not answered, done or not")
 	cmd.Flags().IntVar(&in.Limit, "limit", 0, "only the oldest `N`")
 	cmd.Flags().StringVar(&in.From, "from", "", "only from the agent `NAME`")
 	cmd.Flags().StringVar((*string)(&in.Type), "type", "", "only of this `TYPE`")

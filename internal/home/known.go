@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -41,6 +42,10 @@ func ParseDuration(text string) (time.Duration, error) {
 	span, err := time.ParseDuration(text)
 	if seconds, notNumber := strconv.ParseFloat(text, 64); notNumber == nil && !math.IsNaN(seconds) {
 		span, err = time.Duration(max(-1, min(seconds, longest.Seconds()))*float64(time.Second)), nil
+	}
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		hours, notHours := time.ParseDuration(days + "h")
+		span, err = min(hours, longest/24)*24, notHours
 	}
 	if err != nil || span < 0 {
 		return 0, fmt.Errorf("%.60q is not a time span: use seconds (540) or a duration (9m)", text)

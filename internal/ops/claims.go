@@ -37,7 +37,7 @@ func (s *Session) Claim(ctx context.Context, in ClaimInput) ([]state.Claim, erro
 	case err != nil:
 		return nil, err
 	case length == 0 || length > longestClaim:
-		return nil, errors.New("a claim lasts more than 0 and at most 168h; claim it again to renew it")
+		return nil, errors.New("a claim lasts more than 0 and at most 7d; claim it again to renew it")
 	case len(in.Targets) == 0 || len(in.Targets) > mostTargets:
 		return nil, fmt.Errorf("give 1 to %d targets; quote a glob, so that the shell does not expand it", mostTargets)
 	}
@@ -116,11 +116,10 @@ func (s *Session) Release(ctx context.Context, in ReleaseInput) ([]state.Claim, 
 
 // Claims lists the open claims.
 func (s *Session) Claims() ([]state.Claim, error) {
-	fleet, _, err := s.holder()
-	if err != nil {
+	if _, _, err := s.holder(); err != nil && !errors.Is(err, errNoAgent) {
 		return nil, err
 	}
-	return list(claims.Open(fleet)), nil
+	return list(claims.Open(s.fleet)), nil
 }
 
 // HoldersOf returns the claims that others hold on a file, which an agent that
@@ -139,6 +138,9 @@ func (s *Session) holder() (*fleetfs.Fleet, string, error) {
 	fleet, name, err := s.reader()
 	if err != nil || name != "" {
 		return fleet, name, err
+	}
+	if s.insideAgent() || s.LocalFilesOnly {
+		return nil, "", errNoAgent
 	}
 	account := cmp.Or(protocol.Slug(cmp.Or(os.Getenv("USER"), os.Getenv("USERNAME"))), "person")
 	name, err = defaultName(JoinInput{Role: account}, home.Machine())

@@ -30,6 +30,9 @@ func (s *Session) Init(topicOrPath string) (Initialised, error) {
 	if root, err := home.Root(); err == nil && samePlace(dir, root) {
 		return Initialised{}, fmt.Errorf("%s is the root, which holds one fleet for each topic: run `fleet init TOPIC`", root)
 	}
+	if root, err := home.Root(); err == nil && strings.HasPrefix(root, strings.TrimSuffix(dir, string(filepath.Separator))+string(filepath.Separator)) {
+		return Initialised{}, fmt.Errorf("%s holds the root, %s, so it cannot be a fleet: run `fleet init TOPIC`", dir, root)
+	}
 	created := !fleetfs.IsFleet(dir)
 	fleet, err := fleetfs.Init(dir, s.notifyProblem)
 	if err != nil {

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/claims"
 	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -37,6 +40,14 @@ func (s *Session) Handoff(ctx context.Context, in HandoffInput) (fleetfs.HandedO
 	if err != nil {
 		return fleetfs.HandedOff{}, err
 	}
+	gist := described
+	var held []string
+	for _, claim := range claims.Open(agent.Fleet()) {
+		if claim.Holder == agent.Name() && claim.State == state.ClaimHeld {
+			held = append(held, strconv.Quote(claim.Target))
+		}
+	}
+	described += bullets("## Claims\n\nThese are yours now:", held)
 	checkout, err := git.Describe(ctx, ".")
 	if err == nil {
 		described += describeCheckout(checkout)
@@ -44,7 +55,7 @@ func (s *Session) Handoff(ctx context.Context, in HandoffInput) (fleetfs.HandedO
 		s.notify("the handoff says nothing of the repository: %v", err)
 	}
 	result, err := agent.HandOff(fleetfs.Handoff{
-		To: in.To, Topic: in.Topic, Key: in.Key,
+		To: in.To, Topic: in.Topic, Key: in.Key, Gist: gist,
 		Text: func(owed []fleetfs.Mail, awaited []fleetfs.Outgoing) string {
 			return described + describeOpenMail(agent.Name(), owed, awaited)
 		},
@@ -53,6 +64,14 @@ func (s *Session) Handoff(ctx context.Context, in HandoffInput) (fleetfs.HandedO
 		return result, err
 	}
 	s.noteDelivery(result.Sent)
+	if len(held) > 0 && !result.Repeated {
+		if err := claims.Pass(agent.Fleet(), agent.Name(), in.To); err != nil {
+			s.notify("your claims were not passed on, so release them: %v", err)
+		}
+	}
+	if unread := len(agent.Fleet().Unread(agent.Name())); unread > 0 {
+		s.notify("%d other unread messages stay with you: read them before you leave", unread)
+	}
 	if len(checkout.Uncommitted)+len(checkout.Unpushed) > 0 {
 		s.notify("uncommitted or unpushed work stays on this machine: commit and push it if %s is on another", in.To)
 	}

@@ -35,6 +35,7 @@ type InboxInput struct {
 	Type     protocol.Type     `json:"type,omitempty"`
 	Priority protocol.Priority `json:"priority,omitempty"`
 	Limit    int               `json:"limit,omitempty"`
+	Open     bool              `json:"open,omitempty" jsonschema:"what you owe a reply, done or not"`
 }
 
 var errNegativeLimit = errors.New("the limit cannot be negative")
@@ -51,14 +52,18 @@ func (s *Session) Inbox(in InboxInput) ([]Letter, error) {
 	if err != nil {
 		return nil, err
 	}
-	mail, left := agent.Inbox(fleetfs.Filter{From: in.From, Type: in.Type, Priority: in.Priority, Limit: in.Limit})
+	pick := agent.Inbox
+	if in.Open {
+		pick = agent.Owed
+	}
+	mail, left := pick(fleetfs.Filter{From: in.From, Type: in.Type, Priority: in.Priority, Limit: in.Limit})
 	if in.From != "" && len(mail) == 0 { // a sender with mail here needs no card
 		if _, err := agent.Fleet().Card(in.From); err != nil {
 			return nil, err
 		}
 	}
 	if left > 0 {
-		s.notify("%d more unread left", left)
+		s.notify("%d more left", left)
 	}
 	s.shown = mail
 	return letters(agent.Fleet(), mail), nil

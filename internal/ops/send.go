@@ -69,7 +69,14 @@ func (s *Session) Reply(in ReplyInput) (fleetfs.Sent, error) {
 		return fleetfs.Sent{}, fmt.Errorf("%s is your own message: add to it with `fleet send --to %s --reply-to %[1]s`", original.ID, original.Owner)
 	}
 	subject := cmp.Or(in.Subject, fmt.Sprintf("Re: %.1000s", strings.ToValidUTF8(strings.TrimPrefix(original.Subject, "Re: "), "?")))
-	return s.send(SendInput{To: []string{original.From}, Subject: subject, ReplyTo: original.ID, Content: in.Content})
+	sent, err := s.send(SendInput{To: []string{original.From}, Subject: subject, ReplyTo: original.ID, Content: in.Content})
+	if err == nil && sent.Type == protocol.Reply && !original.Type.WantsReply() {
+		// It is easy to report on a task by replying to the last word about it.
+		if owed, _ := agent.Owed(fleetfs.Filter{Limit: 1}); len(owed) > 0 {
+			s.notify("the %s %s from %s is still open; only a reply to that id answers it", owed[0].Type, owed[0].ID, owed[0].From)
+		}
+	}
+	return sent, err
 }
 
 func (s *Session) send(in SendInput) (fleetfs.Sent, error) {

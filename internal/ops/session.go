@@ -107,6 +107,9 @@ var errNoFleetChosen = errors.New("no fleet is chosen")
 
 func (s *Session) locate() (string, error) {
 	if dir := cmp.Or(s.Dir, os.Getenv("FLEET_DIR")); dir != "" && !s.topicChosen {
+		if s.Topic != "" && s.Topic != filepath.Base(dir) {
+			s.notify("using %s: --dir and $FLEET_DIR come before --fleet", dir)
+		}
 		return home.Abs(dir)
 	}
 	root, rootErr := home.Root()
@@ -153,7 +156,7 @@ func (s *Session) agentName() string {
 
 func (s *Session) givenName() string { return cmp.Or(s.As, os.Getenv("FLEET_AS")) }
 
-var errNoAgent = errors.New("say who you are with --as NAME, or set $FLEET_AS")
+var errNoAgent = errors.New("say who you are: join first, give --as NAME, or set $FLEET_AS")
 
 // Agent returns the agent that the caller acts as, after checking it in.
 func (s *Session) Agent() (*fleetfs.Agent, error) {

@@ -101,28 +101,29 @@ func (s *Session) everywhere() (func() []*fleetfs.Agent, error) {
 
 // AwaitReplies waits until every recipient of a message has replied, asked a
 // question back or handed it on. If the context ends first, it returns the
-// replies so far with the context's error.
+// replies so far with the context's error. Other mail does not end it, so the
+// agent does not show as listening.
 func (s *Session) AwaitReplies(ctx context.Context, sent fleetfs.Sent) ([]Letter, error) {
-	watch, err := s.watch(WatchInput{})
+	agent, err := s.Agent()
 	if err != nil {
 		return nil, err
 	}
 	var replies []fleetfs.Mail
 	var silent []string
-	complete := func() bool {
-		history := s.fleet.History()
+	err = fleetfs.Until(ctx, s.poll(), func() []string { return []string{agent.InboxDir()} }, func(polled bool) (bool, error) {
+		if polled {
+			s.checkIn(agent)
+		}
+		history := s.fleet.History() // not the inbox: another process may handle a reply first
 		defer history.Close()
-		replies = slices.DeleteFunc(history.Replies(s.agent.Name(), sent.ID), func(mail fleetfs.Mail) bool { return mail.Type == protocol.Note })
+		replies = slices.DeleteFunc(history.Replies(agent.Name(), sent.ID), func(mail fleetfs.Mail) bool { return mail.Type == protocol.Note })
 		silent = slices.DeleteFunc(slices.Clone(sent.To), func(name string) bool {
 			return slices.ContainsFunc(replies, func(mail fleetfs.Mail) bool { return mail.From == name })
 		})
-		return len(silent) == 0
-	}
-	// Every look is at the whole mailbox: another process may handle the reply first.
-	watch.Satisfied = complete
-	err = watch.Run(ctx, func(*fleetfs.Agent, []fleetfs.Mail) (bool, error) { return false, nil })
+		return len(silent) == 0, nil
+	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		s.notify("no reply yet from %s (timeout); it was sent, so do not send it again", strings.Join(silent, ", "))
+		s.notify("no reply yet from %s (timeout); do not send it again, but wait on with `fleet watch --once`", strings.Join(silent, ", "))
 	}
 	s.shown = replies
 	return letters(s.fleet, replies), err

@@ -37,6 +37,8 @@ func Who(w io.Writer, members []ops.Member) {
 		}
 		if marks := memberMarks(member); len(marks) > 0 {
 			doing = strings.TrimSpace(doing + " [" + strings.Join(marks, ", ") + "]")
+		} else if strings.HasSuffix(doing, "]") {
+			doing += " []" // the last brackets are always ours
 		}
 		rows[i] = []string{name, string(member.Status), Age(member.LastSeen.Time()), strconv.Itoa(member.Unread), member.Tool, member.Machine, doing}
 	}
