@@ -1,0 +1,133 @@
+// Package lead is what a fleet's lead knows and does: the chat, its orders and
+// lists, what it asks of the person, and when it is woken and with what.
+//
+// It reads and writes the ledger, and starts no process. [Board.Events],
+// [Board.Decide] and [Board.Compose] are pure. The node's service is in
+// lead/steward.
+package lead
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// MaxMessage is the longest chat message, in characters.
+const MaxMessage = 100000
+
+// partSize keeps a part within one record, even if all of it needs escaping.
+const partSize = 32 << 10
+
+// byNode is the author of what no agent or person said.
+const byNode = "node"
+
+// Chat returns the last n messages, oldest first, or all of them if n is 0 or less.
+func Chat(l *ledger.Ledger, n int) []*state.Message {
+	messages := chatIn(l.Entries(state.ChatPrefix))
+	if whole := len(messages) == 0 || len(messages) >= messages[len(messages)-1].Seq; !whole && (n <= 0 || len(messages) < n) {
+		messages = chatIn(l.History(state.ChatPrefix))
+	}
+	if n > 0 {
+		return messages[max(0, len(messages)-n):]
+	}
+	return messages
+}
+
+func chatIn(entries []state.Entry) []*state.Message {
+	messages := state.EachSubject(entries, state.MessageOf)
+	slices.SortFunc(messages, state.CompareMessages)
+	return messages
+}
+
+// Say adds to the chat. A key that its author has used before returns the first message.
+func Say(l *ledger.Ledger, by, key string, remark state.Remark) (*state.Message, error) {
+	text := strings.TrimSpace(remark.Text)
+	if length := utf8.RuneCountInString(text); length > MaxMessage {
+		return nil, fmt.Errorf("the message has %d characters, and the limit is %d: attach it as a file", length, MaxMessage)
+	} else if length == 0 && len(remark.Attachments) == 0 {
+		return nil, errors.New("the message is empty")
+	}
+	if err := protocol.CheckText("message", text, utf8.UTFMax*MaxMessage); err != nil {
+		return nil, err
+	}
+	id := cmp.Or(ledger.KeyID(by, key), protocol.NewID())
+	subject := state.ChatPrefix + id
+	if first := state.MessageOf(l.About(subject)); first != nil {
+		if first.Text != text && (remark.Voice == state.PersonVoice || remark.Voice == state.InputVoice) {
+			return nil, fmt.Errorf("the key %.60q already sent a different message: a new one needs a new key", key)
+		}
+		return first, nil
+	}
+	// The remark comes last, so that a crash leaves no half of a message.
+	parts := split(text)
+	for i, part := range parts[1:] {
+		draft := ledger.Draft{Subject: subject, By: by, Payload: state.Sequel{Part: i + 1, Text: part}, ID: protocol.DerivedID(id, strconv.Itoa(i), part)}
+		if _, err := l.Write(draft); err != nil {
+			return nil, err
+		}
+	}
+	remark.Text, remark.Parts, remark.Seq = parts[0], len(parts)-1, lastSeq(l)+1
+	if _, err := l.Write(ledger.Draft{Subject: subject, By: by, Payload: remark, ID: id}); err != nil {
+		return nil, err
+	}
+	return state.MessageOf(l.About(subject)), nil
+}
+
+func lastSeq(l *ledger.Ledger) (seq int) {
+	for _, remark := range state.Each[state.Remark](l.Entries(state.ChatPrefix)) {
+		seq = max(seq, remark.Seq)
+	}
+	return seq
+}
+
+func split(text string) (parts []string) {
+	for len(text) > partSize {
+		end := partSize
+		for !utf8.RuneStart(text[end]) {
+			end--
+		}
+		parts, text = append(parts, text[:end]), text[end:]
+	}
+	return append(parts, text)
+}
+
+// Notice tells the person something in the chat, once for each key, and wakes no
+// one. topic says what kind of thing ref names.
+func Notice(l *ledger.Ledger, key, topic, text, ref string) error {
+	_, err := Say(l, byNode, key, state.Remark{Voice: state.NoticeVoice, Text: text, Topic: topic, Ref: ref})
+	return err
+}
+
+// Tell gives the lead a line at its next wake, once for each key. prompt is the
+// id of the line's text. Whatever someone else wrote goes through [Quote].
+func Tell(l *ledger.Ledger, key, prompt string, values map[string]string) error {
+	id := cmp.Or(ledger.KeyID(byNode, key), protocol.NewID())
+	_, err := l.Write(ledger.Draft{Subject: state.EventPrefix + id, By: byNode, Payload: toldEvent{Prompt: prompt, Values: values}, ID: id})
+	return err
+}
+
+// A toldEvent is an event that no other record implies.
+type toldEvent struct {
+	Prompt string            `json:"prompt"`
+	Values map[string]string `json:"values,omitempty"`
+}
+
+func (toldEvent) RecordKind() string { return "event" }
+
+// Quote makes someone's words one line of data, of at most about limit bytes.
+func Quote(text string, limit int) string { return strconv.Quote(clip(text, limit)) }
+
+func clip(text string, limit int) string {
+	if text = strings.TrimSpace(text); len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}
