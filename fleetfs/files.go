@@ -32,3 +32,6 @@ func (f *Fleet) InPlace() bool {
 	there, err := os.Stat(f.dir)
 	return openedErr == nil && err == nil && os.SameFile(opened, there)
 }
+
+// OpenFolder opens a synced folder that has no agents, for its files alone.
+func OpenFolder(dir string) (*Fleet, error) { return openRoot(dir) }

@@ -32,6 +32,7 @@ func Known() []Setting {
 		SyncListen, SyncInternet, SyncthingAddress, SyncthingKey,
 		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
 		WakeLimit,
+		TimeZone, MemoryFileCap, MemoryTopicCap, MemoryFleetCap, MemoryRefresh,
 	}
 }
 

@@ -28,6 +28,9 @@ type Hub struct {
 	log        *slog.Logger
 	looking    sync.Mutex
 
+	owning sync.Mutex
+	own    *Ledger
+
 	mu            sync.Mutex
 	ledgers       map[string]*Ledger // by topic
 	subscriptions []*Subscription
@@ -95,7 +98,7 @@ func (h *Hub) Serve(ctx context.Context) error {
 			h.dispatch(dirs)
 		case <-ticker.C:
 			h.Look()
-			for _, l := range h.Ledgers() {
+			for _, l := range h.keptLedgers() {
 				h.complain(l.keeper.restore(polls%compareEvery == 0))
 			}
 			polls++
@@ -104,7 +107,7 @@ func (h *Hub) Serve(ctx context.Context) error {
 }
 
 func (h *Hub) dispatch(dirs map[string]bool) {
-	for _, l := range h.Ledgers() {
+	for _, l := range h.keptLedgers() {
 		if loose := l.Fleet.Path(looseDir); dirs[loose] {
 			l.rereadRoster()
 			h.complain(l.Refresh())
@@ -149,7 +152,7 @@ func (h *Hub) Look() {
 		}
 	}
 	h.mu.Unlock()
-	for _, l := range h.Ledgers() {
+	for _, l := range h.keptLedgers() {
 		l.forgetRoster()
 		h.complain(errors.Join(l.refreshPacks(), l.Refresh()))
 	}

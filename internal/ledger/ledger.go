@@ -38,8 +38,9 @@ const (
 type Ledger struct {
 	Fleet *fleetfs.Fleet
 
-	home   string
-	keeper *keeper // nil outside the node
+	home    string
+	private bool    // it is the owner's, and no fleet's
+	keeper  *keeper // nil outside the node
 
 	mu       sync.Mutex
 	roster   *roster.Roster
@@ -53,17 +54,22 @@ type Ledger struct {
 // Open reads a fleet's ledger, for a command. home is the machine's.
 func Open(fleet *fleetfs.Fleet, home string) (*Ledger, error) {
 	l := &Ledger{Fleet: fleet, home: home}
-	if err := l.load(); errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("this shell cannot read the machine's home, so it cannot check signatures: use fleet's MCP tools, or your own terminal: %w", err)
-	} else if err != nil {
-		return nil, err
+	if err := l.load(); err != nil {
+		return nil, explainHidden(err)
 	}
 	return l, l.Refresh()
 }
 
+func explainHidden(err error) error {
+	if errors.Is(err, fs.ErrPermission) {
+		return fmt.Errorf("this shell cannot read the machine's home, so it cannot check signatures: use fleet's MCP tools, or your own terminal: %w", err)
+	}
+	return err
+}
+
 // kept returns a path in the node's own copy.
 func (l *Ledger) kept(parts ...string) string {
-	return filepath.Join(l.home, "ledger", l.Fleet.Topic(), filepath.Join(parts...))
+	return filepath.Join(l.home, "ledger", l.scope(), filepath.Join(parts...))
 }
 
 func (l *Ledger) load() error {
@@ -151,7 +157,7 @@ func (l *Ledger) loadRoster() (_ *roster.Roster, err error) {
 
 // verify checks that one of the owner's machines signed a file for this fleet.
 func (l *Ledger) verify(data []byte) (record protocol.Record, device string, err error) {
-	record, key, err := protocol.VerifyRecord(l.Fleet.Topic(), data)
+	record, key, err := protocol.VerifyRecord(l.scope(), data)
 	known, rosterErr := l.loadRoster()
 	if err = cmp.Or(err, rosterErr); err != nil {
 		return record, "", err

@@ -102,6 +102,6 @@ func (l *Ledger) sign(record protocol.Record) (*frame, error) {
 		return nil, err
 	}
 	record.Created = protocol.At(time.Now())
-	data, err := record.Sign(l.Fleet.Topic(), l.key)
+	data, err := record.Sign(l.scope(), l.key)
 	return &frame{name: record.FileName(), device: self.Device, data: data}, err
 }

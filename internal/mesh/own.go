@@ -8,8 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/syncer"
 )
 
@@ -17,7 +19,7 @@ import (
 // machines. Each publishes its roster there.
 const (
 	ownFolder     = "fleet.own"
-	ownDir        = "own"
+	ownDir        = ledger.OwnDir
 	rostersDir    = "machines"
 	largestRoster = 1 << 20
 )
@@ -59,7 +61,7 @@ func (m *Mesh) publish() error {
 		m.memory.save(m.home),
 		durable.Update(m.home.Path(home.EverywhereFile), shared.Encode(), 0o600),
 		os.MkdirAll(dir, 0o700),
-		durable.Update(m.home.Path(ownDir, ".stignore"), []byte("(?d)"+durable.TempPrefix+"*\n"), 0o600),
+		durable.Update(m.home.Path(ownDir, ".stignore"), []byte(strings.Join(fleetfs.IgnoreRules(), "\n")+"\n"), 0o600),
 		durable.Update(filepath.Join(dir, m.roster.Self.Device+".roster"), m.roster.Sign(m.key), 0o600),
 	)
 }

@@ -125,7 +125,7 @@ func (m *Mesh) enginePlan() syncer.Plan {
 		plan.Greeting = m.greeting
 	}
 	peers := m.roster.Peers()
-	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir}}
+	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir, "posts"}}
 	for _, peer := range peers {
 		plan.Peers = append(plan.Peers, syncer.Peer{
 			Device: peer.Device, Name: peer.Name, Stock: peer.Kind == roster.Stock,

@@ -1,0 +1,196 @@
+package memory
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/leaks"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A hunk is a change that is yet to be checked and signed.
+type hunk struct {
+	topic, after string
+	add          []string
+	remove       []state.Line
+}
+
+// Remember adds an entry at the end of a file, or in place of the entries that
+// hold each of the texts in replaces. It changes nothing if the entry is there.
+func (s Store) Remember(topic, text string, replaces ...string) ([]Change, error) {
+	add := asEntry(text)
+	if add == nil {
+		return nil, errors.New("there is nothing to remember: give the text")
+	}
+	return s.change("", func(m *state.Memory) ([]hunk, error) {
+		lines := m.Files[topic]
+		h := hunk{topic: topic, add: add}
+		for _, old := range replaces {
+			_, entry, err := s.findEntry(m, old, topic)
+			if err != nil {
+				return nil, err
+			}
+			h.remove = append(h.remove, slices.DeleteFunc(entry, func(line state.Line) bool { return slices.Contains(h.remove, line) })...)
+		}
+		kept := slices.DeleteFunc(slices.Clone(lines), func(line state.Line) bool { return slices.Contains(h.remove, line) })
+		if slices.Equal(texts(h.remove), add) {
+			return nil, nil
+		} else if strings.Contains("\n"+strings.Join(texts(kept), "\n")+"\n", "\n"+strings.Join(add, "\n")+"\n") {
+			h.add = nil
+		}
+		if len(h.remove) > 0 {
+			h.after = h.remove[0].ID
+		} else if len(lines) > 0 {
+			h.after = lines[len(lines)-1].ID
+		}
+		return []hunk{h}, nil
+	})
+}
+
+// Forget removes the one entry that holds some text, from any file if topics
+// names none.
+func (s Store) Forget(text string, topics ...string) ([]Change, error) {
+	return s.change("", func(m *state.Memory) ([]hunk, error) {
+		topic, entry, err := s.findEntry(m, text, topics...)
+		return []hunk{{topic: topic, remove: entry}}, err
+	})
+}
+
+// Save makes the changes that turn a file, as it was at base, into text. What
+// others have changed since then is kept. An empty base is the file as it is.
+func (s Store) Save(topic, base, text, key string) ([]Change, error) {
+	var wanted []string
+	if text = strings.TrimRight(strings.TrimLeft(text, "\n"), " \t\n"); text != "" {
+		wanted = strings.Split(text, "\n")
+	}
+	s.Batch = cmp.Or(ledger.KeyID(s.By, key), protocol.NewID())
+	return s.change(key, func(m *state.Memory) (hunks []hunk, _ error) {
+		var old []state.Line
+		if base == "" {
+			old = m.Files[topic]
+		}
+		for id := range strings.FieldsSeq(strings.TrimPrefix(base, emptyBase)) {
+			line, known := m.Line(id)
+			if !known {
+				return nil, errors.New("the text was read from another memory: read this one, and edit that")
+			}
+			old = append(old, line)
+		}
+		for _, diff := range lcs.DiffLines(texts(old), wanted) {
+			h := hunk{topic: topic, add: wanted[diff.ReplStart:diff.ReplEnd], remove: old[diff.Start:diff.End]}
+			if diff.End > 0 {
+				h.after = old[diff.End-1].ID
+			}
+			hunks = append(hunks, h)
+		}
+		return hunks, nil
+	})
+}
+
+// change signs all of the hunks that plan returns, or none.
+func (s Store) change(key string, plan func(*state.Memory) ([]hunk, error)) (changes []Change, err error) {
+	err = s.Ledger.Exclusively(func() error {
+		m := s.fold()
+		if key != "" {
+			if changes = s.changes(m, func(r *state.Remembered) bool { return r.Batch == s.Batch }); changes != nil {
+				return nil
+			}
+		}
+		hunks, err := plan(m)
+		if hunks = slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.add)+len(h.remove) == 0 }); err != nil || len(hunks) == 0 {
+			return err
+		}
+		if err := cmp.Or(s.checkText(hunks), s.checkCaps(m, hunks)); err != nil {
+			return fmt.Errorf("nothing was stored, as %w", err)
+		}
+		first := m.NextOrder()
+		var written []string
+		for i, h := range hunks {
+			entry, err := s.Ledger.Write(ledger.Draft{Subject: state.MemorySubject, By: s.By, Payload: h.record(first+i, s.Batch)})
+			if err != nil {
+				return err
+			}
+			written = append(written, entry.ID)
+		}
+		changes = s.changes(s.fold(), func(r *state.Remembered) bool { return slices.Contains(written, r.ID) })
+		return nil
+	})
+	return changes, err
+}
+
+func (h hunk) record(order int, batch string) state.MemoryChange {
+	change := state.MemoryChange{Topic: h.topic, Order: order, After: h.after, Batch: batch}
+	if len(h.add) > 0 {
+		change.Add = strings.Join(h.add, "\n") + "\n"
+	}
+	if len(h.remove) > 0 {
+		change.Remove = File{lines: h.remove}.Base()
+	}
+	return change
+}
+
+func (s Store) checkText(hunks []hunk) error {
+	known := append(leaks.OnThisMachine(s.Settings), s.Secrets...)
+	for _, h := range hunks {
+		added := strings.Join(h.add, "\n")
+		switch secret := leaks.Find(added, known); {
+		case secret != "":
+			return fmt.Errorf("the text holds %s: say where the secret is kept, and never what it is", secret)
+		case s.AddOnly && len(h.remove) > 0:
+			return errors.New("this run can only add to the person's own memory")
+		case s.Ledger.Private() && h.topic != "":
+			return errors.New("the person's own memory is one file, with no topics")
+		}
+		if err := protocol.CheckText("text", added, protocol.MaxBody); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkCaps lets a memory that is over a cap shrink. It can get there when a cap
+// is lowered, or when two machines each fill it.
+func (s Store) checkCaps(m *state.Memory, hunks []hunk) error {
+	topic, growth := hunks[0].topic, 0
+	for _, h := range hunks {
+		growth += size(h.add) - size(texts(slices.DeleteFunc(slices.Clone(h.remove), func(line state.Line) bool { return !slices.Contains(m.Files[topic], line) })))
+	}
+	if growth <= 0 {
+		return nil
+	}
+	check := func(what string, total int, setting home.Setting) error {
+		if total <= s.limit(setting) {
+			return nil
+		}
+		return errors.New(what + " would hold " + strconv.Itoa(total) + " characters, over its cap of " + s.Settings.Get(setting) +
+			" (" + setting.Key + "): merge entries or forget old ones, then try again")
+	}
+	grown := size(texts(m.Files[topic])) + growth - 1
+	if err := check(Name(s.Ledger.Private(), topic), grown, capOf(topic)); err != nil || s.Ledger.Private() {
+		return err
+	}
+	for other, lines := range m.Files {
+		if other != topic {
+			grown += size(texts(lines)) - 1
+		}
+	}
+	return check("the fleet's memory", grown, home.MemoryFleetCap)
+}
+
+// size counts characters, with a line break after each line.
+func size(lines []string) (count int) {
+	for _, line := range lines {
+		count += utf8.RuneCountInString(line) + 1
+	}
+	return count
+}

@@ -1,0 +1,135 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// What a change did.
+const (
+	Added   = "added"
+	Changed = "changed"
+	Removed = "removed"
+)
+
+// A Change is one step in a memory's history.
+type Change struct {
+	ID      string             `json:"id"`
+	Batch   string             `json:"batch,omitempty"`
+	By      string             `json:"by"`
+	Created protocol.Timestamp `json:"created"`
+	Own     bool               `json:"own"`
+	Topic   string             `json:"topic"`
+	Did     string             `json:"did"`
+	Old     string             `json:"old,omitempty"`
+	New     string             `json:"new,omitempty"`
+	Undone  bool               `json:"undone"`
+}
+
+// History returns every change, oldest first.
+func (s Store) History() []Change {
+	return s.changes(s.fold(), func(*state.Remembered) bool { return true })
+}
+
+func (s Store) changes(m *state.Memory, wanted func(*state.Remembered) bool) (changes []Change) {
+	for _, r := range m.Changes {
+		if !wanted(r) {
+			continue
+		}
+		var old []string
+		for id := range strings.FieldsSeq(r.Remove) {
+			line, _ := m.Line(id)
+			old = append(old, line.Text)
+		}
+		change := Change{
+			ID: r.ID, Batch: r.Batch, By: r.By, Created: r.Created, Own: s.Ledger.Private(), Topic: r.Topic,
+			Did: Changed, Old: strings.Join(old, "\n"), New: strings.TrimSuffix(r.Add, "\n"), Undone: r.Undone,
+		}
+		if r.Remove == "" {
+			change.Did = Added
+		} else if r.Add == "" {
+			change.Did = Removed
+		}
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// UndoneWith returns the changes that an undo with this retry key took back.
+func (s Store) UndoneWith(key string) []Change {
+	var ids []string
+	for _, undo := range state.Each[state.MemoryUndo](s.Ledger.About(state.MemorySubject)) {
+		if key != "" && undo.Key == ledger.KeyID(s.By, key) {
+			ids = append(ids, undo.Change)
+		}
+	}
+	return s.changes(s.fold(), func(r *state.Remembered) bool { return slices.Contains(ids, r.ID) })
+}
+
+// CheckUndo refuses to undo a change on which a later one rests: the text from
+// before the first would come back beside the text of the second.
+func (s Store) CheckUndo(ids []string) error {
+	m := s.fold()
+	for _, later := range m.Changes {
+		if later.Undone || later.Add == "" || slices.Contains(ids, later.ID) {
+			continue
+		}
+		for id := range strings.FieldsSeq(later.Remove) {
+			i := slices.IndexFunc(m.Changes, func(r *state.Remembered) bool { return strings.HasPrefix(id, r.ID+".") && slices.Contains(ids, r.ID) })
+			if i >= 0 && (m.Changes[i].Remove != "" || len(m.Changes[i].Lines) == 1) {
+				return fmt.Errorf("nothing was undone, as %s has since rewritten what %s wrote: undo that first, or edit the memory", Short(later.ID), Short(m.Changes[i].ID))
+			}
+		}
+	}
+	return nil
+}
+
+// Undo takes changes back, and returns them.
+func (s Store) Undo(ids []string, key string) (undone []Change, err error) {
+	undone = s.changes(s.fold(), func(r *state.Remembered) bool { return !r.Undone && slices.Contains(ids, r.ID) })
+	for i, change := range slices.Backward(undone) {
+		undo := state.MemoryUndo{Change: change.ID, Key: ledger.KeyID(s.By, key)}
+		if _, err := s.Ledger.Write(ledger.Draft{Subject: state.MemorySubject, By: s.By, Payload: undo, ID: protocol.DerivedID("undo", change.ID)}); err != nil {
+			return nil, err
+		}
+		undone[i].Undone = true
+	}
+	return undone, nil
+}
+
+// Short returns as much of an id as a person needs to type.
+func Short(id string) string { return id[:min(len(id), 8)] }
+
+// Describe says in one line what a change did.
+func (c Change) Describe() string {
+	quote := func(text string) string {
+		const longest = 160
+		runes := []rune(strings.Join(strings.Fields(withoutBullet(text)), " "))
+		if len(runes) > longest {
+			runes = append(runes[:longest], '…')
+		}
+		return `"` + string(runes) + `"`
+	}
+	name := Name(c.Own, c.Topic)
+	switch c.Did {
+	case Added:
+		return "added to " + name + ": " + quote(c.New)
+	case Removed:
+		return "removed from " + name + ": " + quote(c.Old)
+	}
+	return "changed in " + name + ": " + quote(c.Old) + " to " + quote(c.New)
+}
+
+// Tally counts changes by what they did.
+func Tally(changes []Change) string {
+	count := map[string]int{}
+	for _, change := range changes {
+		count[change.Did]++
+	}
+	return fmt.Sprintf("%d added, %d changed, %d removed", count[Added], count[Changed], count[Removed])
+}
