@@ -132,7 +132,7 @@ func (a *Agent) standDown(w writer) error {
 		Subject: "You are no longer the orchestrator; " + holder + " is",
 		Body:    fmt.Sprintf("Written by the fleet command: %s holds the role now. Start no more agents, and tell %[1]s what you had in progress.", holder),
 	}
-	if err := a.dispatch(w, outbox{Parcels: []parcel{{notice, []string{a.name}}}}); err != nil {
+	if err := a.dispatch(w, outbox{Parcels: []parcel{{Message: notice, To: []string{a.name}}}}); err != nil {
 		return err
 	}
 	w.report(Problem{Path: cardPath(a.name), Cause: a.name + " is no longer the orchestrator", Fix: holder + " is, so start no more agents"})

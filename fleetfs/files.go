@@ -4,18 +4,24 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+
+	"github.com/fleetfs/fleet/protocol"
 )
+
+// SigningDir holds the locks under which signed files are written. A sandbox
+// hides it, so that an agent cannot hold up its own stop.
+const SigningDir = LocalDir + "/signing"
 
 // WriteFile writes a whole file of the fleet, atomically and durably. The
 // caller must be its one writer.
 func (f *Fleet) WriteFile(path string, data []byte) error {
-	return f.withDesk(LocalDir+"/files", func(w writer, _ []string) error { return w.put(path, data) })
+	return f.withDesk(SigningDir+"/files", func(w writer, _ []string) error { return w.put(path, data) })
 }
 
 // WriteHint is WriteFile without the flushes, for a file that its writer can
 // make again.
 func (f *Fleet) WriteHint(path string, data []byte) error {
-	return f.withDesk(LocalDir+"/hints", func(w writer, _ []string) error { return w.putHint(path, data) })
+	return f.withDesk(SigningDir+"/hints", func(w writer, _ []string) error { return w.putHint(path, data) })
 }
 
 // RemoveFile removes a file that no machine will change again, if it is there.
@@ -35,3 +41,24 @@ func (f *Fleet) InPlace() bool {
 
 // OpenFolder opens a synced folder that has no agents, for its files alone.
 func OpenFolder(dir string) (*Fleet, error) { return openRoot(dir) }
+
+// Exclusively runs act while no other call of it runs on this machine.
+func (f *Fleet) Exclusively(act func() error) error {
+	return f.withDesk(SigningDir+"/turn", func(writer, []string) error { return act() })
+}
+
+// HasAgent reports whether an agent has a card, readable or not.
+func (f *Fleet) HasAgent(name string) bool { return protocol.ValidName(name) && f.has(cardPath(name)) }
+
+// InboxDir returns the absolute path of an agent's inbox.
+func (f *Fleet) InboxDir(name string) string { return f.Path(inboxPath(name)) }
+
+// Retire removes the agent's card, and its inbox if that has never held mail.
+func (a *Agent) Retire() error {
+	f := a.fleet
+	err := a.write(func(writer) error { return errors.Join(f.RemoveFile(cardPath(a.name)), f.RemoveFile(seenPath(a.name))) })
+	for _, dir := range []string{donePath(a.name), inboxPath(a.name)} {
+		_ = f.root.Remove(dir) // only an empty one goes
+	}
+	return err
+}

@@ -52,7 +52,7 @@ func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
 	result := HandedOff{Sent: sent, Path: path, Passed: []string{}}
 	err = a.write(func(w writer) error {
 		message.Created = a.stamp()
-		box := outbox{Parcels: []parcel{{message, sent.To}}}
+		box := outbox{Parcels: []parcel{{Message: message, To: sent.To}}}
 		if draft.Key != "" {
 			if err := a.applyKey(w, draft, &box, &result.Sent); err != nil || result.Repeated {
 				return err
@@ -93,7 +93,7 @@ func (a *Agent) forward(box *outbox, mail Mail, to ...string) error {
 	if err := copied.Check(); err != nil {
 		return err
 	}
-	box.Parcels = append(box.Parcels, parcel{copied, to})
+	box.Parcels = append(box.Parcels, parcel{Message: copied, To: to})
 	if !mail.Handled {
 		box.Handle = append(box.Handle, mail.File)
 	}
@@ -113,6 +113,6 @@ func (a *Agent) passOn(box *outbox, mail Mail, to string, alreadyTheirs bool) er
 		Subject: fmt.Sprintf("Handed to %s: %.200s", to, mail.Subject),
 		Body:    fmt.Sprintf("%s now has your %s %s, and will reply to it.", to, mail.Type, mail.ID),
 	}
-	box.Parcels = append(box.Parcels, parcel{notice, []string{mail.From}})
+	box.Parcels = append(box.Parcels, parcel{Message: notice, To: []string{mail.From}})
 	return nil
 }

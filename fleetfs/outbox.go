@@ -27,6 +27,22 @@ type outbox struct {
 type parcel struct {
 	Message protocol.Message `json:"message"`
 	To      []string         `json:"to"`
+	// Signatures are made before the parcel is saved, so that no command signs
+	// one that it merely finds on the desk.
+	Signatures map[string]string `json:"signatures,omitempty"`
+}
+
+func (p *parcel) sign(recipients []string, sign func(protocol.Message) string) {
+	p.Signatures = map[string]string{}
+	for _, to := range recipients {
+		p.Signatures[to] = sign(p.copyFor(to))
+	}
+}
+
+func (p *parcel) copyFor(to string) protocol.Message {
+	message := p.Message
+	message.To, message.Signature = to, p.Signatures[to]
+	return message
 }
 
 func isUnfinished(fileName string) bool {
@@ -62,8 +78,7 @@ func (a *Agent) carryOut(w writer, box outbox) error {
 	var copies []newFile
 	for _, parcel := range box.Parcels {
 		for _, to := range parcel.To {
-			message := parcel.Message
-			message.To = to
+			message := parcel.copyFor(to)
 			copies = append(copies, newFile{inboxPath(to) + "/" + string(message.Name()), message.Encode})
 		}
 	}

@@ -2,11 +2,15 @@ package fleetfs
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/fleetfs/fleet/protocol"
 )
+
+// ErrKeyReused is wrapped when a retry key has sent something else.
+var ErrKeyReused = errors.New("a new message needs a new key")
 
 // A keyReceipt remembers on the sender's desk what a retry key sent. The
 // inboxes alone cannot tell: while a move to done/ syncs, a message is nowhere.
@@ -37,7 +41,7 @@ func loadReceipt(w writer, id string) (receipt keyReceipt, ok bool) {
 // attempt has done: on this machine, or on another.
 func (a *Agent) applyKey(w writer, draft Draft, box *outbox, sent *Sent) error {
 	first := &box.Parcels[0]
-	reused := fmt.Errorf("the key %.60q already sent a different message, %s: a new message needs a new key", draft.Key, sent.ID)
+	reused := fmt.Errorf("the key %.60q already sent a different message, %s: %w", draft.Key, sent.ID, ErrKeyReused)
 	fingerprint := protocol.DerivedID(append(slices.Sorted(slices.Values(draft.To)), contentOf(first.Message), draft.gist)...)
 	if receipt, ok := loadReceipt(w, sent.ID); ok {
 		if receipt.Fingerprint != fingerprint {

@@ -20,6 +20,9 @@ type Draft struct {
 	Files    []File
 	// Key, if set, makes a retry safe: a second send with it sends nothing.
 	Key string
+	// Sign, if set, returns the signature of one recipient's copy. It is asked only
+	// for the agents that a node supervises, as no one else checks it.
+	Sign func(protocol.Message) string
 
 	gist string // more that a retry must repeat
 }
@@ -40,6 +43,8 @@ type Sent struct {
 	Repeated bool `json:"repeated,omitempty"`
 	// Offline holds the cards of the recipients who say that they are offline.
 	Offline []protocol.Card `json:"-"`
+
+	supervised []string
 }
 
 // Send delivers a message to all of its recipients or, on an error that does
@@ -51,11 +56,14 @@ func (a *Agent) Send(draft Draft) (Sent, error) {
 	}
 	err = a.write(func(w writer) error {
 		message.Created = a.stamp()
-		box := outbox{Parcels: []parcel{{message, sent.To}}}
+		box := outbox{Parcels: []parcel{{Message: message, To: sent.To}}}
 		if draft.Key != "" {
 			if err := a.applyKey(w, draft, &box, &sent); err != nil || sent.Repeated {
 				return err
 			}
+		}
+		if draft.Sign != nil {
+			box.Parcels[0].sign(sent.supervised, draft.Sign)
 		}
 		for i, attachment := range message.Attachments {
 			if err := w.putIfChanged(attachment.Path, draft.Files[i].Content); err != nil {
@@ -86,6 +94,9 @@ func (a *Agent) compose(draft Draft) (protocol.Message, Sent, error) {
 	cards, err := a.recipients(draft.To)
 	for _, card := range cards {
 		sent.To = append(sent.To, card.Name)
+		if card.Wake == protocol.WakeNode {
+			sent.supervised = append(sent.supervised, card.Name)
+		}
 		if card.Status == protocol.Offline {
 			sent.Offline = append(sent.Offline, card)
 		}
@@ -110,7 +121,8 @@ func (a *Agent) recipients(to []string) ([]protocol.Card, error) {
 			if err != nil {
 				return nil, err
 			}
-			if !added[name] {
+			endedTask := card.Wake == protocol.WakeNode && card.Status == protocol.Offline
+			if !added[name] && (recipient != protocol.Everyone || !endedTask) {
 				added[name], cards = true, append(cards, card)
 			}
 		}

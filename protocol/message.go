@@ -58,6 +58,8 @@ type Message struct {
 	Via         string       `json:"via,omitempty"`
 	Attachments []Attachment `json:"attachments,omitempty"`
 	Body        string       `json:"body"`
+	// Signature, if set, is what Signed returned.
+	Signature string `json:"-"`
 }
 
 // Name returns the name of the message's file.
@@ -92,6 +94,8 @@ func ParseMessage(name MessageName, data []byte) (Message, error) {
 			m.Priority = Priority(strings.ToLower(value))
 		case "via":
 			m.Via = value
+		case "signature":
+			m.Signature = value
 		case "attachments":
 			m.Attachments = parseAttachments(value)
 		}
@@ -156,7 +160,7 @@ func (m Message) Encode() ([]byte, error) {
 	if m.Priority != Normal {
 		fields = append(fields, Field{"priority", string(m.Priority)})
 	}
-	fields = fields.withOptional("via", m.Via).withOptional("attachments", formatAttachments(m.Attachments))
+	fields = fields.withOptional("via", m.Via).withOptional("attachments", formatAttachments(m.Attachments)).withOptional("signature", m.Signature)
 	out := append(make([]byte, 0, len(m.Body)+512), "---\n"...)
 	out = append(fields.appendTo(out), "---\n"...)
 	return append(append(append(out, TrimBody(m.Body)...), attachmentNote(m.Attachments)...), '\n'), nil

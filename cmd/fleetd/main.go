@@ -14,13 +14,16 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/mcp"
 	"github.com/fleetfs/fleet/internal/node"
+	"github.com/fleetfs/fleet/internal/runner"
 )
 
 func main() {
 	root := &cobra.Command{Use: "fleetd", Short: "The node of a machine; use `fleet up` to start it", SilenceUsage: true, SilenceErrors: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(runCommand(), mcpCommand())
+	root.AddCommand(runCommand(), mcpCommand(), relayCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
@@ -44,7 +47,8 @@ func runCommand() *cobra.Command {
 			if !quiet {
 				console = os.Stderr
 			}
-			err := node.Run(cmd.Context(), options, console)
+			parts := runner.Parts{Tools: func(home.Settings) []string { return nil }, Serve: mcp.ServeSupervised}
+			err := node.Run(cmd.Context(), options, parts, console)
 			if errors.Is(err, node.ErrRunning) {
 				if !quiet {
 					cmd.PrintErrln(err)

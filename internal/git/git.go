@@ -4,21 +4,38 @@ package git
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"strings"
+	"time"
 )
 
 // run returns a git command's output, without its last newline.
 func run(ctx context.Context, dir string, args ...string) (string, error) {
+	return command{dir: dir}.run(ctx, args...)
+}
+
+// A command says where and how git runs.
+type command struct {
+	dir   string
+	env   []string
+	input string
+}
+
+func (c command) run(ctx context.Context, args ...string) (string, error) {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr = dir, &stderr
+	cmd.Dir, cmd.Stderr, cmd.WaitDelay = c.dir, &stderr, time.Second
+	if c.input != "" {
+		cmd.Stdin = strings.NewReader(c.input)
+	}
 	// Messages are matched in English, and looking must not lock the user's index.
 	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = append(cmd.Env, c.env...)
 	output, err := cmd.Output()
-	if err != nil {
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a shared ssh connection outlives git
 		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
 	}
 	return strings.TrimSuffix(string(output), "\n"), nil

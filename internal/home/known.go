@@ -33,6 +33,7 @@ func Known() []Setting {
 		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
 		WakeLimit,
 		TimeZone, MemoryFileCap, MemoryTopicCap, MemoryFleetCap, MemoryRefresh,
+		MaxAgents, AgentRetry, AgentStall, SteerExpiry, ToolModels, ProfileTool, ProfileModel, ProfileEffort,
 	}
 }
 

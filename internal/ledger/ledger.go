@@ -123,6 +123,13 @@ func (l *Ledger) About(subject string) []state.Entry {
 	return appendEntries(nil, l.archived(subject))
 }
 
+// Count returns how many records a subject has, or 0 once it is archived.
+func (l *Ledger) Count(subject string) int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.subjects[subject])
+}
+
 // History is Entries with the archive, all of which it reads.
 func (l *Ledger) History(prefix string) []state.Entry {
 	entries := l.Entries(prefix)

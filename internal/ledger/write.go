@@ -5,11 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
@@ -63,18 +60,12 @@ func (l *Ledger) Exclusively(write func() error) error {
 	if _, err := l.Self(); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(l.kept(), 0o700); err != nil {
-		return err
-	}
-	lock := flock.New(l.kept("lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	if err := l.Refresh(); err != nil {
-		return err
-	}
-	return write()
+	return l.Fleet.Exclusively(func() error {
+		if err := l.Refresh(); err != nil {
+			return err
+		}
+		return write()
+	})
 }
 
 // Self returns this machine, if it can sign.

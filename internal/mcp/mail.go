@@ -52,6 +52,9 @@ func (s *server) join(c call, in joinInput) (ops.Joined, error) {
 	if err == nil {
 		fleet, _ := c.Fleet() // Join has opened it
 		s.remember(c.thread, Options{Dir: fleet.Dir(), As: joined.Name})
+		if joined.Orchestrator {
+			s.addDirecting()
+		}
 	}
 	return joined, err
 }

@@ -21,7 +21,8 @@ type Options struct {
 
 type server struct {
 	*sdk.Server
-	options Options
+	options    Options
+	supervised *ops.Supervised // nil unless a node runs the client
 
 	mu sync.Mutex
 	// joined remembers each thread's last join, for a client whose conversation
@@ -53,6 +54,9 @@ func (s *server) addTools() {
 	s.addMembership()
 	s.addMail()
 	s.addClaims()
+	if s.orchestratesHere() {
+		s.addDirecting()
+	}
 }
 
 // A call is one use of a tool.
@@ -62,6 +66,9 @@ type call struct {
 }
 
 func (s *server) newCall(request *sdk.CallToolRequest) call {
+	if agent := s.supervised; agent != nil {
+		return call{Session: &ops.Session{Dir: agent.Fleet, As: agent.Name, Supervised: agent, LocalFilesOnly: true}}
+	}
 	thread, _ := request.Params.Meta["threadId"].(string) // Codex serves many conversations with one server
 	s.mu.Lock()
 	options, joined := s.joined[thread]

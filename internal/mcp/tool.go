@@ -22,7 +22,11 @@ type none struct{}
 // answer is the text that the command would print, which costs a model far less
 // than JSON.
 func add[In, Result any](s *server, name, description string, verb func(context.Context, call, In) (Result, error), text func(io.Writer, Result)) {
-	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schemaOf[In]()}
+	schema := schemaOf[In]()
+	if s.supervised != nil {
+		s.tailor(schema)
+	}
+	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schema}
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		call := s.newCall(request)
 		defer call.Close()

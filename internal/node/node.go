@@ -18,6 +18,7 @@ import (
 	homes "github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/mesh"
+	"github.com/fleetfs/fleet/internal/runner"
 	"github.com/fleetfs/fleet/internal/syncer"
 	"github.com/fleetfs/fleet/internal/wake"
 )
@@ -27,7 +28,7 @@ var ErrRunning = errors.New("the node is already running")
 
 // Run is the node, until ctx ends or it is told to stop. Its log also goes to
 // console, if that is not nil.
-func Run(ctx context.Context, options control.Options, console io.Writer) error {
+func Run(ctx context.Context, options control.Options, parts runner.Parts, console io.Writer) error {
 	home, err := control.FindHome()
 	if err != nil {
 		return err
@@ -64,11 +65,13 @@ func Run(ctx context.Context, options control.Options, console io.Writer) error 
 		return err
 	}
 	records := ledger.NewHub(string(home), root, log.With("service", "ledger"))
+	tasks := runner.New(parts, records, string(home), machines.Roster().Self.Device, log.With("service", "runner"))
+	tasks.Handle(server)
 
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), server, records)...)
+	return Supervise(ctx, log, append(machines.Services(), server, records, tasks)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

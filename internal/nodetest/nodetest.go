@@ -143,3 +143,6 @@ func (m Machine) AwaitOnline(name string, online bool) {
 		return online == slices.ContainsFunc(m.Home.ReadStatus().Machines, func(other control.Machine) bool { return other.Name == name && other.Online })
 	})
 }
+
+// For returns the same machine, for a subtest to use.
+func (m Machine) For(t testing.TB) Machine { return Machine{m.Machine, t} }

@@ -45,7 +45,7 @@ func (s *Session) Claim(ctx context.Context, in ClaimInput) ([]state.Claim, erro
 	if err != nil {
 		return nil, err
 	}
-	wanted, err := targetsOf(ctx, in.Targets)
+	wanted, err := s.targetsOf(ctx, in.Targets)
 	if err != nil {
 		return nil, err
 	}
@@ -59,8 +59,8 @@ func (s *Session) Claim(ctx context.Context, in ClaimInput) ([]state.Claim, erro
 	return wanted, claims.Take(fleet, wanted)
 }
 
-func targetsOf(ctx context.Context, typed []string) (targets []state.Claim, err error) {
-	here, err := os.Getwd()
+func (s *Session) targetsOf(ctx context.Context, typed []string) (targets []state.Claim, err error) {
+	here, err := s.workDir()
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (s *Session) Release(ctx context.Context, in ReleaseInput) ([]state.Claim, 
 		}
 		named := map[string]bool{}
 		for _, typed := range in.Targets {
-			meant, _ := targetsOf(ctx, []string{typed}) // it may still be a target as `claims` shows it
+			meant, _ := s.targetsOf(ctx, []string{typed}) // it may still be a target as `claims` shows it
 			found := false
 			for _, claim := range own {
 				if claim.ID == typed || claim.Target == typed || len(meant) == 1 && claim.Target == meant[0].Target {

@@ -19,7 +19,7 @@ func (s *Session) Thread(in Ref) ([]Letter, error) {
 	history := fleet.History()
 	defer history.Close()
 	thread, err := history.Thread(reader, in.ID)
-	return letters(fleet, thread), err
+	return s.letters(fleet, thread), err
 }
 
 // SentInput picks from the caller's own messages.

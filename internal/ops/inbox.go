@@ -13,9 +13,11 @@ type Letter struct {
 	fleetfs.Mail
 	// Pending lists the context files that it names and that have yet to arrive.
 	Pending []string `json:"pending,omitempty"`
+	// Unverified tells a supervised agent that none of its owner's machines signed it.
+	Unverified bool `json:"unverified,omitempty"`
 }
 
-func letters(fleet *fleetfs.Fleet, mail []fleetfs.Mail) []Letter {
+func plainLetters(fleet *fleetfs.Fleet, mail []fleetfs.Mail) []Letter {
 	letters := make([]Letter, len(mail))
 	for i, mail := range mail {
 		paths := protocol.ContextMentions(mail.Body)
@@ -24,7 +26,7 @@ func letters(fleet *fleetfs.Fleet, mail []fleetfs.Mail) []Letter {
 				paths = append(paths, attachment.Path)
 			}
 		}
-		letters[i] = Letter{mail, slices.DeleteFunc(paths, fleet.HasContext)}
+		letters[i] = Letter{Mail: mail, Pending: slices.DeleteFunc(paths, fleet.HasContext)}
 	}
 	return letters
 }
@@ -66,7 +68,7 @@ func (s *Session) Inbox(in InboxInput) ([]Letter, error) {
 		s.notify("%d more left", left)
 	}
 	s.shown = mail
-	return letters(agent.Fleet(), mail), nil
+	return s.letters(agent.Fleet(), mail), nil
 }
 
 // Ref names a message: by its id, a unique prefix of that, or FROM--ID.
@@ -96,7 +98,7 @@ func (s *Session) Read(in Ref) ([]Letter, error) {
 			s.notify("%s has changed since it was attached: its hash does not match", attachment.Path)
 		}
 	}
-	return letters(s.fleet, fleetfs.MergeCopies(found)), nil
+	return s.letters(s.fleet, fleetfs.MergeCopies(found)), nil
 }
 
 // DoneInput names the mail that has been handled.

@@ -29,7 +29,7 @@ func (s *Session) readAttachment(path string) ([]byte, error) {
 	if !s.LocalFilesOnly {
 		return ReadFile(path, what, protocol.MaxAttachment)
 	}
-	here, err := os.Getwd()
+	here, err := s.workDir()
 	if err != nil {
 		return nil, err
 	}

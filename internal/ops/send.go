@@ -86,6 +86,7 @@ func (s *Session) send(in SendInput) (fleetfs.Sent, error) {
 	}
 	draft := fleetfs.Draft{
 		To: splitNames(in.To), Subject: in.Subject, Body: in.Body, Type: in.Type, Priority: in.Priority, ReplyTo: in.ReplyTo, Key: in.Key,
+		Sign: MailSigner(agent.Fleet()),
 	}
 	if len(in.Attach) > protocol.MaxAttachments {
 		return fleetfs.Sent{}, fmt.Errorf("a message carries at most %d files: attach an archive of them", protocol.MaxAttachments)
@@ -109,6 +110,10 @@ func (s *Session) noteDelivery(sent fleetfs.Sent) {
 		s.notify("this key was used before, so nothing was sent again")
 	}
 	for _, card := range sent.Offline {
+		if card.Wake == protocol.WakeNode {
+			s.notify("the task %s has ended: mail wakes it if it is done, and waits for `fleet resume` if it failed or was stopped", card.Name)
+			continue
+		}
 		s.notify("%s is offline, last seen %s; the message will wait", card.Name, cmp.Or(card.LastSeen, "never"))
 	}
 }

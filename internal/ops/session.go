@@ -13,6 +13,7 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -28,6 +29,8 @@ type Session struct {
 	// LocalFilesOnly keeps attachments inside the working directory, for a
 	// caller whose tool asks no one before it runs a verb.
 	LocalFilesOnly bool
+	// Supervised is set when a node serves an agent that it runs.
+	Supervised *Supervised
 	// Notify receives what the caller should know that is not a result.
 	Notify func(text string)
 
@@ -36,6 +39,7 @@ type Session struct {
 	members     *[]conversation.Member
 
 	fleet  *fleetfs.Fleet
+	ledger *ledger.Ledger
 	agent  *fleetfs.Agent
 	opened []*fleetfs.Fleet
 	shown  []fleetfs.Mail

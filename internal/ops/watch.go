@@ -126,5 +126,5 @@ func (s *Session) AwaitReplies(ctx context.Context, sent fleetfs.Sent) ([]Letter
 		s.notify("no reply yet from %s (timeout); do not send it again, but wait on with `fleet watch --once`", strings.Join(silent, ", "))
 	}
 	s.shown = replies
-	return letters(s.fleet, replies), err
+	return s.letters(s.fleet, replies), err
 }

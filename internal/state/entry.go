@@ -32,7 +32,7 @@ type Payload interface{ RecordKind() string }
 func Encode(payload Payload) (fields protocol.Fields) {
 	for key, field := range fieldsOf(reflect.Indirect(reflect.ValueOf(payload))) {
 		switch {
-		case field.IsZero(), field.Kind() == reflect.Slice && field.Len() == 0:
+		case field.IsZero(), (field.Kind() == reflect.Slice || field.Kind() == reflect.Map) && field.Len() == 0:
 		case field.Kind() == reflect.String:
 			fields = append(fields, protocol.Field{Key: key, Value: field.String()})
 		default:

@@ -10,6 +10,10 @@ type Offer struct {
 	Slots  int         `json:"slots"`
 	Free   int         `json:"free"`
 	Limits []Limit     `json:"limits,omitempty"`
+	// Probing means that the machine is still looking for its tools.
+	Probing bool `json:"probing,omitempty"`
+	// Meters holds, by task id, what running tasks have used so far.
+	Meters map[string]Meter `json:"meters,omitempty"`
 }
 
 // RecordKind names the record.

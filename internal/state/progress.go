@@ -52,8 +52,12 @@ type Status struct {
 	// Result is the agent's word on its latest finished turn.
 	Result Result `json:"result,omitempty"`
 	Pushed bool   `json:"pushed,omitempty"` // Head is on the remote
+	// Keep says why the worktree is not safe to remove, as the host last saw it.
+	Keep string `json:"keep,omitempty"`
 	// Lost says what a rebuilt worktree lacks, until a report has told of it.
 	Lost string `json:"lost,omitempty"`
+	// Rested is the phase to go back to, if the work that reopened it is taken back.
+	Rested Phase `json:"rested,omitempty"`
 	// Unfinished means that a turn was cut off, and is owed a resumption.
 	Unfinished bool `json:"unfinished,omitempty"`
 	// Handoff, if set, says why the next run starts a new conversation.
@@ -64,9 +68,13 @@ type Status struct {
 	// StopAfter is the id of a stop that waits for the turn to end.
 	StopAfter string `json:"stop_after,omitempty"`
 	// Muted means that mail does not wake the task until its next instruction.
-	Muted   bool   `json:"muted,omitempty"`
-	Cleaned bool   `json:"cleaned,omitempty"`
-	Needs   []Need `json:"needs,omitempty"`
+	Muted bool `json:"muted,omitempty"`
+	// Echoes counts the turns in a row that other tasks' mail opened, and
+	// Reminders the wake-ups for mail that is still not handled.
+	Echoes    int    `json:"echoes,omitempty"`
+	Reminders int    `json:"reminders,omitempty"`
+	Cleaned   bool   `json:"cleaned,omitempty"`
+	Needs     []Need `json:"needs,omitempty"`
 	Meter
 }
 
@@ -87,6 +95,7 @@ const (
 	Plan       NeedKind = "plan"
 	Permission NeedKind = "permission"
 	Escalation NeedKind = "escalation" // the host has stopped trying
+	Circle     NeedKind = "circle"     // tasks keep waking each other
 )
 
 // A Need is something that a task waits on.

@@ -93,12 +93,15 @@ type Request struct {
 	FromPerson bool   `json:"from_person,omitempty"`
 	Text       string `json:"text,omitempty"`
 	// Target is the steer that is withdrawn, or the need that is answered.
-	Target   string             `json:"target,omitempty"`
-	Now      bool               `json:"now,omitempty"`
-	WhenDone bool               `json:"when_done,omitempty"`
-	Allow    bool               `json:"allow,omitempty"`
-	Expires  protocol.Timestamp `json:"expires,omitempty"`
-	Profile                     // for a switch
+	Target   string `json:"target,omitempty"`
+	Now      bool   `json:"now,omitempty"`
+	WhenDone bool   `json:"when_done,omitempty"`
+	// Allow grants what a need asks, or lets a clean-up discard work.
+	Allow bool `json:"allow,omitempty"`
+	// Choices answer a tool's questions, one each.
+	Choices []string           `json:"choices,omitempty"`
+	Expires protocol.Timestamp `json:"expires,omitempty"`
+	Profile                    // for a switch
 }
 
 // RecordKind names the record.

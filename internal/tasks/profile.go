@@ -22,17 +22,13 @@ func Profile(name string) (state.Profile, error) {
 		return state.Profile{}, err
 	}
 	name = cmp.Or(name, DefaultProfile)
-	prefix := "profiles." + name
-	profile := state.Profile{Tool: settings[prefix+".tool"], Model: settings[prefix+".model"], Effort: settings[prefix+".effort"]}
+	profile := state.Profile{
+		Tool: settings.Get(home.ProfileTool.For(name)), Model: settings.Get(home.ProfileModel.For(name)), Effort: settings.Get(home.ProfileEffort.For(name)),
+	}
 	if profile != (state.Profile{}) || name == DefaultProfile {
 		return profile, nil
 	}
-	names := []string{DefaultProfile}
-	for key := range settings {
-		if parts := strings.Split(key, "."); len(parts) == 3 && parts[0] == "profiles" {
-			names = append(names, parts[1])
-		}
-	}
+	names := slices.Concat([]string{DefaultProfile}, settings.Names(home.ProfileTool), settings.Names(home.ProfileModel), settings.Names(home.ProfileEffort))
 	slices.Sort(names)
 	return profile, fmt.Errorf("no profile %.60q (make one with `fleet config set profiles.NAME.tool TOOL`): %s", name, suggest.Among(name, slices.Compact(names)))
 }

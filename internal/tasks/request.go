@@ -72,7 +72,7 @@ func check(l *ledger.Ledger, task *state.Task, request *state.Request) error {
 		return errors.New("the steer needs some text")
 	case request.Instructs() && task.Cleaned:
 		return fmt.Errorf("%s was cleaned away, with its conversation: spawn it again", task.Name)
-	case request.Verb == state.Steer && task.Attempt == "" && task.Seq > 0 && task.State != state.Running:
+	case request.Verb == state.Steer && task.Attempt == "":
 		return fmt.Errorf("%s has not started (%s), so there is nothing to steer: wait for it, or stop it and spawn it again", task.Name, cmp.Or(task.Reason, string(task.State)))
 	case request.Verb == state.Clean && task.Open():
 		return fmt.Errorf("%s is %s: stop it first", task.Name, task.State)

@@ -72,6 +72,9 @@ func letter(w io.Writer, l *ops.Letter) {
 	if l.Via != "" {
 		write(w, ", handed on by ", Line(l.Via))
 	}
+	if l.Unverified {
+		write(w, ", unverified")
+	}
 	if l.Handled {
 		write(w, ", handled")
 	}

@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+func (a *app) spawnCommand() *cobra.Command {
+	var in ops.SpawnInput
+	var promptFile string
+	cmd := &cobra.Command{
+		Use:   "spawn NAME --repo NAME --prompt TEXT",
+		Short: "Start a supervised agent on any of your machines",
+		Example: `  fleet spawn refunds --repo shop --prompt "Add refunds. Done = tests pass"
+  fleet spawn audit --repo shop --kind read --tool codex --on desktop --prompt-file audit.md`,
+		Args: arguments(1, 1),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&in.Repo, "repo", "", "the repository's `NAME`")
+	flags.StringVar(&in.Prompt, "prompt", "", "the task, as `TEXT`")
+	flags.StringVar(&promptFile, "prompt-file", "", "read the task from `FILE`, or from standard input for -")
+	flags.StringVar((*string)(&in.Kind), "kind", "", "the `KIND`: write (default), read or review")
+	flags.StringVar(&in.Tool, "tool", "", "the `TOOL`: claude-code, codex or an ACP agent's name")
+	flags.StringVar(&in.Model, "model", "", "the `MODEL`, in the tool's words")
+	flags.StringVar(&in.Effort, "effort", "", "the reasoning `EFFORT`, in the tool's words")
+	flags.StringVar(&in.Profile, "profile", "", "take the tool, model and effort from the settings profiles.`NAME`.*")
+	flags.StringVar(&in.On, "on", "", "the `MACHINE` (default: one that fits and has room)")
+	flags.StringArrayVar(&in.Paths, "paths", nil, "tell it to keep to `GLOB`; can be repeated")
+	flags.StringArrayVar(&in.After, "after", nil, "start once the task `NAME` is done; can be repeated")
+	flags.StringVar(&in.Size, "size", "", "the `SIZE`: s, m or l")
+	keyFlag(cmd, &in.Key)
+	required(cmd, "repo")
+	completeFlag(cmd, "kind", wordsOf(state.Kinds))
+	completeFlag(cmd, "after", a.completeTasks)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if flags.Changed("prompt") == flags.Changed("prompt-file") {
+			return errors.New("give the task with either --prompt TEXT or --prompt-file FILE")
+		}
+		if in.Name = args[0]; flags.Changed("prompt-file") {
+			if in.Prompt, err = readText(a.stdin, promptFile, "a prompt", 2*tasks.MaxPrompt); err != nil {
+				return err
+			}
+		}
+		return show(a, view.Task)(a.Spawn(cmd.Context(), in))
+	}
+	return cmd
+}
+
+func (a *app) completeTasks() (names []string) {
+	a.Notify = nil
+	rows, _ := a.Tasks(ops.TasksInput{})
+	for _, row := range rows {
+		names = append(names, row.Name)
+	}
+	return names
+}
+
+// listing makes a command that shows something of some tasks.
+func listing[Row any](a *app, cmd *cobra.Command, verb func(ops.TasksInput) ([]Row, error), text func(io.Writer, []Row)) *cobra.Command {
+	all := cmd.Flags().Bool("all", false, "include the tasks that ended long ago")
+	cmd.Args, cmd.ValidArgsFunction = arguments(0, -1), complete(a.completeTasks)
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		return show(a, text)(verb(ops.TasksInput{Names: args, All: *all}))
+	}
+	return cmd
+}
+
+func (a *app) tasksCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "tasks [NAME...]", Short: "List the supervised agents, on every machine", Example: "  fleet tasks"}
+	return listing(a, cmd, a.Tasks, view.Tasks)
+}
+
+func (a *app) reportsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "reports [NAME...]", Short: "Show how each instruction ended", Example: "  fleet reports refunds"}
+	return listing(a, cmd, a.Reports, view.Reports)
+}
+
+func (a *app) waitCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "wait NAME...",
+		Short:             "Wait until tasks have nothing left to do; exit 1 if one failed",
+		Example:           "  fleet wait refunds invoices --timeout 30m",
+		Args:              arguments(1, -1),
+		ValidArgsFunction: complete(a.completeTasks),
+	}
+	timeout := timeoutFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		ctx, cancel := timeout.wait(cmd)
+		defer cancel()
+		rested, err := a.Wait(ctx, args)
+		if rested == nil {
+			return err
+		}
+		if err == nil && slices.ContainsFunc(rested, func(t ops.Rested) bool { return t.State == state.Failed }) {
+			err = exitFailure
+		}
+		return errors.Join(show(a, view.Rested)(rested, nil), err)
+	}
+	return cmd
+}
+
+func (a *app) logsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:               "logs NAME",
+		Short:             "Show a task's transcript: all of it on its machine, and its end elsewhere",
+		Example:           "  fleet logs refunds -f",
+		Args:              arguments(1, 1),
+		ValidArgsFunction: complete(a.completeTasks),
+	}
+	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing what is added")
+	timeout := timeoutFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		in, emit := ops.LogsInput{Name: args[0]}, show(a, view.Log)
+		if !*follow {
+			return emit(a.Logs(in))
+		}
+		ctx, cancel := timeout.wait(cmd)
+		defer cancel()
+		return a.FollowLogs(ctx, in, func(log ops.Log) error { return emit(log, nil) })
+	}
+	return cmd
+}
+
+func (a *app) usageCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "usage", Short: "Show each tool's limit windows, and when they lift", Example: "  fleet usage", Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error { return show(a, view.Usage)(a.Usage()) },
+	}
+}

@@ -1,0 +1,152 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+)
+
+// Work is what a worktree holds.
+type Work struct {
+	Head        string
+	HasCommits  bool     // beyond the base
+	Uncommitted []string // paths
+	// Aside names the stash and the other branches that have commits of their own.
+	Aside []string
+}
+
+// Inspect copies the branch's new commits into the store, and says what else
+// the worktree holds. start is the commit where the branch began.
+func (w Worktree) Inspect(ctx context.Context, start string) (work Work, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute) // an object may be a named pipe
+	defer cancel()
+	clone, err := w.openClone()
+	if err != nil {
+		return work, err
+	}
+	defer clone.Close()
+	refs := readRefs(clone)
+	if work.Head = refs["refs/heads/"+w.Branch]; work.Head == "" {
+		return work, fmt.Errorf("the branch %s is gone from the worktree", w.Branch)
+	}
+	if _, err := clone.Stat("objects"); err != nil { // or git would follow it out of the clone
+		return work, err
+	}
+	borrowing := w.inStore(`GIT_ALTERNATE_OBJECT_DIRECTORIES="` + filepath.ToSlash(filepath.Join(w.Path, ".git", "objects")) + `"`)
+	own := func(commit string, beyond ...string) (bool, error) {
+		if commit == start {
+			return false, nil
+		}
+		found, err := borrowing.run(ctx, append([]string{"rev-list", "--max-count=1", commit, "--not", start, "refs/heads/" + w.Base}, beyond...)...)
+		return found != "", err
+	}
+	if work.HasCommits, err = own(work.Head); err != nil {
+		return work, err
+	}
+	if work.HasCommits {
+		packing := borrowing
+		packing.input = work.Head + "\n^" + start + "\n^refs/heads/" + w.Base + "\n"
+		if _, err := packing.run(ctx, "pack-objects", "--quiet", "--revs", filepath.Join(w.Store, "objects", "pack", "pack")); err != nil {
+			return work, err
+		}
+	}
+	if _, err := w.inStore().run(ctx, "update-ref", "--no-deref", "HEAD", work.Head); err != nil {
+		return work, err
+	}
+	for name, commit := range refs {
+		if commit == work.Head {
+			continue
+		}
+		if has, err := own(commit, work.Head, "--branches"); has || err != nil {
+			work.Aside = append(work.Aside, strings.TrimPrefix(strings.TrimPrefix(name, "refs/"), "heads/"))
+		}
+	}
+	slices.Sort(work.Aside)
+	work.Uncommitted, err = w.uncommitted(ctx, clone, borrowing)
+	return work, err
+}
+
+// uncommitted uses a copy of the clone's index, which spares it reading every file.
+func (w Worktree) uncommitted(ctx context.Context, clone *os.Root, git command) (paths []string, err error) {
+	const largestIndex = 1 << 30
+	index := filepath.Join(w.Store, "index")
+	data, modified, err := readRegular(clone, "index", largestIndex)
+	if err == nil {
+		err = errors.Join(os.WriteFile(index, data, 0o600), os.Chtimes(index, modified, modified))
+	}
+	if err != nil {
+		return nil, err
+	}
+	git.dir, git.env = w.Path, append(slices.Clip(git.env), "GIT_WORK_TREE="+w.Path)
+	status, err := git.run(ctx, "-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all")
+	for line := range strings.SplitSeq(status, "\x00") {
+		if len(line) > 3 {
+			paths = append(paths, line[3:])
+		}
+	}
+	return paths, err
+}
+
+// Publish moves the branch in the user's repository to the head that Inspect
+// found. It overwrites only last, the commit that it was left at, so nothing
+// that the user added is lost.
+func (w Worktree) Publish(ctx context.Context, head, last string) error {
+	refspec := "HEAD:refs/heads/" + w.Branch
+	switch w.Commit(ctx, "refs/heads/"+w.Branch) {
+	case head:
+		return nil
+	case last:
+		refspec = "+" + refspec
+	}
+	args := append([]string{"-c", "fetch.fsckObjects=true"}, slices.DeleteFunc(fetch(w.Store, refspec), func(arg string) bool { return arg == "--quiet" })...)
+	_, err := w.run(ctx, args...)
+	return err
+}
+
+// readRefs returns the clone's branches and its stash.
+func readRefs(clone *os.Root) map[string]string {
+	const largest = 64 << 20
+	refs := map[string]string{}
+	add := func(name, commit string) {
+		isHash := (len(commit) == 40 || len(commit) == 64) && strings.Trim(commit, "0123456789abcdef") == ""
+		if isHash && (name == "refs/stash" || strings.HasPrefix(name, "refs/heads/")) {
+			refs[name] = commit
+		}
+	}
+	packed, _, _ := readRegular(clone, "packed-refs", largest)
+	for _, line := range lines(string(packed)) {
+		commit, name, _ := strings.Cut(line, " ")
+		add(name, commit)
+	}
+	if info, err := clone.Lstat("refs"); err != nil || !info.IsDir() {
+		return refs
+	}
+	_ = fs.WalkDir(clone.FS(), "refs", func(name string, _ fs.DirEntry, _ error) error {
+		data, _, _ := readRegular(clone, name, largest)
+		add(name, strings.TrimSpace(string(data)))
+		return nil
+	})
+	return refs
+}
+
+func readRegular(root *os.Root, name string, limit int64) ([]byte, time.Time, error) {
+	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, time.Time{}, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() || info.Size() > limit {
+		return nil, time.Time{}, errors.Join(err, fmt.Errorf("%s is not a regular file of a usual size", name))
+	}
+	data, err := io.ReadAll(io.LimitReader(file, limit))
+	return data, info.ModTime(), err
+}

@@ -1,0 +1,167 @@
+package git
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// remoteTimeout bounds a talk with a remote, which may never answer.
+const remoteTimeout = time.Minute
+
+// noHooks keeps a node from running any hook, which may be an agent's code.
+var noHooks = []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.hooksPath", "GIT_CONFIG_VALUE_0=/dev/null"}
+
+// An Origin is a user's repository, as the source and the keeper of agents'
+// work. Nothing here touches its files, its index or a branch that is checked out.
+type Origin struct {
+	Dir    string
+	Remote string // "" if it has none
+	Base   string
+}
+
+// FindOrigin describes the repository that holds dir. Its base is the one
+// given, else the remote's default branch, else the branch that is checked out.
+func FindOrigin(ctx context.Context, dir, base string) (Origin, error) {
+	top, err := run(ctx, dir, "rev-parse", "--show-toplevel")
+	if err != nil && strings.Contains(err.Error(), "not a git repository") {
+		return Origin{}, fmt.Errorf("%s is %w", dir, ErrNoRepository)
+	} else if err != nil {
+		return Origin{}, err
+	}
+	o := Origin{Dir: top, Base: base}
+	if remotes := lines(o.ask(ctx, "remote")); len(remotes) > 0 {
+		o.Remote = remotes[max(0, slices.Index(remotes, "origin"))]
+	}
+	if o.Base == "" {
+		tracking := "refs/remotes/" + o.Remote + "/"
+		o.Base = strings.TrimPrefix(o.ask(ctx, "symbolic-ref", tracking+"HEAD"), tracking)
+		for _, usual := range []string{"main", "master"} {
+			if o.Base == "" && o.Remote != "" && o.Commit(ctx, tracking+usual) != "" {
+				o.Base = usual
+			}
+		}
+		o.Base = cmp.Or(o.Base, o.ask(ctx, "branch", "--show-current"))
+	}
+	if o.Base == "" {
+		return o, errors.New("no branch is checked out: name the one that work starts from with --base")
+	}
+	_, err = o.BaseCommit(ctx)
+	return o, err
+}
+
+func (o Origin) run(ctx context.Context, args ...string) (string, error) {
+	return command{dir: o.Dir, env: noHooks}.run(ctx, args...)
+}
+
+// ask is for a question that may have no answer.
+func (o Origin) ask(ctx context.Context, args ...string) string {
+	answer, _ := o.run(ctx, args...)
+	return answer
+}
+
+// Commit returns the commit that a name stands for, or "".
+func (o Origin) Commit(ctx context.Context, name string) string {
+	return o.ask(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+}
+
+// Tracked returns a branch's commit on the remote, as last fetched, or "".
+func (o Origin) Tracked(ctx context.Context, branch string) string {
+	if o.Remote == "" {
+		return ""
+	}
+	return o.Commit(ctx, "refs/remotes/"+o.Remote+"/"+branch)
+}
+
+// BaseCommit returns the base as the remote last had it, else the local one.
+func (o Origin) BaseCommit(ctx context.Context) (string, error) {
+	commit := o.Tracked(ctx, o.Base)
+	if commit == "" {
+		commit = o.Commit(ctx, "refs/heads/"+o.Base)
+	}
+	if commit == "" {
+		return "", fmt.Errorf("%s has no commit on a branch %s: make one, or name another with `fleet repo add --base`", o.Dir, o.Base)
+	}
+	return commit, nil
+}
+
+// Fetch brings a branch up to date from the remote, if there is one.
+func (o Origin) Fetch(ctx context.Context, branch string) error {
+	return o.fetchRemote(ctx, "+refs/heads/"+branch+":refs/remotes/"+o.Remote+"/"+branch)
+}
+
+// Obtain makes sure that the repository has a commit.
+func (o Origin) Obtain(ctx context.Context, commit string) error {
+	if o.Commit(ctx, commit) != "" {
+		return nil
+	}
+	if err := o.fetchRemote(ctx, commit); o.Commit(ctx, commit) == "" {
+		return errors.Join(fmt.Errorf("the commit %s is neither in %s nor on its remote", commit, o.Dir), err)
+	}
+	return nil
+}
+
+func (o Origin) fetchRemote(ctx context.Context, what string) error {
+	if o.Remote == "" {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	_, err := o.run(ctx, fetch(o.Remote, what)...)
+	return err
+}
+
+// fetch returns the arguments of a fetch that does nothing else.
+func fetch(from string, refspecs ...string) []string {
+	return append([]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", from}, refspecs...)
+}
+
+// Push puts a commit on a branch of the remote.
+func (o Origin) Push(ctx context.Context, commit, branch string, force bool) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*remoteTimeout)
+	defer cancel()
+	refspec := commit + ":refs/heads/" + branch
+	if force {
+		refspec = "+" + refspec
+	}
+	_, err := o.run(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", o.Remote, refspec)
+	return err
+}
+
+// Reserve makes a branch, and reports whether its name was free.
+func (o Origin) Reserve(ctx context.Context, branch, commit string) bool {
+	if o.Tracked(ctx, branch) != "" {
+		return false
+	}
+	_, err := o.run(ctx, "update-ref", "refs/heads/"+branch, commit, "")
+	return err == nil
+}
+
+// Unreserve deletes a branch that is still at the commit where it began.
+func (o Origin) Unreserve(ctx context.Context, branch, commit string) {
+	if o.Commit(ctx, "refs/heads/"+branch) == commit {
+		o.ask(ctx, "branch", "-D", "--", branch) // git refuses if it is checked out
+	}
+}
+
+// Holds reports whether a commit is on the remote, as last fetched, or in the base.
+func (o Origin) Holds(ctx context.Context, commit string) bool {
+	return o.ask(ctx, "for-each-ref", "--count=1", "--contains", commit, "refs/remotes", "refs/heads/"+o.Base) != ""
+}
+
+// ConfigFile returns the path of the repository's settings, which may hold a token.
+func (o Origin) ConfigFile(ctx context.Context) string {
+	return o.ask(ctx, "rev-parse", "--path-format=absolute", "--git-path", "config")
+}
+
+// WithoutCredentialsIn makes git's words fit to share.
+func WithoutCredentialsIn(text string) string {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == '\'' || r == '"' }) {
+		text = strings.Replace(text, word, WithoutCredentials(word), 1)
+	}
+	return text
+}

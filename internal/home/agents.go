@@ -1,0 +1,22 @@
+package home
+
+import "time"
+
+// The settings of supervised agents.
+var (
+	MaxAgents   = Setting{Key: "agents.max", Help: "how many agents run here at once (default: from the memory and the cores)", Check: checkCount}
+	AgentRetry  = Setting{Key: "agents.retry", Default: "2s", Roams: true, Help: "the pause before a run that was cut off resumes; each later one is 4 times longer", Check: checkInterval}
+	AgentStall  = Setting{Key: "agents.stall", Default: "30m", Roams: true, Help: "how long a turn, or a set-up command, may show no sign of life", Check: checkInterval}
+	SteerExpiry = Setting{Key: "steer.expiry", Default: "1h", Roams: true, Help: "how long a steer waits to be delivered", Check: checkInterval}
+	ToolModels  = Setting{Key: "tools." + wildcard + ".models", Roams: true, Help: "models that the tool takes but does not list, separated by commas"}
+
+	ProfileTool   = Setting{Key: "profiles." + wildcard + ".tool", Roams: true, Help: "the tool of `spawn --profile NAME`; the profile named default applies when none is given"}
+	ProfileModel  = Setting{Key: "profiles." + wildcard + ".model", Roams: true, Help: "the profile's model"}
+	ProfileEffort = Setting{Key: "profiles." + wildcard + ".effort", Roams: true, Help: "the profile's reasoning effort"}
+)
+
+// Duration returns a setting that is a time span, which Load has checked.
+func (s Settings) Duration(setting Setting) time.Duration {
+	span, _ := ParseDuration(s.Get(setting))
+	return span
+}

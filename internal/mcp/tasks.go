@@ -1,0 +1,76 @@
+package mcp
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/fleetfs/fleet"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/view"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// ServeSupervised answers an agent that this node runs. Its name, its fleet and
+// its tools are fixed here, whatever it says.
+func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Supervised) error {
+	s := &server{Server: sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil), supervised: &agent}
+	s.addMail()
+	s.addClaims()
+	s.RemoveTools("status", "wait") // its node does both
+	recorded := func(w io.Writer, _ ops.Nothing) { view.Printf(w, "%s\n", prompts.Render("tool.recorded", nil)) }
+	add(s, "report", prompts.Render("tool.report", nil), slow(call.Report), recorded)
+	add(s, "ask_lead", prompts.Render("tool.ask_lead", nil), slow(call.AskLead), recorded)
+	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
+}
+
+// tailor leaves out what a supervised agent has no choice in.
+func (s *server) tailor(schema *jsonschema.Schema) {
+	delete(schema.Properties, "fleet")
+	if schema.Properties["result"] != nil {
+		schema.Properties["result"] = enum(s.supervised.Results())
+	}
+}
+
+// orchestratesHere reports whether the client may be the orchestrator. Which of
+// this machine's conversations it is shows only when it calls.
+func (s *server) orchestratesHere() bool {
+	session := &ops.Session{Dir: s.options.Dir, Topic: s.options.Topic}
+	defer session.Close()
+	fleet, err := session.Fleet()
+	if err != nil {
+		return false
+	}
+	cards, _ := fleet.Cards()
+	holder := fleet.Orchestrator(cards)
+	return slices.ContainsFunc(cards, func(card protocol.Card) bool {
+		return card.Name == holder && card.Machine == home.Machine() && (s.options.As == "" || s.options.As == holder)
+	})
+}
+
+// addDirecting offers the orchestrator's tools. Each checks the role again.
+func (s *server) addDirecting() {
+	add(s, "spawn", "Start a supervised agent. Its report comes as mail.", slow(call.Spawn), view.Task)
+	add(s, "hosts", "Each machine's repositories, tools and free slots.", bare(call.Hosts), view.Hosts)
+	add(s, "tasks", "List supervised agents.", quick(call.Tasks), view.Tasks)
+	add(s, "logs", "The end of a task's transcript.", quick(call.Logs), logEnd)
+	add(s, "steer", "Redirect a task, or give it more work.", quick(call.Steer), view.Steer)
+	add(s, "steers", "Steers and their receipts.", quick(call.Steers), view.Steers)
+	add(s, "answer", "Answer a task's question.", slow(call.Answer), view.Task)
+	add(s, "stop", "Stop a task.", slow(call.Stop), view.Task)
+	add(s, "resume", "Resume a task.", slow(call.Resume), view.Task)
+}
+
+func logEnd(w io.Writer, log ops.Log) {
+	const longest = 8 << 10
+	if len(log.Text) > longest {
+		_, log.Text, _ = strings.Cut(log.Text[len(log.Text)-longest:], "\n")
+	}
+	view.Quote(w, log.Text)
+}

@@ -1,0 +1,140 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// request asks something of a task, and returns it once its host has answered,
+// if that can.
+func (s *Session) request(ctx context.Context, name string, request state.Request, key string) (Task, error) {
+	author, l, err := s.director()
+	if err != nil {
+		return Task{}, err
+	}
+	var task *state.Task
+	var asked *state.Asked
+	err = withFreshOffers(ctx, l, func() (err error) {
+		task, asked, err = tasks.Ask(l, author, name, request, key)
+		return err
+	})
+	if err != nil {
+		return Task{}, err
+	}
+	task = s.awaitHost(ctx, l, task, asked.ID)
+	if receipt := task.Request(asked.ID).Receipt(); receipt.State == state.Undelivered {
+		return Task{}, fmt.Errorf("%s: %s", name, receipt.Detail)
+	}
+	return newBoard(l).row(task), nil
+}
+
+// StopInput names a task to stop.
+type StopInput struct {
+	Name     string `json:"name"`
+	WhenDone bool   `json:"when_done,omitempty"`
+	Key      string `json:"key,omitempty"`
+}
+
+// Stop ends a task's processes. Its worktree and its conversation stay.
+func (s *Session) Stop(ctx context.Context, in StopInput) (Task, error) {
+	return s.request(ctx, in.Name, state.Request{Verb: state.Stop, WhenDone: in.WhenDone}, in.Key)
+}
+
+// ResumeInput names a task to resume.
+type ResumeInput struct {
+	Name string `json:"name"`
+	Key  string `json:"key,omitempty"`
+}
+
+// Resume continues a task's conversation.
+func (s *Session) Resume(ctx context.Context, in ResumeInput) (Task, error) {
+	return s.request(ctx, in.Name, state.Request{Verb: state.Resume}, in.Key)
+}
+
+// SwitchInput says what is to run a task from now on.
+type SwitchInput struct {
+	Name string `json:"name"`
+	state.Profile
+	Key string `json:"key,omitempty"`
+}
+
+// Switch moves a task to another tool or model.
+func (s *Session) Switch(ctx context.Context, in SwitchInput) (Task, error) {
+	if in.Tool == "" {
+		return Task{}, errors.New("name the tool to switch to")
+	}
+	return s.request(ctx, in.Name, state.Request{Verb: state.Switch, Profile: in.Profile}, in.Key)
+}
+
+// Cleaning is one task whose worktree can go, or has, or is kept.
+type Cleaning struct {
+	Name     string      `json:"name"`
+	State    state.Phase `json:"state"`
+	Machine  string      `json:"machine"`
+	Worktree string      `json:"worktree"`
+	Branch   string      `json:"branch"`
+	Removed  bool        `json:"removed"`
+	// Keep says why it stays. Its host looks again before it removes anything.
+	Keep string `json:"keep"`
+}
+
+// CleanInput picks what to clean. With no names, it is every task that has ended.
+type CleanInput struct {
+	Names []string `json:"names,omitempty"`
+	// Yes removes what is safe. Without it, nothing changes.
+	Yes bool `json:"yes,omitempty"`
+	// Force also discards uncommitted and unpushed work in the named tasks.
+	Force bool   `json:"-"`
+	Key   string `json:"key,omitempty"`
+}
+
+// Clean removes the worktrees and the conversations of tasks that have ended.
+func (s *Session) Clean(ctx context.Context, in CleanInput) ([]Cleaning, error) {
+	l, picked, err := s.pick(TasksInput{Names: in.Names, All: true})
+	if err != nil {
+		return nil, err
+	}
+	if in.Force && (len(in.Names) == 0 || !s.isPerson()) {
+		return nil, errors.New("--force discards work, so only a person may give it, and with the tasks' names")
+	}
+	picked = slices.DeleteFunc(picked, func(t *state.Task) bool {
+		return t.Cleaned || t.Rival || len(in.Names) == 0 && (t.Open() || t.Attempt == "")
+	})
+	asked := map[string]string{}
+	if in.Yes {
+		author, _, err := s.director()
+		if err != nil {
+			return nil, err
+		}
+		for i, task := range picked {
+			if !task.Open() {
+				var request *state.Asked
+				if picked[i], request, err = tasks.Ask(l, author, task.Name, state.Request{Verb: state.Clean, Allow: in.Force}, in.Key); err != nil {
+					return nil, err
+				}
+				asked[task.ID] = request.ID
+			}
+		}
+	}
+	rows := make([]Cleaning, len(picked))
+	for i, task := range picked {
+		row := Cleaning{Name: task.Name, State: task.State, Machine: task.Spawn.Machine, Worktree: task.Worktree, Branch: task.Branch, Keep: task.Keep}
+		if id := asked[task.ID]; id != "" {
+			task = s.awaitHost(ctx, l, task, id)
+			if row.Removed, row.Keep = task.Cleaned, task.Request(id).Receipt().Detail; !task.Request(id).Settled {
+				row.Keep = "it waits for " + row.Machine
+			}
+		} else if task.Open() {
+			row.Keep = "it is in use"
+		} else if in.Force {
+			row.Keep = ""
+		}
+		rows[i] = row
+	}
+	return rows, nil
+}

@@ -1,0 +1,112 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// A Log is a stretch of a task's transcript.
+type Log struct {
+	Task    string `json:"task"`
+	Machine string `json:"machine"`
+	// Start is where Text begins in the transcript, and Skipped how much before it
+	// only the host has.
+	Start   int64  `json:"start"`
+	Skipped int64  `json:"skipped"`
+	Text    string `json:"text"`
+}
+
+// LogsInput names a task.
+type LogsInput struct {
+	Name string `json:"name"`
+}
+
+// Logs returns a task's transcript: all of it on its host, and its end elsewhere.
+func (s *Session) Logs(in LogsInput) (Log, error) {
+	l, picked, err := s.pick(TasksInput{Names: []string{in.Name}})
+	if err != nil {
+		return Log{}, err
+	}
+	log, err := readLog(l, picked[0], 0)
+	if log.Text == "" && picked[0].State.Closed() && picked[0].Attempt != "" {
+		s.notify("no transcript of %s is here; it is on %s", in.Name, log.Machine)
+	}
+	return log, err
+}
+
+// FollowLogs passes on the transcript, and then whatever is added, until ctx ends.
+func (s *Session) FollowLogs(ctx context.Context, in LogsInput, each func(Log) error) error {
+	l, picked, err := s.pick(TasksInput{Names: []string{in.Name}})
+	if err != nil {
+		return err
+	}
+	var next int64
+	return l.Until(ctx, func() (bool, error) {
+		log, err := readLog(l, picked[0], next)
+		if err != nil || log.Text == "" {
+			return false, err
+		}
+		next = log.Start + int64(len(log.Text))
+		return false, each(log)
+	})
+}
+
+func readLog(l *ledger.Ledger, task *state.Task, from int64) (Log, error) {
+	log := Log{Task: task.Name, Machine: task.Spawn.Machine, Start: from}
+	dir, _ := home.Dir() // the ledger was opened with it
+	file, err := os.Open(tasks.FilesOf(dir, l.Fleet.Topic(), task).Transcript())
+	if errors.Is(err, fs.ErrNotExist) {
+		if tail, ok := ledger.Posted[state.Tail](l, task.Spawn.Host, task.ID); ok && tail.Start+int64(len(tail.Text)) > from {
+			log.Start = max(from, tail.Start)
+			log.Skipped, log.Text = log.Start-from, tail.Text[log.Start-tail.Start:]
+		}
+		return log, nil
+	} else if err != nil {
+		return log, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.NewSectionReader(file, from, 1<<62))
+	log.Text = string(data)
+	return log, err
+}
+
+// A Usage is one limit window of one tool on one machine.
+type Usage struct {
+	Machine string `json:"machine"`
+	state.Limit
+}
+
+// Usage lists what the tools have said of their limits. A tool that has said
+// nothing has one row, with no window.
+func (s *Session) Usage() (rows []Usage, err error) {
+	l, err := s.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	hosts, err := tasks.Hosts(l)
+	for _, host := range hosts {
+		for _, tool := range host.Tools {
+			limits := slices.DeleteFunc(slices.Clone(host.Limits), func(limit state.Limit) bool { return limit.Tool != tool.Name })
+			if len(limits) == 0 {
+				limits = []state.Limit{{Tool: tool.Name}}
+			}
+			for _, limit := range limits {
+				if limit.Resets != "" && limit.Resets.Time().Before(time.Now()) { // a new window has begun
+					limit.UsedPercent, limit.Reached, limit.Resets = nil, false, ""
+				}
+				rows = append(rows, Usage{host.Name, limit})
+			}
+		}
+	}
+	return list(rows), err
+}

@@ -1,0 +1,98 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Supervised is an agent as the node that runs it knows it.
+type Supervised struct {
+	Fleet, Name string
+	Kind        state.Kind
+	Worktree    string
+	// State signs what the agent says, as part of this run.
+	State func(context.Context, state.Statement) error
+}
+
+func (s *Session) supervised() bool { return s.Supervised != nil || conversation.Supervised() }
+
+func (s *Session) workDir() (string, error) {
+	if s.Supervised != nil {
+		return s.Supervised.Worktree, nil
+	}
+	return os.Getwd()
+}
+
+// Results lists what an agent of this kind can report.
+func (a Supervised) Results() []state.Result {
+	switch a.Kind {
+	case state.Write:
+		return []state.Result{state.Ready, state.Completed, state.GaveUp}
+	case state.Review:
+		return []state.Result{state.Approve, state.Block, state.GaveUp}
+	default:
+		return []state.Result{state.Completed, state.GaveUp}
+	}
+}
+
+// ReportInput is an agent's word on how its task ended.
+type ReportInput struct {
+	Result   state.Result    `json:"result"`
+	Summary  string          `json:"summary"`
+	Findings []state.Finding `json:"findings,omitempty"`
+}
+
+// Report is for a supervised agent. Its host passes it on when the turn ends.
+func (s *Session) Report(ctx context.Context, in ReportInput) (Nothing, error) {
+	blocking := slices.ContainsFunc(in.Findings, func(f state.Finding) bool { return f.Blocking })
+	switch {
+	case s.Supervised == nil:
+		return Nothing{}, errNotSupervised
+	case !slices.Contains(s.Supervised.Results(), in.Result):
+		return Nothing{}, fmt.Errorf("the result must be one of %v", s.Supervised.Results())
+	case in.Result == state.Approve && blocking:
+		return Nothing{}, errors.New("an approval cannot have a blocking finding")
+	}
+	said := state.Statement{Result: in.Result, Text: in.Summary, Findings: in.Findings}
+	return Nothing{}, s.state(ctx, said)
+}
+
+// AskLeadInput is a question for whoever gave the task.
+type AskLeadInput struct {
+	Question       string   `json:"question"`
+	Options        []string `json:"options,omitempty"`
+	Recommendation string   `json:"recommendation,omitempty"`
+}
+
+// AskLead is for a supervised agent. The answer comes as a later message.
+func (s *Session) AskLead(ctx context.Context, in AskLeadInput) (Nothing, error) {
+	if s.Supervised == nil {
+		return Nothing{}, errNotSupervised
+	}
+	return Nothing{}, s.state(ctx, state.Statement{Result: state.Asks, Text: in.Question, Options: in.Options, Recommendation: in.Recommendation})
+}
+
+// Nothing is the result of a verb that has none.
+type Nothing struct{}
+
+var errNotSupervised = errors.New("only an agent that a node supervises can do this")
+
+func (s *Session) state(ctx context.Context, said state.Statement) error {
+	const longest = 16 << 10
+	if strings.TrimSpace(said.Text) == "" {
+		return errors.New("the text is empty")
+	}
+	if err := cmp.Or(protocol.CheckText("text", said.Text, longest), protocol.CheckText("whole", string(state.Encode(said).Encode()), 3*longest)); err != nil {
+		return fmt.Errorf("%w: shorten it, and share the rest with context_put", err)
+	}
+	return s.Supervised.State(ctx, said)
+}

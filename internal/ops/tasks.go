@@ -1,0 +1,197 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// A Task is one row of Tasks.
+type Task struct {
+	Name     string             `json:"name"`
+	State    state.Phase        `json:"state"`
+	Reason   string             `json:"reason"`
+	Until    protocol.Timestamp `json:"until,omitempty"`
+	Machine  string             `json:"machine"`
+	Online   bool               `json:"online"`
+	Repo     string             `json:"repo"`
+	Kind     state.Kind         `json:"kind"`
+	Tool     string             `json:"tool"`
+	Model    string             `json:"model"`
+	Size     string             `json:"size,omitempty"`
+	Branch   string             `json:"branch"`
+	Worktree string             `json:"worktree"`
+	Head     string             `json:"head"`
+	Result   state.Result       `json:"result"`
+	By       string             `json:"by"`
+	ID       string             `json:"id"`
+	Created  protocol.Timestamp `json:"created"`
+	Changed  protocol.Timestamp `json:"changed"`
+	Tokens   int64              `json:"tokens"`
+	// ContextPercent and CostUSD are nil while the tool has not said.
+	ContextPercent *float64 `json:"context_percent"`
+	CostUSD        *float64 `json:"cost_usd"`
+}
+
+// A board adds to tasks what is known of their machines.
+type board struct {
+	ledger *ledger.Ledger
+	online map[string]bool
+	offers map[string]state.Offer
+}
+
+func newBoard(l *ledger.Ledger) *board {
+	return &board{l, tasks.Online(), map[string]state.Offer{}}
+}
+
+func (b *board) row(t *state.Task) Task {
+	online, known := b.online[t.Spawn.Host]
+	row := Task{
+		Name: t.Name, State: t.State, Reason: t.Reason, Until: t.Until, Machine: t.Spawn.Machine, Online: online,
+		Repo: t.Spawn.Repo, Kind: t.Spawn.Kind, Tool: t.Tool, Model: t.Model, Size: t.Spawn.Size,
+		Branch: t.Branch, Worktree: t.Worktree, Head: t.Head, Result: t.Result,
+		By: t.Requests[0].By, ID: t.ID, Created: t.Requests[0].Created, Changed: t.Changed,
+	}
+	if slices.ContainsFunc(t.Requests, state.Asked.Owed) && (t.State.Closed() || t.State == state.Idle) {
+		row.State, row.Reason = state.Queued, "has a new instruction"
+	}
+	switch {
+	case row.State.Closed() || online:
+	case known || len(b.online) == 0:
+		row.Reason = t.Spawn.Machine + " is offline, and it waits for that machine"
+	default:
+		row.State, row.Reason = state.Failed, t.Spawn.Machine+" was removed"
+	}
+	meter := b.meter(t)
+	if row.Tokens = meter.Tokens; meter.ContextWindow > 0 {
+		row.ContextPercent = new(100 * float64(meter.ContextTokens) / float64(meter.ContextWindow))
+	}
+	if meter.CostNanos > 0 {
+		row.CostUSD = new(float64(meter.CostNanos) / 1e9)
+	}
+	return row
+}
+
+// meter prefers the host's offer, which is more up to date during a turn.
+func (b *board) meter(t *state.Task) state.Meter {
+	if t.State != state.Running {
+		return t.Meter
+	}
+	offer, read := b.offers[t.Spawn.Host]
+	if !read {
+		offer, _ = ledger.Posted[state.Offer](b.ledger, t.Spawn.Host, t.Spawn.Host)
+		b.offers[t.Spawn.Host] = offer
+	}
+	if posted := offer.Meters[t.ID]; posted.Tokens >= t.Tokens && posted != (state.Meter{}) {
+		return posted
+	}
+	return t.Meter
+}
+
+// TasksInput picks tasks.
+type TasksInput struct {
+	Names []string `json:"names,omitempty"`
+	All   bool     `json:"all,omitempty" jsonschema:"old ones too"`
+}
+
+// Tasks lists the open tasks and the latest that ended, or those that are named.
+func (s *Session) Tasks(in TasksInput) ([]Task, error) {
+	l, picked, err := s.pick(in)
+	if err != nil {
+		return nil, err
+	}
+	board, rows := newBoard(l), make([]Task, len(picked))
+	for i, task := range picked {
+		rows[i] = board.row(task)
+	}
+	return rows, nil
+}
+
+func (s *Session) pick(in TasksInput) (l *ledger.Ledger, picked []*state.Task, err error) {
+	if l, err = s.Ledger(); err != nil {
+		return nil, nil, err
+	}
+	for _, name := range in.Names {
+		task, err := tasks.Find(l, name)
+		if err != nil {
+			return nil, nil, err
+		}
+		picked = append(picked, task)
+	}
+	switch {
+	case len(in.Names) > 0:
+	case in.All:
+		picked = state.Tasks(l.History(state.TaskPrefix))
+	default:
+		picked = slices.DeleteFunc(state.Tasks(l.Entries(state.TaskPrefix)), func(t *state.Task) bool { return t.Cleaned })
+	}
+	return l, picked, nil
+}
+
+// A Report says how the work on some instructions ended.
+type Report struct {
+	Task string `json:"task"`
+	state.Report
+	Branch  string             `json:"branch,omitempty"`
+	Created protocol.Timestamp `json:"created"`
+}
+
+// ReportOf returns one of a task's reports.
+func ReportOf(task *state.Task, told state.Told) Report {
+	return Report{task.Name, told.Report, task.Branch, told.Created}
+}
+
+// Reports lists the reports of some tasks, each one's oldest first.
+func (s *Session) Reports(in TasksInput) (reports []Report, err error) {
+	_, picked, err := s.pick(in)
+	for _, task := range picked {
+		for _, told := range task.Reports {
+			reports = append(reports, ReportOf(task, told))
+		}
+	}
+	return list(reports), err
+}
+
+// Rested is a task that has nothing left to do, and its last report.
+type Rested struct {
+	Task
+	Report *Report `json:"report"`
+}
+
+// Wait returns when each task has dealt with all that it was asked, or has a
+// question for the caller. If ctx ends first, it returns them as they stand.
+func (s *Session) Wait(ctx context.Context, names []string) ([]Rested, error) {
+	l, picked, err := s.pick(TasksInput{Names: names})
+	if err != nil {
+		return nil, err
+	}
+	noted, caller := map[string]bool{}, s.agentName()
+	err = l.Until(ctx, func() (bool, error) {
+		all, board := true, newBoard(l)
+		for i := range picked {
+			picked[i] = latest(l, picked[i])
+			task, row := picked[i], board.row(picked[i])
+			asksCaller := slices.ContainsFunc(task.Needs, func(n state.Need) bool { return n.Of != "" && n.Of == caller })
+			all = all && (asksCaller || row.State == state.Failed || task.AtRest() && (row.State.Closed() || row.State == state.Idle))
+			for _, need := range task.Needs {
+				if task.State == state.Waiting && !noted[need.ID] {
+					noted[need.ID] = true
+					s.notify("%s has a %s for %s; see `fleet needs`", task.Name, need.Kind, cmp.Or(need.Of, "a person"))
+				}
+			}
+		}
+		return all, nil
+	})
+	board, rested := newBoard(l), make([]Rested, len(picked))
+	for i, task := range picked {
+		if rested[i].Task = board.row(task); len(task.Reports) > 0 && task.AtRest() {
+			rested[i].Report = new(ReportOf(task, task.Reports[len(task.Reports)-1]))
+		}
+	}
+	return rested, err
+}

@@ -1,0 +1,250 @@
+package runner
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/proctree"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// An actor hosts one task: it feeds decide, records its steps and carries out
+// their effects.
+type actor struct {
+	*Runner
+	ledger            *ledger.Ledger
+	id, name, subject string
+	files             tasks.Files
+	transcript        *transcript
+	bid               bid // under the runner's lock
+	latest            atomic.Pointer[snapshot]
+
+	poked, mailed, rested cue
+	events                chan event
+	cancel                context.CancelFunc
+	done                  chan struct{}
+	helpers               sync.WaitGroup
+
+	// The rest belongs to serve.
+	task    *state.Task
+	current bool // no later task has its name
+	records int  // how many the task was folded from
+	live    live
+	demand  demand
+	run     *run
+	agent   *fleetfs.Agent
+	post
+}
+
+// A snapshot is what others may know of an actor.
+type snapshot struct {
+	task *state.Task
+	live live
+}
+
+func (a *actor) snapshot() *snapshot { return a.latest.Load() }
+
+func (s *snapshot) waitsForOthers() bool {
+	return len(s.task.Spawn.After) > 0 && s.task.Attempt == "" && s.task.Open()
+}
+
+func (s *snapshot) ended() bool {
+	return !s.task.Open() && len(s.task.Needs) == 0 && s.live.process == off
+}
+
+func newActor(r *Runner, l *ledger.Ledger, name, id string) *actor {
+	a := &actor{
+		Runner: r, ledger: l, id: id, name: name, subject: state.TaskSubject(name),
+		poked: newCue(), mailed: newCue(), rested: newCue(), post: post{posted: map[string]bool{}}, events: make(chan event), done: make(chan struct{}),
+	}
+	if a.refold(); a.task == nil {
+		return nil
+	}
+	a.files = tasks.FilesOf(r.home, l.Fleet.Topic(), a.task)
+	a.transcript = &transcript{files: a.files, grew: newCue()}
+	a.bid = bid{review: a.task.Spawn.Kind == state.Review, since: a.task.Requests[0].Created, name: name}
+	a.latest.Store(&snapshot{task: a.task})
+	return a
+}
+
+func (a *actor) refold() {
+	if count := a.ledger.Count(a.subject); a.task != nil && (count == a.records || count == 0) {
+		return
+	}
+	entries := a.ledger.About(a.subject)
+	named := state.Tasks(entries)
+	if i := slices.IndexFunc(named, func(t *state.Task) bool { return t.ID == a.id }); i >= 0 {
+		a.task, a.records = named[i], len(entries)
+		a.current = !a.task.Rival && a.task.Spawn.Generation == named[len(named)-1].Spawn.Generation
+	}
+}
+
+func (a *actor) serve(ctx context.Context) {
+	defer close(a.done)
+	for ctx.Err() == nil {
+		a.serveOnce(ctx)
+		sleep(ctx, time.Minute)
+	}
+}
+
+// serveOnce returns early only on a panic, which must not take the node, or the
+// other tasks, with it.
+func (a *actor) serveOnce(ctx context.Context) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer func() {
+		if problem := recover(); problem != nil {
+			a.warn("its supervisor failed", fmt.Errorf("%v\n%s", problem, debug.Stack()))
+		}
+		cancel()
+		a.helpers.Wait()
+		a.live, a.demand = live{}, wantsNothing
+		a.ask(a, wantsNothing)
+	}()
+	if a.task.Attempt != "" {
+		a.warn("cannot end what is left of its last run", proctree.End(a.task.Attempt))
+	}
+	defer a.hub.Watch(a.ledger.Fleet.InboxDir(a.name), a.mailed.give)()
+	a.helpers.Go(func() { a.postTail(ctx) })
+	a.mailed.give()
+
+	timer := time.NewTimer(0)
+	defer timer.Stop()
+	for happened := (&event{a.task.Attempt, restarted{}}); ; {
+		alarm := a.settle(ctx, happened)
+		a.keepInTouch()
+		wait := fleetfs.DefaultPoll
+		if !alarm.IsZero() {
+			wait = min(wait, time.Until(alarm))
+		}
+		timer.Reset(wait)
+		happened = nil
+		select {
+		case <-ctx.Done():
+			return
+		case e := <-a.events:
+			happened = &e
+		case <-a.poked:
+		case <-a.mailed:
+			a.readMail()
+		case <-timer.C:
+			a.readMail()
+		}
+	}
+}
+
+// settle takes steps until there is none left, and returns when to look again.
+func (a *actor) settle(ctx context.Context, happened *event) time.Time {
+	for ctx.Err() == nil {
+		a.refold()
+		w := a.survey()
+		s := decide(a.task, a.live, w, happened)
+		if s.changed && !a.record(ctx, s.progress) {
+			break
+		}
+		happened, a.live, a.demand = nil, s.live, s.demand
+		a.latest.Store(&snapshot{a.task, a.live})
+		for _, e := range s.effects {
+			a.carryOut(ctx, e)
+		}
+		if s.live.meter != a.task.Meter {
+			a.shop.drifted.give()
+		}
+		if slot := a.ask(a, a.demand); !s.changed && len(s.effects) == 0 && slot == w.slot {
+			return s.alarm
+		}
+	}
+	return time.Time{}
+}
+
+// record writes a step, and waits for as long as the disk refuses: nothing is
+// done that is not on record.
+func (a *actor) record(ctx context.Context, progress state.Progress) bool {
+	draft := ledger.Draft{Subject: a.subject, By: a.name, Payload: fit(progress), ID: protocol.NewID()}
+	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+		entry, err := a.ledger.Write(draft)
+		if err == nil {
+			next := *a.task
+			next.Requests, next.Statements = slices.Clone(next.Requests), slices.Clone(next.Statements)
+			written, _ := state.Decode[state.Progress](entry)
+			next.Apply(written, entry.Created)
+			a.transcript.step(a.task, written)
+			a.task = &next
+			a.records++
+			return true
+		}
+		if a.warn("cannot record its progress", err); !sleep(ctx, pause) {
+			return false
+		}
+	}
+}
+
+// fit shortens the texts of a step that is too large for a record.
+func fit(progress state.Progress) state.Progress {
+	if len(state.Encode(progress).Encode()) < protocol.MaxHeader*3/4 {
+		return progress
+	}
+	for i := range progress.Needs {
+		need := &progress.Needs[i]
+		need.Text, need.Options, need.Recommendation = clip(need.Text, longestLine), nil, clip(need.Recommendation, longestLine)
+	}
+	for i := range progress.Reports {
+		progress.Reports[i].Text = clip(progress.Reports[i].Text, longestLine)
+	}
+	return progress
+}
+
+// survey gathers what decide needs to know of the world.
+func (a *actor) survey() world {
+	const remind = 5 * time.Minute
+	settings := a.currentSettings()
+	w := world{
+		now: time.Now(), attempt: proctree.NewMark(), machine: home.Machine(), slot: a.ask(a, a.demand), lead: a.lead(), mail: a.inbox,
+		timing: timing{retry: settings.Duration(home.AgentRetry), stall: settings.Duration(home.AgentStall), remind: remind},
+	}
+	if a.task.Attempt == "" && a.task.Open() {
+		w.blocker, w.doom = a.obstacles()
+	}
+	if w.mail.fromTasks && a.task.Echoes >= mostEchoes {
+		w.mail.circling = slices.ContainsFunc(state.Tasks(a.ledger.Entries(state.TaskPrefix)), func(t *state.Task) bool {
+			return slices.ContainsFunc(t.Needs, func(n state.Need) bool { return n.Kind == state.Circle })
+		})
+	}
+	return w
+}
+
+// obstacles says what a task that has not started waits for, and why it never will.
+func (a *actor) obstacles() (blocker, doom string) {
+	if err := tasks.CheckPrivate(a.ledger); err != nil {
+		return "", err.Error()
+	}
+	if known, err := a.ledger.Roster(); err == nil && a.task.Requests[0].Device != a.device && known.Device(a.task.Requests[0].Device) == nil {
+		return "", "the machine that asked for it has been removed"
+	}
+	for _, name := range a.task.Spawn.After {
+		switch earlier := a.ledger.Task(name); {
+		case earlier == nil || earlier.Open() || len(earlier.Needs) > 0:
+			blocker = "waits for " + name
+		case earlier.State != state.Done && (earlier.State != state.Stopped || earlier.Result == ""):
+			return "", fmt.Sprintf("it comes after %s, which %s", name, earlier.State)
+		case awaitsLanding(a.ledger, earlier):
+			blocker = "waits for " + name + " to land"
+		}
+	}
+	return blocker, ""
+}
+
+func (a *actor) warn(what string, err error) {
+	if err != nil {
+		a.log.Warn(what, "fleet", a.ledger.Fleet.Topic(), "task", a.name, "error", err)
+	}
+}

@@ -1,0 +1,67 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// cleanUp removes a task's worktree and conversation, and returns why not if it
+// does not. The branch and the transcript stay.
+func (a *actor) cleanUp(ctx context.Context, task *state.Task, force bool) (kept string) {
+	if onTrain(a.ledger, task) {
+		return "its branch waits for the train"
+	}
+	s, err := a.openSite(task)
+	lost, _ := filepath.Glob(filepath.Join(string(a.files), workDir+".lost-*"))
+	_, missing := os.Lstat(s.tree.Path)
+	if task.Spawn.Kind == state.Write && task.Worktree != "" && missing == nil {
+		w := work{}
+		if err == nil {
+			w = s.collect(ctx, false)
+		} else {
+			w.trouble = err.Error()
+		}
+		switch {
+		case force:
+		case !w.collected:
+			return "its worktree cannot be read: " + w.trouble
+		case w.keep != "" && (w.keep != unpushed || w.head != task.Head || !task.Pushed):
+			return w.keep
+		}
+	}
+	if len(lost) > 0 && !force {
+		return "what was left of an earlier worktree is in " + lost[0]
+	}
+	for _, name := range []string{builtMark, workDir, storeDir, stateDir, tempDir} {
+		lost = append(lost, a.files.Path(name))
+	}
+	if err := removeAll(lost...); err != nil {
+		return err.Error()
+	}
+	if err == nil && task.Branch != "" {
+		s.tree.Unreserve(ctx, task.Branch, task.Base)
+	}
+	return ""
+}
+
+// removeAll also removes read-only directories, such as Go's module cache has.
+func removeAll(paths ...string) (err error) {
+	for _, path := range paths {
+		if os.RemoveAll(path) == nil {
+			continue
+		}
+		_ = filepath.WalkDir(path, func(dir string, entry fs.DirEntry, _ error) error {
+			if entry != nil && entry.IsDir() {
+				_ = os.Chmod(dir, 0o700)
+			}
+			return nil
+		})
+		err = errors.Join(err, os.RemoveAll(path))
+	}
+	return err
+}

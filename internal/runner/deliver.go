@@ -1,0 +1,188 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// deliver hands the tool whatever is waiting. An idle agent gets it all in one
+// message. A busy one gets each steer in its own, which can be taken back.
+func (s *step) deliver() {
+	l := &s.live
+	waiting := s.requests(s.undelivered)
+	waiting = waiting[:max(0, min(len(waiting), mostAtOnce-len(l.untaken)))]
+	if l.inTurn || len(l.untaken) > 0 {
+		for _, asked := range waiting {
+			s.send(asked.ID, s.partsOf(asked), asked.Now, asked)
+		}
+		if parts := s.mailParts(false); parts != nil {
+			l.wake = s.send("", parts, false)
+		}
+		return
+	}
+	parts := s.opening(waiting)
+	for _, asked := range waiting {
+		parts = append(parts, s.partsOf(asked)...)
+	}
+	mail := s.mailParts(len(parts) == 0)
+	if len(parts)+len(mail) == 0 {
+		parts = []part{{prompt: "task.resume"}}
+	}
+	if id := s.send("", append(parts, mail...), false, waiting...); mail != nil {
+		l.wake = id
+	}
+}
+
+func (s *step) send(id string, parts []part, now bool, carried ...*state.Asked) string {
+	l := &s.live
+	if l.messages++; id == "" {
+		id = "message-" + strconv.Itoa(l.messages)
+	}
+	if len(l.untaken) == 0 && !l.inTurn {
+		l.heard = s.now
+	}
+	l.untaken[id], l.opened = true, true
+	for _, asked := range carried {
+		if l.carriers[asked.ID] = id; asked.Receipt().State == state.Pending {
+			s.receipt(asked, state.Sending, "")
+		}
+	}
+	s.do(send{id, parts, now})
+	return id
+}
+
+// opening returns what comes before the requests in a message that opens a turn.
+func (s *step) opening(waiting []*state.Asked) (parts []part) {
+	t := s.task
+	briefed := slices.ContainsFunc(t.Requests[0].Receipts, func(r state.Receipt) bool { return r.State == state.Delivered })
+	briefFollows := len(waiting) > 0 && waiting[0].Verb == ""
+	switch {
+	case s.live.opened && t.Unfinished:
+		return []part{{prompt: "task.continue"}}
+	case s.live.opened:
+		return nil
+	case briefFollows:
+	case t.Handoff != "":
+		parts = append(s.brief(), part{"task.handoff", prompts.Values{"why": t.Handoff}})
+		for _, steer := range s.requests(func(a *state.Asked) bool {
+			return a.Verb == state.Steer && (a.Receipt().State == state.Acknowledged || a.Receipt().State == state.NotAcknowledged)
+		}) {
+			parts = append(parts, part{"task.handoff.steer", prompts.Values{"from": author(steer), "text": steer.Text}})
+		}
+	case !briefed: // it was stopped, or failed, before it began
+		parts = s.brief()
+	case t.Unfinished && !slices.ContainsFunc(waiting, func(a *state.Asked) bool { return a.Verb == state.Resume || a.Verb == state.Switch }):
+		parts = []part{{prompt: "task.resume"}}
+	}
+	if t.Lost != "" {
+		parts = append(parts, part{"task.lost", prompts.Values{"lost": t.Lost}})
+	}
+	return parts
+}
+
+func (s *step) partsOf(asked *state.Asked) (parts []part) {
+	if asked.Receipt().State != state.Pending && s.task.Handoff == "" {
+		parts = []part{{prompt: "task.again"}}
+	}
+	words := prompts.Values{"from": author(asked), "text": asked.Text}
+	switch asked.Verb {
+	case "":
+		return append(parts, s.brief()...)
+	case state.Steer:
+		return append(parts, part{"steer.message", words})
+	case state.Answer:
+		return append(parts, part{"task.answer", words})
+	default:
+		return []part{{prompt: "task.resume"}}
+	}
+}
+
+func (s *step) brief() []part {
+	t := s.task
+	job := t.Spawn.Job
+	framing := map[state.Kind]string{state.Write: "task.brief.write", state.Read: "task.brief.read", state.Review: "review.reviewer"}
+	values := prompts.Values{"name": t.Name, "repo": job.Repo, "prompt": job.Prompt, "branch": t.Branch, "commit": t.Base}
+	parts := []part{{cmp.Or(job.Brief, framing[job.Kind]), values}}
+	if len(job.Paths) > 0 {
+		parts = append(parts, part{"task.paths", prompts.Values{"paths": strings.Join(job.Paths, " ")}})
+	}
+	if len(job.After) > 0 {
+		parts = append(parts, part{"task.after", prompts.Values{"names": strings.Join(job.After, ", ")}})
+	}
+	return append(parts, part{prompt: "task.machine"})
+}
+
+const (
+	mostReminders = 2
+	mostEchoes    = 12
+	// echoesFade is the quiet after which mail starts a new chain.
+	echoesFade = 10 * time.Minute
+)
+
+func (s *step) takesMail() bool {
+	t := s.task
+	return t.State != state.Stopped && t.State != state.Failed && !t.Cleaned && !t.Muted && !t.Rival && s.live.wake == ""
+}
+
+func (s *step) mailIsDue() bool {
+	return s.takesMail() && (len(s.mail.senders) > 0 || s.reminderIsDue())
+}
+
+func (s *step) reminderIsDue() bool { return s.task.Reminders < mostReminders && s.ignoresMail() }
+
+// ignoresMail reports whether the agent has rested for long with mail that it
+// was shown and has not handled.
+func (s *step) ignoresMail() bool {
+	l := &s.live
+	return s.mail.unread > 0 && !l.inTurn && len(l.untaken) == 0 && s.due(l.lastMail.Add(s.remind<<s.task.Reminders))
+}
+
+// tendMail stops the wake-ups that lead nowhere.
+func (s *step) tendMail() {
+	t := s.task
+	if s.mail.unread == 0 && t.Reminders > 0 {
+		if t.Reminders > mostReminders && t.State != state.Failed {
+			s.dropNeeds(func(n state.Need) bool { return n.Kind == state.Escalation })
+		}
+		t.Reminders = 0
+	}
+	switch {
+	case !s.takesMail():
+	case s.mail.fromTasks && t.Echoes >= mostEchoes && s.now.Sub(s.live.lastMail) < echoesFade:
+		if t.Muted = true; !s.mail.circling {
+			s.needDecision(state.Circle, fmt.Sprintf("mail from other tasks has woken %s %d times in a row with nothing committed, so it is paused", t.Name, t.Echoes), "")
+		}
+	case t.Reminders == mostReminders && s.ignoresMail():
+		t.Reminders++
+		s.needDecision(state.Escalation, fmt.Sprintf("%s has left %d messages unhandled after %d reminders", t.Name, s.mail.unread, mostReminders), "")
+	}
+}
+
+// mailParts returns the wake-up that is due, if any. alone says that nothing
+// else opens the turn.
+func (s *step) mailParts(alone bool) []part {
+	t, l := s.task, &s.live
+	if !s.mailIsDue() {
+		return nil
+	}
+	quiet := s.now.Sub(l.lastMail)
+	if l.lastMail = s.now; len(s.mail.senders) == 0 {
+		t.Reminders++
+		return []part{{"mail.reminder", prompts.Values{"count": strconv.Itoa(s.mail.unread)}}}
+	}
+	if quiet >= echoesFade {
+		t.Echoes = 0
+	}
+	if alone && s.mail.fromTasks {
+		t.Echoes++
+	}
+	s.dropNeeds(func(n state.Need) bool { return isQuestion(n) && slices.Contains(s.mail.senders, n.Of) })
+	return []part{{prompt: "mail.wake"}}
+}

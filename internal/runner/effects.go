@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+// carryOut starts an effect. Whatever is slow goes on in a helper, which
+// answers with an event.
+func (a *actor) carryOut(ctx context.Context, e effect) {
+	r, task := a.run, a.task
+	tell := func(what any) {
+		select {
+		case a.events <- event{task.Attempt, what}:
+		case <-ctx.Done():
+		}
+	}
+	switch e := e.(type) {
+	case launch:
+		a.run = a.launch(ctx, tell)
+	case halt:
+		r.cancel()
+	case send:
+		a.send(e)
+	case recall:
+		a.helpers.Go(func() {
+			ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+			defer cancel()
+			ok, err := r.tool.Withdraw(ctx, e.message)
+			if ok = ok && err == nil; ok {
+				a.transcript.write("node", "that steer was taken back before the agent saw it")
+			}
+			tell(recalled{e.request, ok})
+		})
+	case answer:
+		a.transcript.write("answer", strings.TrimSpace(map[bool]string{true: "yes ", false: "no "}[e.Allow]+e.Text))
+		a.warn("cannot pass on an answer", r.answer(e))
+	case mailTaken:
+		a.noteMailShown()
+	case refreshBase:
+		a.helpers.Go(func() { a.warn("cannot refresh its base", r.site.refreshBase(ctx)) })
+	case cleanUp:
+		a.helpers.Go(func() { tell(cleaned{e.request.ID, a.cleanUp(ctx, task, e.request.Allow)}) })
+	}
+}
+
+func (a *actor) send(e send) {
+	telling := tasks.Telling{Attempt: a.task.Attempt, As: "message"}
+	var texts, shown []string
+	for _, part := range a.withMail(e.parts) {
+		values := prompts.Values{
+			"machine": home.Machine(), "base": a.run.site.repo.Base, "tmpdir": a.run.site.temp(),
+			"cores": strconv.Itoa(cores()), "share": strconv.Itoa(a.run.share),
+		}
+		maps.Copy(values, part.values)
+		// The transcript is what a handoff replays, so it holds no replay itself.
+		if shown = append(shown, prompts.Render(part.prompt, values)); part.prompt == "task.handoff" {
+			var replay strings.Builder
+			view.Quote(&replay, a.transcript.replay())
+			values["replay"], shown[len(shown)-1] = replay.String(), "(a new conversation, with a replay of the above)"
+		}
+		texts, telling.Prompts = append(texts, prompts.Render(part.prompt, values)), append(telling.Prompts, part.prompt)
+	}
+	telling.Text = strings.Join(texts, "\n\n")
+	a.transcript.write("input", strings.Join(shown, "\n\n"))
+	if err := a.run.tool.Send(harness.Message{ID: e.id, Text: telling.Text, Now: e.now}); err != nil && !errors.Is(err, harness.ErrExited) {
+		a.warn("its tool takes no input", err)
+		a.run.cancel()
+	}
+	a.warn("cannot record what it was told", a.transcript.told(telling))
+}

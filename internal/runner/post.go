@@ -1,0 +1,178 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/view"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// post is an actor's side of the mail: its card, its inbox, and the reports and
+// questions that it sends.
+type post struct {
+	inbox    mailbox
+	fresh    []fleetfs.Mail // not yet shown to the agent
+	shown    []fleetfs.Mail // in the message that is on its way
+	whole    []string       // of those, the ones that need nothing more
+	card     protocol.Card
+	cardTime time.Time
+	posted   map[string]bool // reports and needs, by id
+	retryAt  time.Time
+}
+
+// lead returns the agent that gave the task, if it has an inbox.
+func (a *actor) lead() string {
+	if spawn := a.task.Requests[0]; !spawn.FromPerson && a.ledger.Fleet.HasAgent(spawn.By) {
+		return spawn.By
+	}
+	return ""
+}
+
+func (a *actor) readMail() {
+	if a.agent == nil || !a.current {
+		return
+	}
+	unread := a.ledger.Fleet.Unread(a.name)
+	if a.fresh, a.inbox = nil, (mailbox{unread: len(unread)}); len(unread) == 0 {
+		return
+	}
+	seen := a.ledger.Fleet.Seen(a.name)
+	a.fresh, _ = a.agent.Inbox(fleetfs.Filter{Skip: func(name protocol.MessageName) bool { return seen[name] }})
+	a.inbox.fromTasks = len(a.fresh) > 0
+	for _, mail := range a.fresh {
+		a.inbox.senders = append(a.inbox.senders, mail.From)
+		a.inbox.fromTasks = a.inbox.fromTasks && a.ledger.Count(state.TaskSubject(mail.From)) > 0
+	}
+}
+
+// withMail fills a wake-up with the mail that caused it.
+func (a *actor) withMail(parts []part) []part {
+	const mostLetters, longestBody = 10, 4000
+	i := slices.IndexFunc(parts, func(p part) bool { return p.prompt == "mail.wake" })
+	if i < 0 {
+		return parts
+	}
+	letters := ops.LettersFor(a.ledger.Fleet, a.fresh[:min(len(a.fresh), mostLetters)])
+	a.shown, a.whole = a.fresh, nil
+	more := len(letters) < len(a.fresh)
+	for i := range letters {
+		if letter := &letters[i]; len(letter.Body) > longestBody {
+			letter.Body, more = clip(letter.Body, longestBody), true
+		} else if !letter.Type.WantsReply() {
+			a.whole = append(a.whole, letter.From+"--"+letter.ID)
+		}
+	}
+	var text strings.Builder
+	view.Letters(&text, letters)
+	if parts[i].values = (prompts.Values{"letters": strings.TrimSpace(text.String())}); more {
+		return append(parts, part{prompt: "mail.more"})
+	}
+	return parts
+}
+
+func (a *actor) noteMailShown() {
+	err := a.agent.MarkSeen(a.shown)
+	if len(a.whole) > 0 {
+		_, doneErr := a.agent.Done(a.whole...)
+		err = errors.Join(err, doneErr)
+	}
+	a.warn("cannot note its mail as seen", err)
+	a.shown, a.whole = nil, nil
+	if a.readMail(); err != nil { // or the same mail would wake it without end
+		a.inbox.senders = nil
+	}
+}
+
+// keepInTouch brings the card up to date, and mails what has not been mailed.
+func (a *actor) keepInTouch() {
+	if time.Now().Before(a.retryAt) {
+		return
+	}
+	if err := errors.Join(a.updateCard(), a.mailReports()); err != nil {
+		a.warn("cannot write its card or its mail", err)
+		a.retryAt = time.Now().Add(fleetfs.DefaultPoll)
+	}
+}
+
+func (a *actor) updateCard() (err error) {
+	const heartbeat = fleetfs.Silence / 3
+	fleet, t := a.ledger.Fleet, a.task
+	if !a.current {
+		return nil
+	}
+	if a.agent == nil || !fleet.HasAgent(a.name) {
+		request := fleetfs.JoinRequest{Name: a.name, Role: string(t.Spawn.Kind) + " task in " + t.Spawn.Repo, Tool: t.Tool, Machine: home.Machine(), Force: true}
+		if a.agent, err = fleet.Join(request); err != nil {
+			return err
+		}
+		a.card = protocol.Card{}
+		a.hub.Watch(fleet.InboxDir(a.name), a.mailed.give) // now that it exists
+		a.mailed.give()
+	}
+	status := map[state.Phase]protocol.Status{state.Running: protocol.Busy, state.Idle: protocol.Idle, state.Queued: protocol.Blocked, state.Waiting: protocol.Blocked, state.Parked: protocol.Blocked}[t.State]
+	status = cmp.Or(status, protocol.Offline)
+	if a.card.Status == status && a.card.Tool == t.Tool && (status != protocol.Busy || time.Since(a.cardTime) < heartbeat) {
+		return nil
+	}
+	if status != protocol.Busy {
+		a.rested.give()
+	}
+	a.cardTime = time.Now()
+	firstLine, _, _ := strings.Cut(t.Spawn.Prompt, "\n")
+	a.card, err = a.agent.UpdateCard(func(card *protocol.Card) {
+		card.Status, card.Tool, card.Task, card.Orchestrator = status, t.Tool, fmt.Sprintf("%.80s", firstLine), false
+		card.Wake = protocol.WakeNode
+	})
+	return err
+}
+
+// mailReports tells the agents that gave instructions how they ended. Each
+// mail has a retry key, so one that a crash held up is sent, and none twice.
+func (a *actor) mailReports() (err error) {
+	for _, report := range a.task.Reports {
+		if a.posted[report.ID] {
+			continue
+		}
+		var to []string
+		for _, id := range report.For {
+			if asked := a.task.Request(id); asked != nil && !asked.FromPerson {
+				to = append(to, asked.By)
+			}
+		}
+		values := prompts.Values{"text": report.Text, "facts": view.ReportFacts(ops.ReportOf(a.task, report))}
+		subject := view.ReportHeadline(ops.ReportOf(a.task, report))
+		err = errors.Join(err, a.mail(report.ID, to, protocol.Note, subject, prompts.Render("report.mail", values)))
+	}
+	for _, need := range a.task.Needs {
+		if isQuestion(need) && need.Of != "" && !a.posted[need.ID] {
+			values := prompts.Values{"id": need.ID, "text": need.Text, "options": cmp.Or(strings.Join(need.Options, " | "), "none given"), "recommendation": cmp.Or(need.Recommendation, "none")}
+			err = errors.Join(err, a.mail(need.ID, []string{need.Of}, protocol.Question, a.name+" has a question", prompts.Render("need.mail", values)))
+		}
+	}
+	return err
+}
+
+func (a *actor) mail(key string, to []string, kind protocol.Type, subject, body string) error {
+	fleet := a.ledger.Fleet
+	if to = slices.DeleteFunc(to, func(name string) bool { return !fleet.HasAgent(name) }); len(to) > 0 {
+		sender, err := fleet.Agent(a.name)
+		if err != nil {
+			return err
+		}
+		if _, err := sender.Send(fleetfs.Draft{To: to, Type: kind, Subject: subject, Body: body, Key: key, Sign: ops.MailSigner(fleet)}); err != nil && !errors.Is(err, fleetfs.ErrKeyReused) {
+			return err
+		}
+	}
+	a.posted[key] = true
+	return nil
+}

@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// prepare builds the worktree and runs its set-up command. It returns where,
+// and in what confinement, the tool is to run.
+func (s *site) prepare(ctx context.Context, settings home.Settings, share int, tell func(any)) (spec harness.Spec, err error) {
+	spec = harness.Spec{Mark: s.task.Attempt, Dir: s.tree.Path, State: s.files.Path(stateDir), Env: s.environment(share)}
+	confined := make(chan error, 1)
+	go func() {
+		var err error
+		spec.Confine, err = s.policy(ctx, settings)
+		confined <- err
+	}()
+	result, err := s.build(ctx)
+	if err == nil {
+		tell(result)
+	}
+	if err = errors.Join(err, <-confined, os.MkdirAll(spec.State, 0o700), os.MkdirAll(s.temp(), 0o700)); err != nil {
+		return spec, err
+	}
+	if s.repo.Setup == "" || s.task.Spawn.Kind != state.Write || s.marked(setUpMark) {
+		return spec, nil
+	}
+	if err := s.setUp(ctx, settings, spec); err != nil {
+		return spec, err
+	}
+	return spec, s.mark(setUpMark)
+}
+
+func (s *site) policy(ctx context.Context, settings home.Settings) (*confine.Policy, error) {
+	if s.repo.Unconfined {
+		return nil, nil
+	}
+	if err := confine.Check(); err != nil {
+		return nil, fmt.Errorf("%w; or add the repository again with --unconfined", err)
+	}
+	policy, err := confine.New(settings)
+	if err != nil {
+		return nil, err
+	}
+	policy.Dir, policy.Temp = s.files.Path(workDir), s.temp()
+	policy.Read, policy.Hide = append(policy.Read, s.files.Path(storeDir)), append(policy.Hide, s.ledger.Fleet.Path(fleetfs.SigningDir))
+	if config := originOf(s.repo).ConfigFile(ctx); config != "" {
+		policy.Hide = append(policy.Hide, config)
+	}
+	if fleet := s.ledger.Fleet.Dir(); s.task.Spawn.Kind == state.Write {
+		policy.Cache, policy.Write = filepath.Join(s.home, "cache", "writers", s.repo.Name), append(policy.Write, fleet)
+	} else {
+		policy.Read = append(policy.Read, fleet)
+	}
+	return policy, nil
+}
+
+func (s *site) setUp(ctx context.Context, settings home.Settings, spec harness.Spec) error {
+	limit := settings.Duration(home.AgentStall)
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	cmd := exec.Command("sh", "-c", s.repo.Setup)
+	if runtime.GOOS == "windows" {
+		cmd = exec.Command("cmd", "/c", s.repo.Setup)
+	}
+	var output ending4K
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = spec.Dir, spec.Env, &output, &output
+	err := spec.Confine.Run(ctx, cmd, spec.Mark)
+	s.transcript.write("setup", s.repo.Setup+"\n"+string(output))
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		err = fmt.Errorf("it ran for over %v", limit)
+	}
+	if err != nil {
+		return fmt.Errorf("the set-up command of %s failed: %w\n%s", s.repo.Name, err, output)
+	}
+	return nil
+}
+
+// ending4K keeps the end of what is written to it.
+type ending4K []byte
+
+func (e *ending4K) Write(data []byte) (int, error) {
+	*e = append(*e, data...)
+	*e = (*e)[max(0, len(*e)-4<<10):]
+	return len(data), nil
+}

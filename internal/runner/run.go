@@ -1,0 +1,125 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// A run is one attempt: from making the worktree to the end of the process.
+type run struct {
+	actor  *actor
+	task   *state.Task // as it was at the start
+	tell   func(any)
+	cancel context.CancelFunc
+	share  int
+	asks   sync.Map // the tool's id of each open need
+
+	// These are set before the started event.
+	site *site
+	tool harness.Run
+}
+
+func (a *actor) launch(ctx context.Context, tell func(any)) *run {
+	r := &run{actor: a, task: a.task, tell: tell, share: shareOfCores(a.load())}
+	runCtx, cancel := context.WithCancel(ctx)
+	r.cancel = cancel
+	a.helpers.Go(func() {
+		defer cancel()
+		end := exited{}
+		if err := r.serve(ctx, runCtx, &end.Exited); err != nil {
+			var classified bool
+			if end.Failure, classified = errors.AsType[*harness.Failure](err); !classified {
+				end.Failure = &harness.Failure{Cause: harness.Unusable, Message: err.Error()}
+			}
+		}
+		if r.tool != nil && ctx.Err() == nil {
+			end.work = r.site.collect(ctx, false)
+		}
+		tell(end)
+	})
+	return r
+}
+
+// serve passes on the tool's events until it has exited. runCtx ends the tool,
+// and ctx the collecting of its work too.
+func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error) {
+	a, settings := r.actor, r.actor.currentSettings()
+	driver, err := a.parts.Find(settings, r.task.Tool)
+	if err != nil {
+		return err
+	}
+	if r.site, err = a.openSite(r.task); err != nil {
+		return err
+	}
+	spec, err := r.site.prepare(runCtx, settings, r.share, r.tell)
+	if err != nil {
+		return err
+	}
+	closeTools, err := r.offerTools(runCtx, &spec)
+	if err != nil {
+		return err
+	}
+	defer closeTools()
+	spec.Resume, spec.Kind, spec.Model, spec.Effort = r.task.Session, harness.Kind(r.task.Spawn.Kind), r.task.Model, r.task.Effort
+	spec.Instructions = prompts.Render("task.system", prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
+	if r.tool, err = driver.Start(runCtx, spec); err != nil {
+		r.tool = nil
+		return err
+	}
+	defer context.AfterFunc(runCtx, func() { a.warn("cannot stop its tool", r.tool.Stop()) })()
+	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
+	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: "instructions", Prompts: []string{"task.system"}, Text: spec.Instructions}))
+	r.tell(started{r.tool.Conversation()})
+	for e := range r.tool.Events() {
+		if exit, ok := e.(harness.Exited); ok {
+			*end = exit
+		} else {
+			r.pass(ctx, e)
+		}
+	}
+	return nil
+}
+
+func (r *run) pass(ctx context.Context, e harness.Event) {
+	a := r.actor
+	a.transcript.event(e)
+	switch e := e.(type) {
+	case harness.Offered:
+		a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: "tools", Tools: e.Tools}))
+	case harness.Limit:
+		a.shop.noteLimit(r.task.Tool, e)
+	case harness.Asked:
+		r.asks.Store(needID(r.task.Attempt, e.ID), e)
+	case harness.TurnEnded:
+		ended := turnEnded{TurnEnded: e}
+		if e.Failure == nil {
+			ended.work = r.site.collect(ctx, r.saidReady())
+		} else if e.Failure.Cause == harness.UsageLimit {
+			a.shop.noteLimit(r.task.Tool, harness.Limit{Used: 1, Resets: e.Failure.Resets})
+		}
+		r.tell(ended)
+		return
+	}
+	r.tell(e)
+}
+
+// answer gives a person's words to each question that they made no choice for.
+func (r *run) answer(e answer) error {
+	stored, ok := r.asks.LoadAndDelete(e.need)
+	if !ok {
+		return harness.ErrNotAsked
+	}
+	asked := stored.(harness.Asked)
+	for len(e.Choices) < len(asked.Questions) {
+		e.Choices = append(e.Choices, e.Text)
+	}
+	e.Choices = e.Choices[:len(asked.Questions)]
+	return r.tool.Answer(asked.ID, e.Answer)
+}

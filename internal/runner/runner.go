@@ -1,0 +1,240 @@
+// Package runner is the service of a node that hosts tasks.
+//
+// Its policy is two pure functions: decide, which takes one task a step
+// further, and allot, which shares out the machine's slots. An actor for each
+// task records what decide says, and only then carries out its effects.
+package runner
+
+import (
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// Parts are what a runner is given to work with.
+type Parts struct {
+	// Tools lists the coding tools that may be here, and Find returns one's driver.
+	Tools func(home.Settings) []string
+	Find  func(settings home.Settings, name string) (harness.Harness, error)
+	// Serve offers a supervised agent its MCP tools on one connection.
+	Serve func(ctx context.Context, conn io.ReadWriteCloser, agent ops.Supervised) error
+}
+
+// A Runner hosts this machine's tasks, in every fleet.
+type Runner struct {
+	parts        Parts
+	hub          *ledger.Hub
+	home, device string
+	log          *slog.Logger
+	shop         *shop
+	fetching     sync.Map // a *sync.Mutex for each repository
+
+	mu       sync.Mutex
+	settings home.Settings
+	slots    int
+	actors   map[*ledger.Ledger]map[string]*actor // by task id
+}
+
+// New returns the runner of the machine with a home and a device id.
+func New(parts Parts, hub *ledger.Hub, homeDir, device string, log *slog.Logger) *Runner {
+	r := &Runner{parts: parts, hub: hub, home: homeDir, device: device, log: log, actors: map[*ledger.Ledger]map[string]*actor{}}
+	r.shop = newShop(r)
+	return r
+}
+
+func (*Runner) String() string { return "runner" }
+
+// Serve hosts tasks until ctx ends, and then ends their processes. The next
+// Serve resumes them.
+func (r *Runner) Serve(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var services sync.WaitGroup
+	defer services.Wait()
+	defer r.dismiss(func(*actor) bool { return true })
+	defer cancel()
+	changes := r.hub.Subscribe(state.TaskPrefix)
+	defer changes.Close()
+	defer r.hub.Watch(r.home, r.shop.changed.give)()
+	r.reload()
+	services.Go(func() { r.shop.serve(ctx) })
+	ticker := time.NewTicker(time.Second)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-ticker.C:
+			r.tidy()
+		case <-changes.Ready:
+			for _, change := range changes.Take() {
+				r.follow(ctx, change)
+			}
+			for _, a := range r.everyActor() {
+				if a.snapshot().waitsForOthers() {
+					a.poked.give()
+				}
+			}
+		}
+	}
+}
+
+// follow gives each of a subject's tasks that is hosted here an actor, for as
+// long as the subject is not archived.
+func (r *Runner) follow(ctx context.Context, change ledger.Change) {
+	l, name := change.Ledger, state.TaskName(change.Subject)
+	if change.Subject == "" {
+		r.shop.changed.give()
+		return
+	}
+	if l.Count(change.Subject) == 0 {
+		r.dismiss(func(a *actor) bool { return a.ledger == l && a.name == name })
+		return
+	}
+	r.dismiss(func(a *actor) bool { return a.ledger != l && a.ledger.Fleet.Dir() == l.Fleet.Dir() })
+	for entry, spawn := range state.Each[state.Spawn](l.About(change.Subject)) {
+		r.mu.Lock()
+		a := r.actors[l][entry.ID]
+		r.mu.Unlock()
+		if a == nil && spawn.Host == r.device {
+			a = r.hire(ctx, l, name, entry.ID)
+		}
+		if a != nil {
+			a.poked.give()
+		}
+	}
+}
+
+func (r *Runner) hire(ctx context.Context, l *ledger.Ledger, name, id string) *actor {
+	a := newActor(r, l, name, id)
+	if a == nil {
+		return nil
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.actors[l] == nil {
+		r.actors[l] = map[string]*actor{}
+	}
+	r.actors[l][id] = a
+	ctx, a.cancel = context.WithCancel(ctx)
+	go a.serve(ctx)
+	return a
+}
+
+// dismiss ends some actors, and returns when their processes are gone.
+func (r *Runner) dismiss(which func(*actor) bool) {
+	leaving := slices.DeleteFunc(r.everyActor(), func(a *actor) bool { return !which(a) })
+	for _, a := range leaving {
+		a.cancel()
+	}
+	for _, a := range leaving {
+		<-a.done
+		r.mu.Lock()
+		if delete(r.actors[a.ledger], a.id); len(r.actors[a.ledger]) == 0 {
+			delete(r.actors, a.ledger)
+		}
+		r.share()
+		r.mu.Unlock()
+	}
+}
+
+func (r *Runner) everyActor() []*actor {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.listActors()
+}
+
+func (r *Runner) listActors() (all []*actor) {
+	for _, actors := range r.actors {
+		all = slices.AppendSeq(all, maps.Values(actors))
+	}
+	return all
+}
+
+// reload reads the settings. A file that is being edited changes nothing.
+func (r *Runner) reload() home.Settings {
+	settings, err := home.Load()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err == nil || r.settings == nil {
+		r.settings = settings
+		if slots := maxAgents(settings); slots != r.slots {
+			r.slots = slots
+			r.share()
+		}
+	}
+	return r.settings
+}
+
+func (r *Runner) currentSettings() home.Settings {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.settings
+}
+
+// ask states an actor's demand, and returns whether it has a slot.
+func (r *Runner) ask(a *actor, wanted demand) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if a.bid.demand != wanted {
+		a.bid.demand = wanted
+		r.share()
+	}
+	return a.bid.granted
+}
+
+// share allots the slots, and wakes those whose lot has changed. It needs the lock.
+func (r *Runner) share() {
+	actors, bids := r.listActors(), r.bids()
+	had := map[*actor]bool{}
+	for _, a := range actors {
+		had[a] = a.bid.granted
+	}
+	allot(bids, r.slots)
+	for _, a := range actors {
+		if had[a] != a.bid.granted {
+			a.poked.give()
+		}
+	}
+	r.shop.drifted.give()
+}
+
+func (r *Runner) bids() (bids []*bid) {
+	for _, a := range r.listActors() {
+		bids = append(bids, &a.bid)
+	}
+	return bids
+}
+
+// load returns the slots, and how many tasks hold or want one for work.
+func (r *Runner) load() (slots, busy int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, b := range r.bids() {
+		if b.demand == holdsBusy || b.demand == wantsSlot {
+			busy++
+		}
+	}
+	return r.slots, busy
+}
+
+// A cue wakes a loop. Any number of them count as one.
+type cue chan struct{}
+
+func newCue() cue { return make(cue, 1) }
+
+func (c cue) give() {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}

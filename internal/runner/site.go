@@ -1,0 +1,186 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/fleetfs/fleet/internal/git"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// The files of a task, beside its transcript.
+const (
+	workDir  = "work"
+	storeDir = "store"
+	stateDir = "state"
+	tempDir  = "tmp"
+	// These empty files say that a thing was done.
+	builtMark  = "built"
+	setUpMark  = "set-up"
+	pushedMark = "pushed"
+)
+
+// A site is a task's worktree, and the repository that it came from.
+type site struct {
+	*actor
+	task   *state.Task // as it was when the site was opened
+	repo   repos.Repo
+	tree   git.Worktree
+	start  string // the commit where the branch began
+	warned atomic.Bool
+
+	busy      sync.Mutex
+	published string // where the branch in the user's repository was left
+}
+
+func (a *actor) openSite(task *state.Task) (*site, error) {
+	repo, err := repos.Find(a.home, task.Spawn.Repo)
+	return &site{
+		actor: a, task: task, repo: repo, start: task.Base, published: cmp.Or(task.Head, task.Base),
+		tree: git.Worktree{Origin: originOf(repo), Path: a.files.Path(workDir), Store: a.files.Path(storeDir), Branch: task.Branch},
+	}, err
+}
+
+func originOf(repo repos.Repo) git.Origin {
+	return git.Origin{Dir: repo.Path, Remote: repo.Remote, Base: repo.Base}
+}
+
+func (s *site) temp() string { return s.files.Path(tempDir) }
+
+func (s *site) marked(mark string) bool {
+	_, err := os.Stat(s.files.Path(mark))
+	return err == nil
+}
+
+func (s *site) mark(mark string) error { return os.WriteFile(s.files.Path(mark), nil, 0o600) }
+
+// latestBase fetches the base. With the remote out of reach, work goes on from
+// the base as it was last seen.
+func (s *site) latestBase(ctx context.Context) (string, error) {
+	lock, _ := s.fetching.LoadOrStore(s.repo.Path, new(sync.Mutex))
+	lock.(*sync.Mutex).Lock()
+	defer lock.(*sync.Mutex).Unlock()
+	if err := s.tree.Fetch(ctx, s.repo.Base); err != nil {
+		s.transcript.write("node", "the base may be out of date: "+git.WithoutCredentialsIn(err.Error()))
+	}
+	return s.tree.BaseCommit(ctx)
+}
+
+func (s *site) refreshBase(ctx context.Context) error {
+	base, err := s.latestBase(ctx)
+	if err != nil {
+		return err
+	}
+	return s.tree.SetBase(ctx, base)
+}
+
+// build puts the worktree in place, if it is not.
+func (s *site) build(ctx context.Context) (prepared, error) {
+	result := prepared{worktree: s.tree.Path, branch: s.tree.Branch, base: s.start}
+	if s.task.Worktree != "" && s.marked(builtMark) && s.tree.Exists() {
+		s.warn("cannot refresh its base", s.refreshBase(ctx))
+		return result, nil
+	}
+	base, err := s.latestBase(ctx)
+	if err = cmp.Or(err, s.clear()); err != nil {
+		return result, err
+	}
+	commit := cmp.Or(s.task.Spawn.Commit, s.start, base)
+	if err := s.tree.Obtain(ctx, commit); err != nil {
+		return result, err
+	}
+	switch s.start = commit; {
+	case s.task.Spawn.Kind != state.Write:
+	case s.task.Branch != "":
+		commit, result.lost = s.salvage(ctx)
+	default:
+		if s.tree.Branch = "fleet/" + s.name; s.task.Spawn.Generation > 0 || !s.tree.Reserve(ctx, s.tree.Branch, commit) {
+			s.tree.Branch += "-" + tasks.Short(s.id)
+			s.tree.Reserve(ctx, s.tree.Branch, commit) // only an earlier attempt can have taken this name
+		}
+	}
+	if s.published = commit; commit != s.start {
+		result.head = commit
+	}
+	result.branch, result.base = s.tree.Branch, s.start
+	if err := s.tree.Create(ctx, commit, s.name); err != nil {
+		return result, err
+	}
+	return result, cmp.Or(s.tree.SetBase(ctx, base), s.mark(builtMark))
+}
+
+// clear makes way for a worktree. It keeps what an agent may have left.
+func (s *site) clear() error {
+	var err error
+	if _, statErr := os.Lstat(s.tree.Path); statErr == nil && s.marked(builtMark) && s.task.Worktree != "" {
+		err = os.Rename(s.tree.Path, s.tree.Path+".lost-"+tasks.Short(protocol.NewID()))
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(os.MkdirAll(string(s.files), 0o700), removeAll(s.files.Path(builtMark), s.files.Path(setUpMark), s.tree.Path))
+}
+
+// salvage finds the best commit to rebuild a lost worktree from.
+func (s *site) salvage(ctx context.Context) (commit, lost string) {
+	const rebuilt = "The worktree was lost, and was rebuilt from %s. Lost: uncommitted changes, and %s."
+	if commit = s.tree.Commit(ctx, "refs/heads/"+s.tree.Branch); commit != "" {
+		return commit, fmt.Sprintf(rebuilt, "the local branch", "any commit made in its last turn after "+tasks.Short(commit))
+	}
+	_ = s.tree.Fetch(ctx, s.tree.Branch) // it may never have been pushed
+	if commit = s.tree.Tracked(ctx, s.tree.Branch); commit != "" {
+		return commit, fmt.Sprintf(rebuilt, "the pushed branch", "any commit after "+tasks.Short(commit))
+	}
+	return s.start, fmt.Sprintf(rebuilt, "the base", "all of the task's commits")
+}
+
+// collect brings a writer's commits into the user's repository, and says what
+// else its worktree holds.
+func (s *site) collect(ctx context.Context, push bool) (w work) {
+	if s.task.Spawn.Kind != state.Write {
+		return w
+	}
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	found, err := s.tree.Inspect(ctx, s.start)
+	if err != nil {
+		return work{trouble: err.Error()}
+	}
+	w.collected, w.uncommitted = true, found.Uncommitted
+	if found.HasCommits {
+		w.head = found.Head
+		if err := s.tree.Publish(ctx, w.head, s.published); err != nil {
+			w.trouble = "its branch in " + s.repo.Path + " was not updated: " + err.Error()
+			w.keep = "its last commits are only in its worktree"
+			return w
+		}
+		s.published = w.head
+	}
+	if push && w.head != "" && s.repo.Remote != "" {
+		// Only a branch that this task has pushed before is its own to overwrite.
+		err := s.tree.Push(ctx, w.head, s.tree.Branch, s.marked(pushedMark))
+		if w.pushed = err == nil && s.mark(pushedMark) == nil; err != nil {
+			w.trouble = "its branch was not pushed: " + git.WithoutCredentialsIn(err.Error())
+		}
+	}
+	switch {
+	case len(found.Uncommitted) > 0:
+		w.keep = "it has uncommitted changes"
+	case len(found.Aside) > 0:
+		w.keep = "it has commits aside, in " + clip(strings.Join(found.Aside, ", "), longestLine)
+	case w.head != "" && s.repo.Remote != "" && !w.pushed && !s.tree.Holds(ctx, w.head):
+		w.keep = unpushed
+	}
+	return w
+}
+
+const unpushed = "its branch is not pushed"

@@ -1,0 +1,61 @@
+package runner
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// Ended tasks are archived in batches, so that packs are few. The latest stay
+// in view, and mail still wakes them.
+const (
+	keptInView = 10
+	packAt     = 2 * keptInView
+)
+
+// tidy lets go of the fleets that are gone, and archives old tasks.
+func (r *Runner) tidy() {
+	ledgers := r.hub.Ledgers()
+	r.dismiss(func(a *actor) bool { return !slices.Contains(ledgers, a.ledger) })
+	actors := r.everyActor()
+	for _, l := range ledgers {
+		ended := slices.DeleteFunc(slices.Clone(actors), func(a *actor) bool { return a.ledger != l || !a.snapshot().ended() })
+		if len(ended) <= packAt {
+			continue
+		}
+		slices.SortFunc(ended, func(a, b *actor) int { return cmp.Compare(b.snapshot().task.Changed, a.snapshot().task.Changed) })
+		if err := r.archive(l, ended[keptInView:]); err != nil {
+			r.log.Warn("cannot archive ended tasks", "fleet", l.Fleet.Topic(), "error", err)
+		}
+	}
+}
+
+func (r *Runner) archive(l *ledger.Ledger, ended []*actor) (err error) {
+	ended = slices.DeleteFunc(ended, func(a *actor) bool {
+		return onTrain(l, a.snapshot().task) || slices.ContainsFunc(state.Tasks(l.About(a.subject)), func(t *state.Task) bool { return t.Open() || len(t.Needs) > 0 })
+	})
+	if len(ended) < keptInView {
+		return nil
+	}
+	var subjects []string
+	for _, a := range ended {
+		subjects = append(subjects, a.subject)
+	}
+	if err := l.Archive(subjects...); err != nil {
+		return err
+	}
+	for _, a := range ended {
+		if l.Count(a.subject) > 0 {
+			continue // it has just been given more work
+		}
+		r.dismiss(func(other *actor) bool { return other == a })
+		if a.agent != nil {
+			err = errors.Join(err, a.agent.Retire())
+		}
+		err = errors.Join(err, ledger.Unpost[state.Tail](l, a.id))
+	}
+	return err
+}

@@ -1,0 +1,89 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// RepoAdded confirms a repository.
+func RepoAdded(w io.Writer, repo repos.Repo) {
+	Printf(w, "added %s (%s); work starts from %s\n", repo.Name, Line(repo.Path), Line(baseOf(repo)))
+}
+
+func baseOf(repo repos.Repo) string { return strings.TrimPrefix(repo.Remote+"/"+repo.Base, "/") }
+
+// RepoRemoved confirms that a repository is off the list.
+func RepoRemoved(w io.Writer, repo repos.Repo) {
+	Printf(w, "removed %s; nothing in %s was deleted\n", Line(repo.Name), Line(repo.Path))
+}
+
+// Repos shows a table of repositories.
+func Repos(w io.Writer, list []repos.Repo) {
+	if len(list) == 0 {
+		write(w, "no repositories: add one with `fleet repo add PATH`\n")
+		return
+	}
+	rows := make([][]string, len(list))
+	for i, repo := range list {
+		rows[i] = []string{repo.Name, repo.Path, baseOf(repo), map[bool]string{false: "yes", true: "no"}[repo.Unconfined], repo.Setup}
+	}
+	Table(w, []string{"NAME", "PATH", "BASE", "CONFINED", "SET-UP"}, rows)
+}
+
+// Hosts shows what each machine offers.
+func Hosts(w io.Writer, hosts []tasks.Host) {
+	if len(hosts) == 0 {
+		write(w, "no machine takes work: run `fleet repo add PATH` on one\n")
+	}
+	for _, host := range hosts {
+		Printf(w, "%s: %d of %d slots free%s\n", Line(host.Name), host.Free, host.Slots, map[bool]string{false: ", offline"}[host.Online])
+		Printf(w, "  repositories: %s\n", Line(strings.Join(host.Repos, ", ")))
+		for _, tool := range host.Tools {
+			Printf(w, "  %s: %s\n", Line(tool.Name), Line(cmp.Or(strings.Join(tool.Models, ", "), "any model")))
+		}
+	}
+}
+
+// Usage shows a table of limit windows.
+func Usage(w io.Writer, usage []ops.Usage) {
+	const unknown = "unknown"
+	if len(usage) == 0 {
+		Hosts(w, nil)
+		return
+	}
+	rows := make([][]string, len(usage))
+	for i, u := range usage {
+		used, lifts := unknown, unknown
+		if u.UsedPercent != nil {
+			used = fmt.Sprintf("%.0f%%", *u.UsedPercent)
+		}
+		if u.Resets != "" {
+			lifts = clock(u.Resets)
+		}
+		rows[i] = []string{u.Machine, u.Tool, cmp.Or(u.Window, unknown), used, lifts, Age(u.Seen.Time())}
+	}
+	Table(w, []string{"MACHINE", "TOOL", "WINDOW", "USED", "LIFTS", "SEEN"}, rows)
+}
+
+// Cleanings shows what can go, what went and what stays.
+func Cleanings(w io.Writer, rows []ops.Cleaning) {
+	if len(rows) == 0 {
+		write(w, "nothing to clean\n")
+	}
+	for _, row := range rows {
+		switch where := row.Name + " on " + Line(row.Machine); {
+		case row.Removed:
+			Printf(w, "removed  %s\n", where)
+		case row.Keep != "":
+			Printf(w, "keep     %s: %s\n", where, Line(row.Keep))
+		default:
+			Printf(w, "can go   %s: %s\n", where, Line(cmp.Or(row.Worktree, "its conversation")))
+		}
+	}
+}

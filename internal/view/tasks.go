@@ -1,0 +1,194 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// Tasks shows a table of tasks.
+func Tasks(w io.Writer, tasks []ops.Task) {
+	if len(tasks) == 0 {
+		write(w, "no tasks\n")
+		return
+	}
+	rows := make([][]string, len(tasks))
+	for i, t := range tasks {
+		fill, tokens, cost := "", "", ""
+		if t.ContextPercent != nil {
+			fill = fmt.Sprintf("%.0f%%", *t.ContextPercent)
+		}
+		if t.Tokens > 0 {
+			tokens = amount(t.Tokens)
+		}
+		if t.CostUSD != nil {
+			cost = fmt.Sprintf("$%.2f", *t.CostUSD)
+		}
+		rows[i] = []string{t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, excerpt(reason(t))}
+	}
+	Table(w, []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, rows)
+}
+
+func amount(count int64) string {
+	switch {
+	case count >= 1e6:
+		return fmt.Sprintf("%.1fM", float64(count)/1e6)
+	case count >= 1e3:
+		return strconv.FormatInt(count/1e3, 10) + "k"
+	}
+	return strconv.FormatInt(count, 10)
+}
+
+func reason(t ops.Task) string {
+	if t.State == state.Parked {
+		return t.Reason + ", until " + clock(t.Until)
+	}
+	if t.Reason == "" && t.State == state.Done && t.Result != state.Completed {
+		return string(t.Result)
+	}
+	return t.Reason
+}
+
+// excerpt keeps a table's last column to one short line.
+func excerpt(text string) string {
+	const longest = 100
+	line := []rune(strings.Join(strings.Fields(text), " "))
+	if len(line) > longest {
+		return string(line[:longest]) + "…"
+	}
+	return string(line)
+}
+
+func clock(at protocol.Timestamp) string {
+	if time.Until(at.Time()).Abs() > 20*time.Hour {
+		return at.Time().Local().Format("Jan 2 15:04 MST")
+	}
+	return at.Time().Local().Format("15:04 MST")
+}
+
+// Task says in one line where a task stands.
+func Task(w io.Writer, t ops.Task) {
+	Printf(w, "%s: %s on %s", t.Name, Line(string(t.State)), Line(t.Machine))
+	if why := reason(t); why != "" {
+		Printf(w, " (%s)", Line(why))
+	}
+	write(w, "\n")
+}
+
+// ReportHeadline says in a few words how some work ended.
+func ReportHeadline(r ops.Report) string {
+	outcome := string(r.Outcome)
+	if r.Outcome == state.Unknown {
+		outcome = "unknown whether the instruction arrived"
+	}
+	if r.Result != "" && r.Result != state.Completed {
+		outcome += ", " + string(r.Result)
+	}
+	if r.Corrects != "" {
+		outcome += " (corrects its earlier report)"
+	}
+	return r.Task + ": " + outcome
+}
+
+// ReportFacts returns a report's findings and its commit, one to a line.
+func ReportFacts(r ops.Report) string {
+	var lines []string
+	for _, finding := range r.Findings {
+		lines = append(lines, map[bool]string{true: "blocking: ", false: "note: "}[finding.Blocking]+strings.TrimSpace(finding.Where+" "+finding.Text))
+	}
+	if r.Head != "" {
+		lines = append(lines, fmt.Sprintf("branch %s at %.10s", r.Branch, r.Head))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// Reports shows reports in full.
+func Reports(w io.Writer, reports []ops.Report) {
+	if len(reports) == 0 {
+		write(w, "no reports\n")
+	}
+	for _, r := range reports {
+		write(w, Line(ReportHeadline(r)), "\n")
+		Quote(w, strings.TrimSpace(r.Text+"\n"+ReportFacts(r)))
+	}
+}
+
+// Rested shows the end of a wait.
+func Rested(w io.Writer, tasks []ops.Rested) {
+	for _, t := range tasks {
+		if Task(w, t.Task); t.Report != nil {
+			Reports(w, []ops.Report{*t.Report})
+		}
+	}
+}
+
+// Steer shows one receipt.
+func Steer(w io.Writer, s ops.Steer) {
+	Printf(w, "%s  %s", s.ID, Line(string(s.State)))
+	switch {
+	case s.State == state.Acknowledged:
+		write(w, "\n")
+		Quote(w, s.Detail)
+	case steerDetail(s) != "":
+		write(w, ": ", Line(steerDetail(s)), "\n")
+	default:
+		write(w, "\n")
+	}
+}
+
+func steerDetail(s ops.Steer) string {
+	if s.State != state.Pending {
+		return s.Detail
+	} else if s.Expires == "" {
+		return "waits for " + s.Machine
+	}
+	return "waits for " + s.Machine + " until " + clock(s.Expires)
+}
+
+// Steers shows a table of steers.
+func Steers(w io.Writer, steers []ops.Steer) {
+	if len(steers) == 0 {
+		write(w, "no steers\n")
+		return
+	}
+	rows := make([][]string, len(steers))
+	for i, s := range steers {
+		rows[i] = []string{s.ID, s.Task, string(s.State), Age(s.Created.Time()), s.By, fmt.Sprintf("%.40s", excerpt(s.Text)), excerpt(steerDetail(s))}
+	}
+	Table(w, []string{"ID", "TASK", "STATE", "AGE", "BY", "TEXT", "DETAIL"}, rows)
+}
+
+// Needs shows each need in full, as a person decides on it.
+func Needs(w io.Writer, needs []ops.Need) {
+	if len(needs) == 0 {
+		write(w, "nothing waits for an answer\n")
+	}
+	for _, n := range needs {
+		Printf(w, "%s  %s  from %s on %s, for %s, %s ago\n", Line(n.ID), Line(string(n.Kind)), n.Task, Line(n.Machine), Line(cmp.Or(n.Of, "a person")), Age(n.Since.Time()))
+		Quote(w, n.Text)
+		for i, option := range n.Options {
+			Printf(w, "  %d. %s\n", i+1, Line(option))
+		}
+		if n.Recommendation != "" {
+			Printf(w, "  it recommends: %s\n", Line(n.Recommendation))
+		}
+		if n.Kind == state.Permission || n.Kind == state.Plan {
+			Printf(w, "  fleet answer %s allow|deny\n", Line(n.ID))
+		}
+	}
+}
+
+// Log shows a stretch of a transcript.
+func Log(w io.Writer, log ops.Log) {
+	if log.Skipped > 0 {
+		Printf(w, "[%d bytes are only on %s]\n", log.Skipped, Line(log.Machine))
+	}
+	write(w, Block(log.Text))
+}
