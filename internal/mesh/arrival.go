@@ -46,19 +46,10 @@ func (m *Mesh) sharedWith(welcome pairing.Welcome, bridge string) (topics, folde
 	}
 	defer m.lock()()
 	topics, folders = []string{}, []string{ownFolder}
-	for folder := range welcome.Versions {
-		if topic, ok := strings.CutPrefix(folder, folderPrefix); ok && !m.survey.closed && !slices.Contains(m.survey.declined, topic) {
-			topics = append(topics, topic)
+	for _, topic := range m.survey.synced { // which has the inviter's fleets by now
+		if slices.Contains(welcome.Fleets, topic) || !welcome.DeclinesAll && !slices.Contains(welcome.Declines, topic) {
+			topics, folders = append(topics, topic), append(folders, folderPrefix+topic)
 		}
-	}
-	for _, topic := range m.survey.synced {
-		if !welcome.DeclinesAll && !slices.Contains(welcome.Declines, topic) {
-			topics = append(topics, topic)
-		}
-	}
-	topics = sortedSet(topics)
-	for _, topic := range topics {
-		folders = append(folders, folderPrefix+topic)
 	}
 	return topics, folders
 }

@@ -60,7 +60,7 @@ func (m *Mesh) join(ctx context.Context, inviter string, code pairing.Code, requ
 	}
 	// Pairing asks for every fleet, even one that was deleted here.
 	if !m.survey.closed {
-		m.memory.Had = slices.DeleteFunc(m.memory.Had, func(topic string) bool { _, offered := welcome.Versions[folderPrefix+topic]; return offered })
+		m.memory.Had = slices.DeleteFunc(m.memory.Had, func(topic string) bool { return slices.Contains(welcome.Fleets, topic) })
 	}
 	return welcome, m.pin(inviter, welcome.Introduction, code.Fleet, func() error { return nil })
 }
@@ -78,7 +78,7 @@ func (m *Mesh) visit(inviter string, code pairing.Code, request control.PairRequ
 	m.greeting = code.Secret.Proof(m.roster.Self.Device, code.Fleet)
 	m.visitors[inviter] = visitor{addresses: code.Addresses, until: time.Now().Add(request.Timeout + time.Hour)}
 	m.reconcile()
-	return json.Marshal(pairing.Application{Introduction: m.introduction(), Proof: m.greeting})
+	return json.Marshal(pairing.Application{Introduction: m.introduction(code.Fleet), Proof: m.greeting})
 }
 
 // checkGuestFleet keeps someone else's code from claiming a fleet of ours that

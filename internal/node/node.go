@@ -71,7 +71,7 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), server, records, tasks)...)
+	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

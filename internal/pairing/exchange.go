@@ -66,6 +66,7 @@ type Introduction struct {
 	Name      string            `json:"name"`
 	Key       ed25519.PublicKey `json:"key"`
 	Addresses []string          `json:"addresses"`
+	Fleets    []string          `json:"fleets"` // for a guest, only the bridge
 }
 
 // An Application is sent by the machine that was given the code.

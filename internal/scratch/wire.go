@@ -3,6 +3,7 @@ package scratch
 import (
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -10,23 +11,38 @@ import (
 type Wire struct {
 	listener       net.Listener
 	target         string
-	bytesPerSecond int
+	bytesPerSecond atomic.Int64
 	open           sync.Map // of net.Conn
 }
 
-// Connect joins two machines that both have a fleet through a Wire alone. Each
-// takes the other for a stock Syncthing, and so learns no other way to it. A
-// rate of 0 is no limit.
-func Connect(a, b *Machine, topic string, bytesPerSecond int) (*Wire, error) {
+// NewWire leads to a HOST:PORT. A rate of 0 is no limit.
+func NewWire(target string, bytesPerSecond int) (*Wire, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}
-	statusA, statusB := a.Home.ReadStatus(), b.Home.ReadStatus()
-	w := &Wire{listener: listener, target: statusA.Listen, bytesPerSecond: bytesPerSecond}
+	w := &Wire{listener: listener, target: target}
+	w.SetRate(bytesPerSecond)
 	go w.serve()
+	return w, nil
+}
+
+// Address returns the HOST:PORT of the wire's near end.
+func (w *Wire) Address() string { return w.listener.Addr().String() }
+
+// SetRate changes the wire's speed.
+func (w *Wire) SetRate(bytesPerSecond int) { w.bytesPerSecond.Store(int64(bytesPerSecond)) }
+
+// Connect joins two machines that both have a fleet through a Wire alone. Each
+// takes the other for a stock Syncthing, and so learns no other way to it.
+func Connect(a, b *Machine, topic string, bytesPerSecond int) (*Wire, error) {
+	statusA, statusB := a.Home.ReadStatus(), b.Home.ReadStatus()
+	w, err := NewWire(statusA.Listen, bytesPerSecond)
+	if err != nil {
+		return nil, err
+	}
 	if _, err = a.Run("machines", "add", statusB.Machines[0].Device, "--fleet", topic, "--name", b.Name); err == nil {
-		_, err = b.Run("machines", "add", statusA.Machines[0].Device, "--fleet", topic, "--name", a.Name, "--address", listener.Addr().String())
+		_, err = b.Run("machines", "add", statusA.Machines[0].Device, "--fleet", topic, "--name", a.Name, "--address", w.Address())
 	}
 	return w, err
 }
@@ -68,12 +84,12 @@ func (w *Wire) carry(from, to net.Conn) {
 	var free time.Time // when the link has sent all that it was given
 	for {
 		size, err := from.Read(buffer)
-		if w.bytesPerSecond > 0 {
+		if rate := w.bytesPerSecond.Load(); rate > 0 {
 			// Some slack, or each oversleep would lower the rate.
 			if idle := time.Now().Add(-2 * time.Millisecond); free.Before(idle) {
 				free = idle
 			}
-			free = free.Add(time.Duration(size) * time.Second / time.Duration(w.bytesPerSecond))
+			free = free.Add(time.Duration(size) * time.Second / time.Duration(rate))
 			time.Sleep(time.Until(free))
 		}
 		if _, failed := to.Write(buffer[:size]); failed != nil || err != nil {

@@ -17,6 +17,8 @@ type Folder struct {
 	Path string
 	// Tuned asks for the fastest settings that this build has, in place of its defaults.
 	Tuned bool
+	// Unwatched turns its file watcher off, so that it scans only when asked.
+	Unwatched bool
 }
 
 // Peer is a device to share with. Without an address, the peer has to dial.
@@ -34,6 +36,7 @@ type folderConfig struct {
 	ID                string         `json:"id"`
 	Path              string         `json:"path"`
 	Devices           []deviceConfig `json:"devices"`
+	FSWatcherEnabled  bool           `json:"fsWatcherEnabled"`
 	FSWatcherDelayS   float64        `json:"fsWatcherDelayS,omitempty"`
 	FSWatcherTimeoutS float64        `json:"fsWatcherTimeoutS,omitempty"`
 	PullerDelayS      *float64       `json:"pullerDelayS,omitempty"`
@@ -50,7 +53,7 @@ func Join(ctx context.Context, a *Syncthing, dirA string, b *Syncthing, dirB str
 
 // Share adds the peers, and the folder shared with them.
 func (s *Syncthing) Share(ctx context.Context, folder Folder, peers ...Peer) error {
-	config := folderConfig{ID: folder.ID, Path: folder.Path}
+	config := folderConfig{ID: folder.ID, Path: folder.Path, FSWatcherEnabled: !folder.Unwatched}
 	for _, peer := range peers {
 		device := deviceConfig{DeviceID: peer.Device}
 		if peer.Address != "" {

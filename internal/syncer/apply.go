@@ -21,7 +21,8 @@ func (s *session) apply(plan Plan) {
 	markers := map[string]string{}
 	var strange []Folder
 	for _, folder := range plan.Folders {
-		if marker := s.index.marker(folder.ID); marker == "" || isMissing(filepath.Join(folder.Path, marker)) {
+		marker, starting := s.index.marker(folder.ID), s.applied.markers[folder.ID] == ""
+		if marker == "" || isMissing(filepath.Join(folder.Path, marker)) || starting && s.index.isEmptied(folder) {
 			strange = append(strange, folder)
 		} else {
 			markers[folder.ID] = marker
@@ -75,14 +76,13 @@ func (s *session) configure(next applied) {
 		}
 	}
 
-	s.configuring.Lock()
-	waiter, err := s.config.Modify(func(c *config.Configuration) { next.plan.configure(c, s.Identity.id(), next.markers) })
-	waiter.Wait()
-	s.configuring.Unlock()
-	if err != nil {
-		s.fail(fmt.Errorf("configuring Syncthing: %w", err))
+	// Discovery announces the listeners as it starts, and then not for 30 s.
+	if next.plan.Discover && (!s.applied.plan.Discover || next.plan.Listen != s.applied.plan.Listen) {
+		s.modify(func(c *config.Configuration) { Plan{Listen: next.plan.Listen}.configureOptions(&c.Options) })
 	}
+	s.modify(func(c *config.Configuration) { next.plan.configure(c, s.Identity.id(), next.markers) })
 	s.applied = next
+	close(*s.reconfigured.Swap(new(make(chan struct{}))))
 	s.discovery.findStock(next.plan.Discover && next.plan.hasStockPeer())
 	for _, f := range started {
 		s.services.Go(f.run)
@@ -90,12 +90,19 @@ func (s *session) configure(next applied) {
 	s.Host.Changed("")
 }
 
+func (s *session) modify(change config.ModifyFunction) {
+	s.configuring.Lock()
+	defer s.configuring.Unlock()
+	waiter, err := s.config.Modify(change)
+	if waiter.Wait(); err != nil {
+		s.fail(fmt.Errorf("configuring Syncthing: %w", err))
+	}
+}
+
 func (s *session) hangUp(devices []string) {
 	for _, link := range s.allLinks() {
 		if slices.Contains(devices, link.DeviceID().String()) {
-			link.Start()
-			link.Close(errors.New("a folder is being indexed anew"))
-			<-link.Closed()
+			link.HangUp(errors.New("a folder is being indexed anew"))
 		}
 	}
 }

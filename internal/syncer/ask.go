@@ -21,24 +21,25 @@ var (
 // Ask waits for a connection to a device of the plan, and returns what its Host
 // answers.
 func (e *Engine) Ask(ctx context.Context, device string, question []byte, patience time.Duration) ([]byte, error) {
-	const refusals = 2 // one could be the spare of two connections made at once
+	// The first to close could be the spare of two connections made at once.
+	const refusals, secondChance = 2, 2 * time.Second
 	tried := map[string]bool{}
-	for began := time.Now(); len(tried) < refusals; {
-		if time.Since(began) > patience {
-			return nil, ErrUnreachable
-		}
+	for deadline := time.Now().Add(patience); len(tried) < refusals && time.Now().Before(deadline); {
 		if link := e.linkTo(device); link != nil && !tried[link.ConnectionID()] {
 			reply, err := link.Request(ctx, &protocol.Request{Folder: askFolder, Name: "question", Size: 1, Hash: question})
 			if !errors.Is(err, protocol.ErrClosed) {
 				return reply, err
 			}
-			tried[link.ConnectionID()] = true
+			tried[link.ConnectionID()], deadline = true, time.Now().Add(secondChance)
 		}
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-time.After(time.Millisecond):
 		}
+	}
+	if len(tried) == 0 {
+		return nil, ErrUnreachable
 	}
 	return nil, ErrHungUp
 }

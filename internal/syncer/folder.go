@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,7 +11,6 @@ import (
 
 	"github.com/syncthing/syncthing/lib/events"
 	"github.com/syncthing/syncthing/lib/fs"
-	"github.com/syncthing/syncthing/lib/protocol"
 
 	"github.com/fleetfs/fleet/internal/syncer/workaround"
 	"github.com/fleetfs/fleet/internal/treewatch"
@@ -61,64 +59,8 @@ func (s *session) armFolder(planned Folder, marker string) *folder {
 func (f *folder) run() {
 	defer f.stop()
 	go f.expireTrash()
+	go f.awaitFirstScan()
 	f.watcher.Run(f.ctx)
-}
-
-// Notice implements treewatch.Scanner.
-func (f *folder) Notice(path string, gone bool) (own bool) {
-	if gone && path == f.Anchor {
-		Disown(f.Path)
-		f.session.Host.Changed("")
-	}
-	_, own = f.placed.LoadAndDelete(path)
-	return own
-}
-
-// Scan implements treewatch.Scanner.
-func (f *folder) Scan(paths []string) error {
-	if f.Anchor != "" && isMissing(filepath.Join(f.Path, f.Anchor)) {
-		f.Notice(f.Anchor, true)
-	}
-	if paths = slices.DeleteFunc(slices.Clone(paths), f.isIndexed); len(paths) == 0 {
-		return nil
-	}
-	// Syncthing never returns from a scan of a folder that stops before its first.
-	result := make(chan error, 1)
-	go func() {
-		if f.lane.Scan(func() { result <- f.session.model.ScanFolderSubdirs(f.ID, paths) }) {
-			f.pull()
-		}
-	}()
-	select {
-	case err := <-result:
-		return err
-	case <-f.ctx.Done():
-		return f.ctx.Err()
-	}
-}
-
-// isIndexed spares the folder, which does one thing at a time, a scan that
-// would find nothing.
-func (f *folder) isIndexed(path string) bool {
-	known, ok, err := f.session.model.CurrentFolderFile(f.ID, path)
-	if err != nil || !ok || known.IsInvalid() {
-		return false
-	}
-	info, err := os.Lstat(filepath.Join(f.Path, path))
-	if err != nil {
-		return os.IsNotExist(err) && known.IsDeleted()
-	}
-	return info.Mode().IsRegular() && known.Type == protocol.FileInfoTypeFile && !known.IsDeleted() &&
-		info.Size() == known.Size && info.ModTime().Equal(known.ModTime())
-}
-
-// pull starts a round of pulls, as any index update does, even an empty one.
-func (f *folder) pull() {
-	for _, link := range f.session.allLinks() {
-		if slices.Contains(gateway{session: f.session}.Offered(link.DeviceID()), f.ID) {
-			_ = f.session.model.IndexUpdate(link, &protocol.IndexUpdate{Folder: f.ID})
-		}
-	}
 }
 
 func (f *folder) handle(event events.Event) {
@@ -138,7 +80,7 @@ func (f *folder) handle(event events.Event) {
 		if to == "sync-preparing" {
 			f.lane.NewRound()
 		}
-		if from == "scanning" && !f.scanned.Swap(true) || from == "error" || to == "error" {
+		if from == "error" || to == "error" {
 			f.session.Host.Changed(f.ID)
 		}
 	case events.ItemFinished:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/syncthing/syncthing/lib/config"
@@ -37,6 +38,8 @@ type session struct {
 	stopConfig  func()
 	configuring sync.Mutex // keeps a redial from undoing a change of listeners
 
+	reconfigured atomic.Pointer[chan struct{}] // closed at the next change
+
 	links   sync.Map // connection id -> *workaround.Link
 	folders sync.Map // folder id -> *folder
 	broken  sync.Map // folder id -> the error that keeps it from running
@@ -46,6 +49,7 @@ type session struct {
 func startSession(ctx context.Context, options Options) (*session, error) {
 	s := &session{Options: options}
 	s.ctx, s.fail = context.WithCancelCause(ctx)
+	s.reconfigured.Store(new(make(chan struct{})))
 	logger := &workaround.Events{Handle: s.handle}
 	var err error
 	if s.index, err = openIndex(options.Index, logger, s.fail); err != nil {
@@ -80,8 +84,7 @@ func (s *session) stop() error {
 	s.services.Wait()
 	s.stopConfig()
 	for _, link := range s.allLinks() { // one that came while the model was stopping
-		link.Start()
-		link.Close(ErrStopped)
+		link.HangUp(ErrStopped)
 	}
 	cause := context.Cause(s.ctx)
 	return errors.Join(cause, s.index.close(errors.Is(cause, context.Canceled)))

@@ -13,6 +13,7 @@ import (
 type directory struct {
 	modified time.Time
 	heard    bool // an event came from it since the last poll
+	suspect  bool // it has changed, and the event may be on its way
 }
 
 // arm watches top and every directory below it.
@@ -52,19 +53,20 @@ func (w *Watcher) forget(top string) {
 }
 
 // findSilentChanges queues the directories that changed without an event, as
-// they do on NFS, SMB and WSL.
-func (w *Watcher) findSilentChanges() {
+// they do on NFS, SMB and WSL. It returns when to look again.
+func (w *Watcher) findSilentChanges() time.Duration {
+	next := w.poll
 	var silent []string
 	for path, known := range w.dirs {
 		info, err := os.Stat(filepath.Join(w.dir, path))
 		if err != nil {
 			continue
 		}
-		// The event of a change that has only just happened may be on its way.
-		if age := time.Since(info.ModTime()); !known.heard && age.Abs() < eventDelay {
-			continue
-		}
 		if !known.heard && !info.ModTime().Equal(known.modified) {
+			if !known.suspect {
+				known.suspect, next = true, min(next, eventDelay)
+				continue
+			}
 			silent = append(silent, path)
 		}
 		*known = directory{modified: info.ModTime()}
@@ -73,9 +75,10 @@ func (w *Watcher) findSilentChanges() {
 		w.arm(path)
 		w.queue.add(path, minor, time.Now())
 	}
+	return next
 }
 
-const eventDelay = 50 * time.Millisecond
+const eventDelay = 250 * time.Millisecond
 
 // neverSynced reports whether name is Syncthing's own, or one that the ignore
 // rules of every fleet cover.

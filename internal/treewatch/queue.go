@@ -22,6 +22,9 @@ const (
 	settle     = time.Second
 	// longestWait bounds how long a stream of writes or removals holds a path back.
 	longestWait = 30 * time.Second
+
+	helping      = 40
+	helpingPause = 40 * time.Millisecond
 )
 
 // A queue holds paths in three lanes until their time comes. It has no clock.
@@ -85,12 +88,26 @@ func (q *queue) take(now time.Time) []string {
 		}
 	}
 	if len(q.later) > 0 && !now.Before(q.laterAt.due) {
-		maps.Copy(q.now, q.later)
-		q.later, q.laterAt = map[string]bool{}, wait{}
+		q.takeLater(now)
 	}
 	paths := slices.Sorted(maps.Keys(q.now))
 	clear(q.now)
 	return paths
+}
+
+// takeLater moves one helping of the paths that can wait, so that clearing out
+// thousands of files holds up no message, here or on a peer.
+func (q *queue) takeLater(now time.Time) {
+	taken := 0
+	for path := range q.later {
+		if taken++; taken > helping {
+			q.laterAt = wait{due: now.Add(helpingPause)}
+			return
+		}
+		q.now[path] = true
+		delete(q.later, path)
+	}
+	q.later, q.laterAt = map[string]bool{}, wait{}
 }
 
 // next returns when the next path will be due.

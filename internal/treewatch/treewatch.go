@@ -54,8 +54,7 @@ func (w *Watcher) Run(ctx context.Context) {
 		defer w.notify.Close()
 		events, failures = w.notify.Events, w.notify.Errors
 	}
-	poll, due := time.NewTicker(w.poll), time.NewTimer(w.poll)
-	defer poll.Stop()
+	poll, due := time.NewTimer(w.poll), time.NewTimer(w.poll)
 	for {
 		select {
 		case <-ctx.Done():
@@ -66,12 +65,11 @@ func (w *Watcher) Run(ctx context.Context) {
 			w.arm(".")
 			w.queue.add(".", removed, time.Now())
 		case <-poll.C:
-			w.findSilentChanges()
+			w.drain(events)
+			poll.Reset(w.findSilentChanges())
 		case <-due.C:
 		}
-		for range len(events) {
-			w.handle(<-events)
-		}
+		w.drain(events)
 		if paths := w.queue.take(time.Now()); len(paths) > 0 && w.scanner.Scan(paths) != nil {
 			w.queue.retry(paths, time.Now())
 		}
@@ -79,6 +77,12 @@ func (w *Watcher) Run(ctx context.Context) {
 		if next, ok := w.queue.next(); ok {
 			due.Reset(time.Until(next))
 		}
+	}
+}
+
+func (w *Watcher) drain(events <-chan fsnotify.Event) {
+	for range len(events) {
+		w.handle(<-events)
 	}
 }
 

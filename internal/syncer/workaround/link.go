@@ -2,21 +2,12 @@ package workaround
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/protocol"
 )
-
-const (
-	probeEvery    = 4 * time.Second
-	silenceProbes = 3 // this many probes in a row with no byte received end a link
-)
-
-var errSilent = errors.New("the device stopped answering")
 
 // Folders is what a Link needs to know of this machine's folders.
 type Folders interface {
@@ -102,27 +93,4 @@ func (l *Link) Request(ctx context.Context, request *protocol.Request) ([]byte, 
 		defer leave()
 	}
 	return l.Connection.Request(ctx, request)
-}
-
-// probe ends a link that has gone silent. It asks for a file in no folder,
-// which every Syncthing answers with an error.
-func (l *Link) probe() {
-	ticker := time.NewTicker(probeEvery)
-	defer ticker.Stop()
-	var received int64
-	for silent := 0; silent < silenceProbes; silent++ {
-		select {
-		case <-l.Closed():
-			return
-		case <-ticker.C:
-		}
-		if total := l.Statistics().InBytesTotal; total != received {
-			received, silent = total, -1
-			continue
-		}
-		go func() {
-			_, _ = l.Connection.Request(context.Background(), &protocol.Request{Name: "probe", Size: 1})
-		}()
-	}
-	l.Close(errSilent)
 }

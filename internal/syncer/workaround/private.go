@@ -58,13 +58,17 @@ func LogTo(handle logger.MessageHandler) error {
 }
 
 // Redial makes the service dial the devices that it is not connected to, by
-// telling it that they are new.
+// telling it that their addresses have changed.
 func Redial(service connections.Service, current config.Configuration) error {
 	committer, ok := service.(config.Committer)
 	if !ok {
 		return fmt.Errorf("%T takes no configuration", service)
 	}
-	committer.CommitConfiguration(config.Configuration{}, current)
+	earlier := current.Copy()
+	for i := range earlier.Devices {
+		earlier.Devices[i].Addresses = nil
+	}
+	committer.CommitConfiguration(earlier, current)
 	return nil
 }
 

@@ -1,0 +1,88 @@
+package syncer
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/syncthing/syncthing/lib/protocol"
+)
+
+// Notice implements treewatch.Scanner.
+func (f *folder) Notice(path string, gone bool) (own bool) {
+	if gone && path == f.Anchor {
+		Disown(f.Path)
+		f.session.Host.Changed("")
+	}
+	_, own = f.placed.LoadAndDelete(path)
+	return own
+}
+
+// Scan implements treewatch.Scanner.
+func (f *folder) Scan(paths []string) error {
+	if f.Anchor != "" && isMissing(filepath.Join(f.Path, f.Anchor)) {
+		f.Notice(f.Anchor, true)
+	}
+	if paths = slices.DeleteFunc(slices.Clone(paths), f.isIndexed); len(paths) == 0 {
+		return nil
+	}
+	return f.scan(paths)
+}
+
+// scan starts over whenever the configuration changes: a change can restart the
+// folder, and Syncthing never answers for one that stopped before its first scan.
+func (f *folder) scan(paths []string) error {
+	for {
+		reconfigured, result := *f.session.reconfigured.Load(), make(chan error, 1)
+		go func() {
+			if f.lane.Scan(func() { result <- f.session.model.ScanFolderSubdirs(f.ID, slices.Clone(paths)) }) {
+				f.pull()
+			}
+		}()
+		select {
+		case err := <-result:
+			return err
+		case <-f.ctx.Done():
+			return f.ctx.Err()
+		case <-reconfigured:
+		}
+	}
+}
+
+// awaitFirstScan relies on any scan waiting for the first to end. One that a
+// restart cut short does not count.
+func (f *folder) awaitFirstScan() {
+	for pause := time.Millisecond; f.scan([]string{markerDir}) != nil; pause = min(2*pause, time.Second) {
+		select {
+		case <-f.ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+	f.scanned.Store(true)
+	f.session.Host.Changed(f.ID)
+}
+
+// isIndexed spares the folder, which does one thing at a time, a scan that
+// would find nothing.
+func (f *folder) isIndexed(path string) bool {
+	known, ok, err := f.session.model.CurrentFolderFile(f.ID, path)
+	if err != nil || !ok || known.IsInvalid() {
+		return false
+	}
+	info, err := os.Lstat(filepath.Join(f.Path, path))
+	if err != nil {
+		return os.IsNotExist(err) && known.IsDeleted()
+	}
+	return isAsIndexed(info, known)
+}
+
+// pull starts a round of pulls, as any index update does, even an empty one.
+func (f *folder) pull() {
+	for _, link := range f.session.allLinks() {
+		if slices.Contains(gateway{session: f.session}.Offered(link.DeviceID()), f.ID) {
+			_ = f.session.model.IndexUpdate(link, &protocol.IndexUpdate{Folder: f.ID})
+		}
+	}
+}
