@@ -12,7 +12,6 @@ import (
 	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ops"
-	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -24,9 +23,9 @@ func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Sup
 	s.addMail()
 	s.addClaims()
 	s.RemoveTools("status", "wait") // its node does both
-	recorded := func(w io.Writer, _ ops.Nothing) { view.Printf(w, "%s\n", prompts.Render("tool.recorded", nil)) }
-	add(s, "report", prompts.Render("tool.report", nil), slow(call.Report), recorded)
-	add(s, "ask_lead", prompts.Render("tool.ask_lead", nil), slow(call.AskLead), recorded)
+	recorded := func(w io.Writer, _ ops.Nothing) { view.Printf(w, "%s\n", agent.Prompts.Render("tool.recorded", nil)) }
+	add(s, "report", agent.Prompts.Render("tool.report", nil), slow(call.Report), recorded)
+	add(s, "ask_lead", agent.Prompts.Render("tool.ask_lead", nil), slow(call.AskLead), recorded)
 	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -19,6 +20,8 @@ type Supervised struct {
 	Fleet, Name string
 	Kind        state.Kind
 	Worktree    string
+	// Prompts are the run's own.
+	Prompts prompts.Set
 	// State signs what the agent says, as part of this run.
 	State func(context.Context, state.Statement) error
 }

@@ -1,17 +1,40 @@
-// Package prompts holds every text that a node sends to a model. Each is the
-// file text/ID.md, in which {{name}} is the only syntax.
+// Package prompts holds every text that fleet sends to a model, and a person's
+// edits to them. Each is the file text/ID.md, in which {{name}} is the only
+// syntax, under a header:
+//
+//	---
+//	when: one sentence on when it is sent
+//	also: placeholders that are filled in, though the text does not use them
+//	enforced: words of the text that state a rule which code enforces too
+//	asked: words of the text that state a rule which only they uphold
+//	---
 package prompts
 
 import (
 	"embed"
+	"slices"
 	"strings"
 )
 
 //go:embed text
 var files embed.FS
 
-// Values fill a prompt's placeholders.
-type Values map[string]string
+// A Prompt is one text, as we wrote it.
+type Prompt struct {
+	ID   string `json:"id"`
+	When string `json:"when"`
+	// Placeholders lists all that are filled in.
+	Placeholders []string `json:"placeholders"`
+	Rules        []Rule   `json:"rules"`
+	Default      string   `json:"-"`
+}
+
+// A Rule is a part of a prompt that is there for safety.
+type Rule struct {
+	Words string `json:"words"`
+	// Enforced means that code upholds the rule, whatever the prompt says.
+	Enforced bool `json:"enforced"`
+}
 
 // IDs lists the prompts.
 func IDs() (ids []string) {
@@ -19,21 +42,45 @@ func IDs() (ids []string) {
 	for _, entry := range entries {
 		ids = append(ids, strings.TrimSuffix(entry.Name(), ".md"))
 	}
+	slices.Sort(ids)
 	return ids
 }
 
-// Text returns a prompt as it is written, or "" for an unknown id.
-func Text(id string) string {
-	data, _ := files.ReadFile("text/" + id + ".md")
-	return strings.TrimSpace(strings.ReplaceAll(string(data), "\r\n", "\n"))
+// Find returns the prompt that has an id.
+func Find(id string) (Prompt, bool) {
+	header, text := read(id)
+	p := Prompt{ID: id, Default: text, Placeholders: placeholders(text), Rules: []Rule{}}
+	for line := range strings.Lines(header) {
+		key, value, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		switch key {
+		case "when":
+			p.When = value
+		case "also":
+			p.Placeholders = append(p.Placeholders, strings.Fields(value)...)
+		case "enforced", "asked":
+			p.Rules = append(p.Rules, Rule{value, key == "enforced"})
+		}
+	}
+	return p, text != ""
 }
 
-// Render fills in a prompt. A value is never searched for placeholders, and a
-// placeholder with no value stays as it is.
-func Render(id string, values Values) string {
-	pairs := make([]string, 0, 2*len(values))
-	for name, value := range values {
-		pairs = append(pairs, "{{"+name+"}}", value)
+// All returns every prompt.
+func All() (all []Prompt) {
+	for _, id := range IDs() {
+		p, _ := Find(id)
+		all = append(all, p)
 	}
-	return strings.TrimSpace(strings.NewReplacer(pairs...).Replace(Text(id)))
+	return all
 }
+
+func read(id string) (header, text string) {
+	data, _ := files.ReadFile("text/" + id + ".md")
+	text = strings.ReplaceAll(string(data), "\r\n", "\n") // as git may check it out
+	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
+		header, text, _ = strings.Cut(rest, "\n---\n")
+	}
+	return header, strings.TrimSpace(text)
+}
+
+// Render fills in one of our defaults.
+func Render(id string, values Values) string { return Set{}.Render(id, values) }

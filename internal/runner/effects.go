@@ -58,18 +58,22 @@ func (a *actor) send(e send) {
 	telling := tasks.Telling{Attempt: a.task.Attempt, As: "message"}
 	var texts, shown []string
 	for _, part := range a.withMail(e.parts) {
+		if part.prompt == prefacePart { // not for the transcript, whose tail is in the fleet's folder
+			texts, telling.Prompts = append(texts, a.run.preface.Texts...), append(telling.Prompts, a.run.preface.Prompts...)
+			continue
+		}
 		values := prompts.Values{
 			"machine": home.Machine(), "base": a.run.site.repo.Base, "tmpdir": a.run.site.temp(),
 			"cores": strconv.Itoa(cores()), "share": strconv.Itoa(a.run.share),
 		}
 		maps.Copy(values, part.values)
 		// The transcript is what a handoff replays, so it holds no replay itself.
-		if shown = append(shown, prompts.Render(part.prompt, values)); part.prompt == "task.handoff" {
+		if shown = append(shown, a.run.words.Render(part.prompt, values)); part.prompt == "task.handoff" {
 			var replay strings.Builder
 			view.Quote(&replay, a.transcript.replay())
 			values["replay"], shown[len(shown)-1] = replay.String(), "(a new conversation, with a replay of the above)"
 		}
-		texts, telling.Prompts = append(texts, prompts.Render(part.prompt, values)), append(telling.Prompts, part.prompt)
+		texts, telling.Prompts = append(texts, a.run.words.Render(part.prompt, values)), append(telling.Prompts, part.prompt)
 	}
 	telling.Text = strings.Join(texts, "\n\n")
 	a.transcript.write("input", strings.Join(shown, "\n\n"))

@@ -151,12 +151,12 @@ func (a *actor) mailReports() (err error) {
 		}
 		values := prompts.Values{"text": report.Text, "facts": view.ReportFacts(ops.ReportOf(a.task, report))}
 		subject := view.ReportHeadline(ops.ReportOf(a.task, report))
-		err = errors.Join(err, a.mail(report.ID, to, protocol.Note, subject, prompts.Render("report.mail", values)))
+		err = errors.Join(err, a.mail(report.ID, to, protocol.Note, subject, a.render("report.mail", values)))
 	}
 	for _, need := range a.task.Needs {
 		if isQuestion(need) && need.Of != "" && !a.posted[need.ID] {
 			values := prompts.Values{"id": need.ID, "text": need.Text, "options": cmp.Or(strings.Join(need.Options, " | "), "none given"), "recommendation": cmp.Or(need.Recommendation, "none")}
-			err = errors.Join(err, a.mail(need.ID, []string{need.Of}, protocol.Question, a.name+" has a question", prompts.Render("need.mail", values)))
+			err = errors.Join(err, a.mail(need.ID, []string{need.Of}, protocol.Question, a.name+" has a question", a.render("need.mail", values)))
 		}
 	}
 	return err

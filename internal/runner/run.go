@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -22,8 +23,10 @@ type run struct {
 	asks   sync.Map // the tool's id of each open need
 
 	// These are set before the started event.
-	site *site
-	tool harness.Run
+	site    *site
+	tool    harness.Run
+	words   prompts.Set
+	preface preface.Preface
 }
 
 func (a *actor) launch(ctx context.Context, tell func(any)) *run {
@@ -62,13 +65,16 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	if err != nil {
 		return err
 	}
+	if err := r.chooseWords(runCtx, &spec); err != nil {
+		return err
+	}
 	closeTools, err := r.offerTools(runCtx, &spec)
 	if err != nil {
 		return err
 	}
 	defer closeTools()
 	spec.Resume, spec.Kind, spec.Model, spec.Effort = r.task.Session, harness.Kind(r.task.Spawn.Kind), r.task.Model, r.task.Effort
-	spec.Instructions = prompts.Render("task.system", prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
+	spec.Instructions = r.words.Render("task.system", prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
 	if r.tool, err = driver.Start(runCtx, spec); err != nil {
 		r.tool = nil
 		return err

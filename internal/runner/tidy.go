@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 // Ended tasks are archived in batches, so that packs are few. The latest stay
@@ -55,7 +56,7 @@ func (r *Runner) archive(l *ledger.Ledger, ended []*actor) (err error) {
 		if a.agent != nil {
 			err = errors.Join(err, a.agent.Retire())
 		}
-		err = errors.Join(err, ledger.Unpost[state.Tail](l, a.id))
+		err = errors.Join(err, ledger.Unpost[state.Tail](l, a.id), tasks.UnpostTold(l, a.id))
 	}
 	return err
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/harness"
@@ -30,6 +31,8 @@ type transcript struct {
 	files tasks.Files
 	grew  cue
 	mu    sync.Mutex
+	// unposted is set when more was told than the other machines know.
+	unposted atomic.Bool
 }
 
 // write adds an entry. Its later lines are indented, so none can pass for an entry.
@@ -56,6 +59,8 @@ func (t *transcript) append(path string, data []byte) error {
 
 func (t *transcript) told(telling tasks.Telling) error {
 	line, _ := json.Marshal(telling) // text always encodes
+	defer t.grew.give()
+	defer t.unposted.Store(true)
 	return t.append(t.files.Told(), append(line, '\n'))
 }
 
@@ -121,6 +126,9 @@ func (a *actor) postTail(ctx context.Context) {
 		}
 		text, start := a.transcript.tail(tailBytes)
 		a.warn("cannot post its transcript", a.ledger.Post(a.id, state.Tail{Task: a.id, Start: start, Text: text}))
+		if a.transcript.unposted.Swap(false) {
+			a.warn("cannot post what it was told", tasks.PostTold(a.ledger, a.files, a.id))
+		}
 		select {
 		case <-ctx.Done():
 		case <-a.rested:

@@ -47,6 +47,8 @@ type Spawn struct {
 	Host       string `json:"host"` // a device id
 	Machine    string `json:"machine"`
 	Key        string `json:"key,omitempty"` // a hash of the retry key
+	// Guidance names the latest changes to prompts, memory and skills, for which the host waits.
+	Guidance string `json:"guidance,omitempty"`
 	Job
 }
 

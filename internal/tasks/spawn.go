@@ -71,6 +71,7 @@ func Spawn(l *ledger.Ledger, author Author, order Order) (task *state.Task, repe
 		}
 		// The same order from two machines at once is one task.
 		id := protocol.DerivedID(order.Name, author.Name, string(state.Encode(spawn).Encode()))
+		spawn.Guidance = strings.Join(l.LatestGuidance(), " ")
 		if _, err := l.Write(ledger.Draft{Subject: state.TaskSubject(order.Name), By: author.Name, Payload: spawn, ID: id}); err != nil {
 			return err
 		}

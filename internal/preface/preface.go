@@ -1,0 +1,78 @@
+// Package preface gathers what comes before the brief in a run's first message:
+// the person's instructions, memory and skills.
+package preface
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/memory"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/skills"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+// A Reader says what a run is to be told.
+type Reader struct {
+	// Memory is given to it, and Keeper also tells it to keep the memory.
+	Memory, Keeper bool
+	// Skills are listed for a Tool that works in Checkout.
+	Skills         bool
+	Tool, Checkout string
+}
+
+// A Preface is some prompts, filled in.
+type Preface struct {
+	Prompts []string
+	Texts   []string
+}
+
+// Build returns a run's preface. With an error it still holds all that could be read.
+func Build(l *ledger.Ledger, set prompts.Set, reader Reader) (p Preface, problems error) {
+	add := func(id, name, value string) {
+		if value != "" || name == "" {
+			p.Prompts, p.Texts = append(p.Prompts, id), append(p.Texts, set.Render(id, prompts.Values{name: value}))
+		}
+	}
+	add("start.instructions", "instructions", strings.Join(set.Instructions, "\n\n"))
+	if reader.Memory {
+		own, err := l.Own()
+		if problems = err; err == nil {
+			add("memory.own", "memory", memory.Store{Ledger: own}.Read("").Text)
+		}
+		files := memory.Store{Ledger: l}.Files()
+		add("memory.fleet", "memory", files[0].Text)
+		add("memory.topics", "topics", listTopics(files[1:]))
+	}
+	if reader.Keeper {
+		add("memory.keep", "", "")
+	}
+	if reader.Skills {
+		offered, err := skills.Offer(l, reader.Checkout, reader.Tool)
+		problems = errors.Join(problems, err)
+		add("start.skills", "skills", listSkills(offered))
+	}
+	return p, problems
+}
+
+// listTopics gives each topic's first words, as a sign of what it holds.
+func listTopics(files []memory.File) string {
+	const longest = 80
+	var lines []string
+	for _, file := range files {
+		first, _, _ := strings.Cut(file.Text, "\n")
+		start := []rune(strings.TrimLeft(first, "#- "))
+		lines = append(lines, "- "+file.Topic+": "+strconv.Quote(string(start[:min(len(start), longest)])))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func listSkills(offered []skills.Skill) string {
+	var lines []string
+	for _, skill := range offered {
+		lines = append(lines, view.Line("- "+skill.Name+" ("+skill.Path+"): "+skill.Description))
+	}
+	return strings.Join(lines, "\n")
+}

@@ -1,0 +1,97 @@
+package runner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/preface"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/skills"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// prefacePart stands, among the parts of a first message, for the person's
+// instructions, memory and skills.
+const prefacePart = "(preface)"
+
+// pinnedFile holds the prompts with which a task's conversation began.
+const pinnedFile = "prompts.json"
+
+// chooseWords fixes what this run will be told.
+func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
+	a := r.actor
+	r.awaitGuidance(ctx)
+	if r.words, err = r.pinnedPrompts(); err != nil {
+		return err
+	}
+	reader := readerOf(r.task.Spawn.Kind)
+	reader.Tool, reader.Checkout = r.task.Tool, spec.Dir
+	if r.preface, err = preface.Build(a.ledger, r.words, reader); err != nil {
+		a.transcript.write("node", err.Error())
+	}
+	if spec.Confine == nil {
+		return nil
+	}
+	// The records of other fleets hold their memory.
+	root := filepath.Dir(a.ledger.Fleet.Dir())
+	topics, err := fleetfs.Topics(root)
+	for _, topic := range topics {
+		if topic != a.ledger.Fleet.Topic() {
+			spec.Confine.Hide = append(spec.Confine.Hide, filepath.Join(root, topic))
+		}
+	}
+	spec.Confine.Read = append(spec.Confine.Read, skills.Dir(a.ledger))
+	return errors.Join(err, os.MkdirAll(skills.Dir(a.ledger), 0o700))
+}
+
+func readerOf(kind state.Kind) preface.Reader {
+	return preface.Reader{Memory: kind == state.Write, Skills: true}
+}
+
+// awaitGuidance waits for the edits and the memory that the task's author had,
+// which sync may bring a little after the spawn.
+func (r *run) awaitGuidance(ctx context.Context) {
+	const patience, pause = 10 * time.Second, 10 * time.Millisecond
+	if r.task.Session != "" {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	for !r.actor.ledger.HasGuidance(strings.Fields(r.task.Spawn.Guidance)) {
+		if !sleep(ctx, pause) {
+			r.actor.transcript.write("node", "it starts without a change to prompts, memory or skills, which has not arrived")
+			return
+		}
+	}
+}
+
+// pinnedPrompts keeps a conversation on the prompts that it began with, even in
+// a later process.
+func (r *run) pinnedPrompts() (set prompts.Set, err error) {
+	path := r.actor.files.Path(pinnedFile)
+	if r.task.Session != "" {
+		if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &set) == nil {
+			return set, nil
+		}
+	}
+	if set, err = prompts.Load(r.actor.ledger); err != nil {
+		return set, err
+	}
+	data, _ := json.Marshal(set) // text always encodes
+	return set, durable.Update(path, data, 0o600)
+}
+
+// render fills in a text that belongs to no run.
+func (a *actor) render(id string, values prompts.Values) string {
+	set, err := prompts.Load(a.ledger)
+	a.warn("cannot read the edits to prompts", err)
+	return set.Render(id, values)
+}
