@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/fleetfs/fleet/internal/standin"
 )
 
 // A bench is what every suite shares. A peer's path is "" if it was not given.
@@ -33,10 +35,12 @@ func suites() []suite {
 		{"history", (*bench).history},
 		{"sync", (*bench).sync},
 		{"sync-load", (*bench).syncLoad},
+		{"tasks", (*bench).tasks},
 	}
 }
 
 func main() {
+	standin.Main()
 	var b bench
 	var names []string
 	for _, suite := range suites() {

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -41,19 +43,37 @@ func (l *Ledger) Archive(subjects ...string) error {
 			}
 		}
 		l.mu.Unlock()
-		if body == nil {
-			continue
-		}
-		id := protocol.NewID()
-		head, err := l.sign(protocol.Record{Kind: "pack", ID: id, By: "node", Fields: protocol.Fields{{Key: "sha256", Value: digest(body)}}})
-		if err != nil {
-			return err
-		}
-		if err := l.Fleet.WriteFile(packsDir+"/"+id+packSuffix, slices.Concat(head.data, []byte("\n"), body)); err != nil {
+		if err := l.writePack(body); err != nil {
 			return err
 		}
 	}
 	return l.refreshPacks()
+}
+
+// Import signs records straight into the archive, as if they had ended there.
+func (l *Ledger) Import(entries []state.Entry) error {
+	var body []byte
+	for _, entry := range entries {
+		f, err := l.sign(entry.Record)
+		if err = cmp.Or(err, checkSubject(entry.Subject)); err != nil {
+			return err
+		}
+		f.subject = entry.Subject
+		body = f.appendTo(body, true)
+	}
+	return l.writePack(body)
+}
+
+func (l *Ledger) writePack(body []byte) error {
+	if body == nil {
+		return nil
+	}
+	id := protocol.NewID()
+	head, err := l.sign(protocol.Record{Kind: "pack", ID: id, By: "node", Fields: protocol.Fields{{Key: "sha256", Value: digest(body)}}})
+	if err != nil {
+		return err
+	}
+	return l.Fleet.WriteFile(packsDir+"/"+id+packSuffix, slices.Concat(head.data, []byte("\n"), body))
 }
 
 func digest(body []byte) string {

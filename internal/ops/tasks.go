@@ -176,7 +176,7 @@ func (s *Session) Wait(ctx context.Context, names []string) ([]Rested, error) {
 		for i := range picked {
 			picked[i] = latest(l, picked[i])
 			task, row := picked[i], board.row(picked[i])
-			asksCaller := slices.ContainsFunc(task.Needs, func(n state.Need) bool { return n.Of != "" && n.Of == caller })
+			asksCaller := row.State == state.Waiting && slices.ContainsFunc(task.Needs, func(n state.Need) bool { return n.Of != "" && n.Of == caller })
 			all = all && (asksCaller || row.State == state.Failed || task.AtRest() && (row.State.Closed() || row.State == state.Idle))
 			for _, need := range task.Needs {
 				if task.State == state.Waiting && !noted[need.ID] {

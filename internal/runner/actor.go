@@ -148,6 +148,10 @@ func (a *actor) settle(ctx context.Context, happened *event) time.Time {
 		a.refold()
 		w := a.survey()
 		s := decide(a.task, a.live, w, happened)
+		if s.demand == wantsSlot && a.ask(a, wantsSlot) { // there is one to be had, so it need not queue
+			a.demand = wantsSlot
+			continue
+		}
 		if s.changed && !a.record(ctx, s.progress) {
 			break
 		}

@@ -61,7 +61,6 @@ func (s *step) send(id string, parts []part, now bool, carried ...*state.Asked) 
 // opening returns what comes before the requests in a message that opens a turn.
 func (s *step) opening(waiting []*state.Asked) (parts []part) {
 	t := s.task
-	briefed := slices.ContainsFunc(t.Requests[0].Receipts, func(r state.Receipt) bool { return r.State == state.Delivered })
 	briefFollows := len(waiting) > 0 && waiting[0].Verb == ""
 	switch {
 	case s.live.opened && t.Unfinished:
@@ -76,7 +75,7 @@ func (s *step) opening(waiting []*state.Asked) (parts []part) {
 		}) {
 			parts = append(parts, part{"task.handoff.steer", prompts.Values{"from": author(steer), "text": steer.Text}})
 		}
-	case !briefed: // it was stopped, or failed, before it began
+	case !s.briefed(): // it was stopped, or failed, before it began
 		parts = s.brief()
 	case t.Unfinished && !slices.ContainsFunc(waiting, func(a *state.Asked) bool { return a.Verb == state.Resume || a.Verb == state.Switch }):
 		parts = []part{{prompt: "task.resume"}}
@@ -100,8 +99,18 @@ func (s *step) partsOf(asked *state.Asked) (parts []part) {
 	case state.Answer:
 		return append(parts, part{"task.answer", words})
 	default:
-		return []part{{prompt: "task.resume"}}
 	}
+	if !s.briefed() && !s.live.opened { // the brief says it all
+		return nil
+	}
+	return []part{{prompt: "task.resume"}}
+}
+
+// briefed reports whether the agent has ever had its brief.
+func (s *step) briefed() bool {
+	return slices.ContainsFunc(s.task.Requests, func(a state.Asked) bool {
+		return (a.Verb == "" || a.Instructs()) && (a.Receipt().State == state.Acknowledged || a.Receipt().State == state.NotAcknowledged)
+	})
 }
 
 func (s *step) brief() []part {

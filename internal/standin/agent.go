@@ -11,6 +11,7 @@
 //	@fail CAUSE TIME  fail the turn; a usage limit lifts after TIME
 //	@die TEXT         exit abnormally
 //	@more FILE        once the file exists, begin a turn unasked
+//	@once LINE        obey @LINE, unless the task has obeyed one such
 //	@always LINE      obey @LINE at the start of every later turn, in any run
 package standin
 
@@ -93,6 +94,10 @@ func obey(turn *fake.Turn, order string) {
 			run.Emit(harness.Text{Text: "there was more"})
 			run.Emit(harness.TurnEnded{})
 		}()
+	case "once":
+		if os.Mkdir(filepath.Join(run.Spec.State, "once"), 0o700) == nil {
+			obey(turn, rest)
+		}
 	case "always":
 		_ = os.WriteFile(filepath.Join(run.Spec.State, "always"), []byte("@"+rest), 0o600)
 	}
