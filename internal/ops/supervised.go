@@ -22,6 +22,9 @@ type Supervised struct {
 	Worktree    string
 	// Prompts are the run's own.
 	Prompts prompts.Set
+	// Role is the task's, and Task its id. A lead's name is not that of its task.
+	Role state.Role
+	Task string
 	// State signs what the agent says, as part of this run.
 	State func(context.Context, state.Statement) error
 }
@@ -74,6 +77,7 @@ type AskLeadInput struct {
 	Question       string   `json:"question"`
 	Options        []string `json:"options,omitempty"`
 	Recommendation string   `json:"recommendation,omitempty"`
+	Irreversible   bool     `json:"irreversible,omitempty"`
 }
 
 // AskLead is for a supervised agent. The answer comes as a later message.
@@ -81,7 +85,7 @@ func (s *Session) AskLead(ctx context.Context, in AskLeadInput) (Nothing, error)
 	if s.Supervised == nil {
 		return Nothing{}, errNotSupervised
 	}
-	return Nothing{}, s.state(ctx, state.Statement{Result: state.Asks, Text: in.Question, Options: in.Options, Recommendation: in.Recommendation})
+	return Nothing{}, s.state(ctx, state.Statement{Result: state.Asks, Text: in.Question, Options: in.Options, Recommendation: in.Recommendation, Irreversible: in.Irreversible})
 }
 
 // Nothing is the result of a verb that has none.

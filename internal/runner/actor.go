@@ -215,6 +215,9 @@ func (a *actor) survey() world {
 		now: time.Now(), attempt: proctree.NewMark(), machine: home.Machine(), slot: a.ask(a, a.demand), lead: a.lead(), mail: a.inbox,
 		timing: timing{retry: settings.Duration(home.AgentRetry), stall: settings.Duration(home.AgentStall), remind: remind},
 	}
+	if slices.ContainsFunc(a.task.Requests, func(asked state.Asked) bool { return asked.Term != "" && !asked.Settled }) {
+		w.office = state.OfficeOf(a.ledger.About(state.Lead))
+	}
 	if a.task.Attempt == "" && a.task.Open() {
 		w.blocker, w.doom = a.obstacles()
 	}
@@ -230,6 +233,9 @@ func (a *actor) survey() world {
 func (a *actor) obstacles() (blocker, doom string) {
 	if err := tasks.CheckPrivate(a.ledger); err != nil {
 		return "", err.Error()
+	}
+	if roleOf(a.task).instructions == "" {
+		return "", "the node of " + home.Machine() + " is too old for its role"
 	}
 	if known, err := a.ledger.Roster(); err == nil && a.task.Requests[0].Device != a.device && known.Device(a.task.Requests[0].Device) == nil {
 		return "", "the machine that asked for it has been removed"

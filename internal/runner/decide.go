@@ -58,6 +58,8 @@ type world struct {
 	// lead is the agent that takes the task's questions, or "" for a person.
 	lead string
 	mail mailbox
+	// office is the fleet's lead, for a task that one has asked something of.
+	office state.Office
 }
 
 type timing struct {

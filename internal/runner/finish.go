@@ -82,6 +82,8 @@ func (s *step) judge(said state.Statement, w work) (state.Phase, string) {
 		loose = fmt.Sprintf("%d changed, not committed: %s", count, strings.Join(w.uncommitted[:min(count, 5)], ", "))
 	}
 	switch {
+	case roleOf(t).resident:
+		return state.Idle, ""
 	case said.Result == state.GaveUp:
 		return state.Failed, "it gave up: " + said.Text
 	case t.Spawn.Kind == state.Review && t.Result != state.Approve && t.Result != state.Block:

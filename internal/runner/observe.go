@@ -128,7 +128,7 @@ func (s *step) hearQuestions() {
 		if said := &s.task.Statements[i]; !said.Settled && said.Result == state.Asks {
 			s.settleStatement(said)
 			if !s.task.State.Closed() && said.Attempt == s.task.Attempt {
-				s.need(state.Need{ID: said.ID, Kind: state.Question, Text: said.Text, Options: said.Options, Recommendation: said.Recommendation, Of: s.lead})
+				s.need(state.Need{ID: said.ID, Kind: state.Question, Text: said.Text, Options: said.Options, Recommendation: said.Recommendation, Irreversible: said.Irreversible, Of: s.lead})
 			}
 		}
 	}

@@ -32,7 +32,7 @@ type post struct {
 
 // lead returns the agent that gave the task, if it has an inbox.
 func (a *actor) lead() string {
-	if spawn := a.task.Requests[0]; !spawn.FromPerson && a.ledger.Fleet.HasAgent(spawn.By) {
+	if spawn := a.task.Requests[0]; !spawn.FromPerson && (spawn.Term != "" || a.ledger.Fleet.HasAgent(spawn.By)) {
 		return spawn.By
 	}
 	return ""
@@ -107,7 +107,7 @@ func (a *actor) keepInTouch() {
 func (a *actor) updateCard() (err error) {
 	const heartbeat = fleetfs.Silence / 3
 	fleet, t := a.ledger.Fleet, a.task
-	if !a.current {
+	if !a.current || t.Spawn.Role != "" {
 		return nil
 	}
 	if a.agent == nil || !fleet.HasAgent(a.name) {
@@ -145,7 +145,7 @@ func (a *actor) mailReports() (err error) {
 		}
 		var to []string
 		for _, id := range report.For {
-			if asked := a.task.Request(id); asked != nil && !asked.FromPerson {
+			if asked := a.task.Request(id); asked != nil && !asked.FromPerson && asked.Term == "" && a.task.Spawn.Role == "" {
 				to = append(to, asked.By)
 			}
 		}
@@ -154,7 +154,7 @@ func (a *actor) mailReports() (err error) {
 		err = errors.Join(err, a.mail(report.ID, to, protocol.Note, subject, a.render("report.mail", values)))
 	}
 	for _, need := range a.task.Needs {
-		if isQuestion(need) && need.Of != "" && !a.posted[need.ID] {
+		if isQuestion(need) && need.Of != "" && a.task.Spawn.Term == "" && !a.posted[need.ID] {
 			values := prompts.Values{"id": need.ID, "text": need.Text, "options": cmp.Or(strings.Join(need.Options, " | "), "none given"), "recommendation": cmp.Or(need.Recommendation, "none")}
 			err = errors.Join(err, a.mail(need.ID, []string{need.Of}, protocol.Question, a.name+" has a question", a.render("need.mail", values)))
 		}

@@ -26,7 +26,7 @@ func (s *site) prepare(ctx context.Context, settings home.Settings, share int, t
 		spec.Confine, err = s.policy(ctx, settings)
 		confined <- err
 	}()
-	result, err := s.build(ctx)
+	result, err := s.furnish(ctx)
 	if err == nil {
 		tell(result)
 	}
@@ -55,7 +55,7 @@ func (s *site) policy(ctx context.Context, settings home.Settings) (*confine.Pol
 	}
 	policy.Dir, policy.Temp = s.files.Path(workDir), s.temp()
 	policy.Read, policy.Hide = append(policy.Read, s.files.Path(storeDir)), append(policy.Hide, s.ledger.Fleet.Path(fleetfs.SigningDir))
-	if config := originOf(s.repo).ConfigFile(ctx); config != "" {
+	if config := originOf(s.repo).ConfigFile(ctx); config != "" && s.repo.Path != "" {
 		policy.Hide = append(policy.Hide, config)
 	}
 	if fleet := s.ledger.Fleet.Dir(); s.task.Spawn.Kind == state.Write {

@@ -43,6 +43,10 @@ func (s *step) handle(position int, asked *state.Asked) bool {
 	overtaken := func(by func(state.Asked) bool) bool {
 		return slices.ContainsFunc(s.task.Requests[position+1:], func(later state.Asked) bool { return later.Settled && by(later) })
 	}
+	if s.office.Refuses(asked.ID, asked.Term) {
+		s.refuseStale(asked)
+		return true
+	}
 	switch asked.Verb {
 	case "":
 	case state.Steer, state.Resume, state.Switch:
@@ -65,6 +69,15 @@ func (s *step) handle(position int, asked *state.Asked) bool {
 	return true
 }
 
+// refuseStale turns down what a lead asked after it was replaced.
+func (s *step) refuseStale(asked *state.Asked) {
+	if !asked.Owed() {
+		s.receipt(asked, state.Undelivered, state.StaleLead)
+	} else if s.refuse(asked, state.Undelivered, state.StaleLead); asked.Verb == "" {
+		s.rest(state.Failed, state.StaleLead)
+	}
+}
+
 // refuse ends an instruction that the agent will never see.
 func (s *step) refuse(asked *state.Asked, delivery state.Delivery, why string) {
 	outcome := state.NeverRun
@@ -85,7 +98,7 @@ func (s *step) instruct(asked *state.Asked) bool {
 		s.refuse(asked, state.Expired, "it reached "+s.machine+" too late")
 	case t.Cleaned || t.Rival:
 		s.refuse(asked, state.Undelivered, "the task is gone")
-	case asked.Verb == state.Steer && t.Attempt == "":
+	case asked.Verb == state.Steer && t.Attempt == "" && asked.Wake == nil:
 		s.refuse(asked, state.Undelivered, "the task has not started")
 	case asked.Verb == state.Switch && !s.endProcess():
 		return false
@@ -193,7 +206,7 @@ func (s *step) answer(asked *state.Asked) {
 	case i < 0:
 		s.receipt(asked, state.Undelivered, "the task no longer waits for that answer")
 		return
-	case !asked.FromPerson && t.Needs[i].Of != asked.By:
+	case !asked.FromPerson && t.Needs[i].Of != asked.By && !t.Needs[i].AutoPilotMay(*asked):
 		s.receipt(asked, state.Undelivered, "only a person can answer that")
 		return
 	case t.Needs[i].Blocks:

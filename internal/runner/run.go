@@ -74,14 +74,15 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	}
 	defer closeTools()
 	spec.Resume, spec.Kind, spec.Model, spec.Effort = r.task.Session, harness.Kind(r.task.Spawn.Kind), r.task.Model, r.task.Effort
-	spec.Instructions = r.words.Render("task.system", prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
+	spec.Abilities = roleOf(r.task).abilities
+	spec.Instructions = r.words.Render(roleOf(r.task).instructions, prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
 	if r.tool, err = driver.Start(runCtx, spec); err != nil {
 		r.tool = nil
 		return err
 	}
 	defer context.AfterFunc(runCtx, func() { a.warn("cannot stop its tool", r.tool.Stop()) })()
 	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
-	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: "instructions", Prompts: []string{"task.system"}, Text: spec.Instructions}))
+	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: "instructions", Prompts: []string{roleOf(r.task).instructions}, Text: spec.Instructions}))
 	r.tell(started{r.tool.Conversation()})
 	for e := range r.tool.Events() {
 		if exit, ok := e.(harness.Exited); ok {

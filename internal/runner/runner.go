@@ -183,6 +183,9 @@ func (r *Runner) currentSettings() home.Settings {
 
 // ask states an actor's demand, and returns whether it has a slot.
 func (r *Runner) ask(a *actor, wanted demand) bool {
+	if roleOf(a.snapshot().task).resident {
+		return true
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if a.bid.demand != wanted {

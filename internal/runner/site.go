@@ -43,7 +43,7 @@ type site struct {
 }
 
 func (a *actor) openSite(task *state.Task) (*site, error) {
-	repo, err := repos.Find(a.home, task.Spawn.Repo)
+	repo, err := findRepo(a.home, task)
 	return &site{
 		actor: a, task: task, repo: repo, start: task.Base, published: cmp.Or(task.Head, task.Base),
 		tree: git.Worktree{Origin: originOf(repo), Path: a.files.Path(workDir), Store: a.files.Path(storeDir), Branch: task.Branch},

@@ -13,6 +13,12 @@ const Lead = "lead"
 // AutoPilot is the author of what is answered in the person's stead.
 const AutoPilot = "auto-pilot"
 
+// AutoPilotMay reports whether an answer is auto-pilot's, to a need that it may
+// settle. A permission is never one.
+func (n Need) AutoPilotMay(answer Asked) bool {
+	return answer.By == AutoPilot && answer.Term != "" && (n.Kind == Question || n.Kind == Plan) && !n.Irreversible
+}
+
 // A Role sets a task apart from an ordinary worker. The node fixes it at the start.
 type Role string
 

@@ -105,6 +105,8 @@ type Need struct {
 	Text           string   `json:"text"`
 	Options        []string `json:"options,omitempty"`
 	Recommendation string   `json:"recommendation,omitempty"`
+	// Irreversible is the agent's word that what it asks about cannot be undone.
+	Irreversible bool `json:"irreversible,omitempty"`
 	// Of is the agent that was asked, or "" for a person.
 	Of string `json:"of,omitempty"`
 	// Blocks means that a tool call is held open for the answer.

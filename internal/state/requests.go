@@ -49,6 +49,10 @@ type Spawn struct {
 	Key        string `json:"key,omitempty"` // a hash of the retry key
 	// Guidance names the latest changes to prompts, memory and skills, for which the host waits.
 	Guidance string `json:"guidance,omitempty"`
+	// Term is that of the lead that asked, if one did.
+	Term Term `json:"term,omitempty"`
+	// Conversation is for a lead's own task: the term in which it began.
+	Conversation Term `json:"conversation,omitempty"`
 	Job
 }
 
@@ -67,6 +71,11 @@ type Job struct {
 	Commit string `json:"commit,omitempty"`
 	// Brief, if set, is the id of the prompt that frames Prompt.
 	Brief string `json:"brief,omitempty"`
+	Role  Role   `json:"role,omitempty"`
+	// Order is the lead's order that the task is part of.
+	Order string `json:"part_of,omitempty"`
+	// NoTrain keeps its branch from boarding by itself.
+	NoTrain bool `json:"no_train,omitempty"`
 }
 
 // RecordKind names the record.
@@ -99,7 +108,9 @@ type Request struct {
 	Now      bool   `json:"now,omitempty"`
 	WhenDone bool   `json:"when_done,omitempty"`
 	// Allow grants what a need asks, or lets a clean-up discard work.
-	Allow bool `json:"allow,omitempty"`
+	Allow bool  `json:"allow,omitempty"`
+	Term  Term  `json:"term,omitempty"` // that of the lead that asks, if one does
+	Wake  *Wake `json:"wake,omitempty"` // for a lead's own task
 	// Choices answer a tool's questions, one each.
 	Choices []string           `json:"choices,omitempty"`
 	Expires protocol.Timestamp `json:"expires,omitempty"`
@@ -144,6 +155,7 @@ type Statement struct {
 	Findings       []Finding `json:"findings,omitempty"`
 	Options        []string  `json:"options,omitempty"`
 	Recommendation string    `json:"recommendation,omitempty"`
+	Irreversible   bool      `json:"irreversible,omitempty"`
 }
 
 // RecordKind names the record.

@@ -141,7 +141,9 @@ func tasksNamed(name string, entries []Entry) (tasks []*Task) {
 	for entry, spawn := range Each[Spawn](entries) {
 		tasks = append(tasks, newTask(name, entry, spawn, entries))
 	}
-	slices.SortStableFunc(tasks, func(a, b *Task) int { return cmp.Compare(a.Spawn.Generation, b.Spawn.Generation) })
+	slices.SortStableFunc(tasks, func(a, b *Task) int { // of two rivals, a later lead's comes first
+		return cmp.Or(cmp.Compare(a.Spawn.Generation, b.Spawn.Generation), cmp.Compare(b.Spawn.Term, a.Spawn.Term))
+	})
 	for i := 1; i < len(tasks); i++ {
 		tasks[i].Rival = tasks[i].Spawn.Generation == tasks[i-1].Spawn.Generation
 	}
@@ -153,7 +155,7 @@ func newTask(name string, origin Entry, spawn Spawn, entries []Entry) *Task {
 	add := func(entry Entry, request Request) {
 		task.Requests = append(task.Requests, Asked{ID: entry.ID, By: entry.By, Device: entry.Device, Created: entry.Created, Request: request})
 	}
-	add(origin, Request{Task: task.ID, FromPerson: spawn.FromPerson})
+	add(origin, Request{Task: task.ID, FromPerson: spawn.FromPerson, Term: spawn.Term})
 	for entry, request := range Each[Request](entries) {
 		if request.Task == task.ID && request.Order > 0 && request.Verb != "" {
 			add(entry, request)

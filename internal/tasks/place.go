@@ -73,6 +73,14 @@ func CheckPrivate(l *ledger.Ledger) error {
 	return nil
 }
 
+// Place returns the machine and the profile that an order would get now.
+func Place(l *ledger.Ledger, order Order) (host Host, profile state.Profile, err error) {
+	if order.Job, err = complete(order.Job); err != nil {
+		return host, profile, err
+	}
+	return place(l, order, state.Tasks(l.Entries(state.TaskPrefix)))
+}
+
 // place picks, of the machines that fit, one that is online and has most room.
 func place(l *ledger.Ledger, order Order, open []*state.Task) (Host, state.Profile, error) {
 	hosts, err := Hosts(l)
@@ -125,7 +133,7 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 		has          func(Host) bool
 	}{
 		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.answersTo(on) }},
-		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return slices.Contains(h.Repos, repo) }},
+		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return repo == "" || slices.Contains(h.Repos, repo) }},
 		{"tool", profile.Tool, Host.toolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
 		{"model", profile.Model, func(h Host) []string { return h.models(profile.Tool) }, func(h Host) bool { return h.offers(profile) }},
 	} {

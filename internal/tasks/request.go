@@ -53,7 +53,7 @@ func Ask(l *ledger.Ledger, author Author, name string, request state.Request, ke
 		if err := check(l, task, &request); err != nil {
 			return err
 		}
-		request.Task, request.Order, request.FromPerson = task.ID, task.NextOrder(), author.Person
+		request.Task, request.Order, request.FromPerson, request.Term = task.ID, task.NextOrder(), author.Person, author.Term
 		entry, err := l.Write(ledger.Draft{Subject: state.TaskSubject(name), By: author.Name, Payload: request, ID: id})
 		if err != nil {
 			return err

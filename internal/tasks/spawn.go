@@ -25,6 +25,8 @@ type Author struct {
 	Person bool
 	// MostOpen caps the author's open tasks. 0 is no cap.
 	MostOpen int
+	// Term is set for a lead.
+	Term state.Term
 }
 
 // Person is a person, at any of their machines.
@@ -64,7 +66,7 @@ func Spawn(l *ledger.Ledger, author Author, order Order) (task *state.Task, repe
 		}
 		spawn := state.Spawn{
 			FromPerson: author.Person, Host: host.Device, Machine: host.Name, Job: order.Job,
-			Key: ledger.KeyID(author.Name, order.Key),
+			Key: ledger.KeyID(author.Name, order.Key), Term: author.Term,
 		}
 		if spawn.Profile = profile; len(earlier) > 0 {
 			spawn.Generation = earlier[len(earlier)-1].Spawn.Generation + 1
@@ -136,6 +138,11 @@ func sameOrder(task *state.Task, order Order) bool {
 func admit(l *ledger.Ledger, author Author, order Order, open []*state.Task) error {
 	if _, err := l.Fleet.Card(order.Name); err == nil && l.Task(order.Name) == nil {
 		return fmt.Errorf("an agent has joined as %s: pick another name", order.Name)
+	}
+	if order.Name == state.Lead || l.Count(state.OrderPrefix+order.Name) > 0 {
+		return fmt.Errorf("`fleet steer %s` reaches the lead: pick another name", order.Name)
+	} else if order.Repo == "" && order.Role == "" {
+		return errors.New("the task needs a repository")
 	}
 	for _, name := range order.After {
 		if name == order.Name {

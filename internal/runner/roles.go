@@ -1,0 +1,47 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"slices"
+
+	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// A role is how a task differs from a worker. One that has a role has no card
+// and no mail of its own, and need have no repository.
+type role struct {
+	instructions string // the id of a prompt
+	abilities    []harness.Ability
+	// resident means that it takes no slot, and waits for its next turn after each.
+	resident bool
+}
+
+var roles = map[state.Role]role{
+	"":                 {instructions: "task.system"},
+	state.LeadRole:     {instructions: "lead.start", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
+	state.OperatorRole: {instructions: "lead.start.operator", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
+}
+
+func roleOf(task *state.Task) role { return roles[task.Spawn.Role] }
+
+// findRepo returns a task's repository. A task that has none runs unconfined only
+// where nothing can be confined, and the owner has agreed to that for some other.
+func findRepo(home string, task *state.Task) (repos.Repo, error) {
+	if task.Spawn.Repo != "" || task.Spawn.Role == "" {
+		return repos.Find(home, task.Spawn.Repo)
+	}
+	list, err := repos.List(home)
+	return repos.Repo{Unconfined: slices.ContainsFunc(list, func(r repos.Repo) bool { return r.Unconfined }) && confine.Check() != nil}, err
+}
+
+// furnish builds the worktree, or an empty directory for a task with no repository.
+func (s *site) furnish(ctx context.Context) (prepared, error) {
+	if s.repo.Path == "" {
+		return prepared{worktree: s.tree.Path}, os.MkdirAll(s.tree.Path, 0o700)
+	}
+	return s.build(ctx)
+}
