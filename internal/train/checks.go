@@ -1,0 +1,112 @@
+package train
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/train/plan"
+)
+
+// checked is what a check of a commit has reported.
+type checked struct {
+	Result
+	commit string
+}
+
+// A trial is one of the planner's runs.
+type trial struct {
+	checked
+	began  time.Time
+	cancel func()
+}
+
+type report struct {
+	run int
+	Result
+}
+
+func (t *Train) start(stack plan.Stack) {
+	request := Trial{Commit: stack.Tip(), Settings: t.rules, Merging: t.merging(), Again: t.plan.Fails(stack.Tip()) > 0}
+	if t.merging() && len(stack.Cars) > 0 {
+		if c := t.find(stack.Cars[len(stack.Cars)-1].Change); c != nil {
+			request.Branch, request.Head = c.Branch, c.patch.Head
+		}
+	}
+	run := t.plan.Start(stack)
+	t.trials[run] = &trial{checked{Result{Outcome: plan.Running}, stack.Tip()}, t.Now(), t.Checker.Start(request, func(result Result) {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.reports = append(t.reports, report{run, result})
+		if result.Outcome != plan.Running {
+			t.Wake()
+		}
+	})}
+}
+
+// cancel stops the running checks that are unwanted.
+func (t *Train) cancel(unwanted func(plan.Run) bool) {
+	for _, run := range slices.Clone(t.plan.Runs) {
+		if run.Outcome == plan.Running && unwanted(run) {
+			t.trials[run.ID].cancel()
+			t.plan.Cancel(run.ID)
+		}
+	}
+}
+
+// collect tells the planner what the checks have reported. It returns why one
+// of them could not run.
+func (t *Train) collect() (trouble error) {
+	t.mu.Lock()
+	reports := t.reports
+	t.reports = nil
+	t.mu.Unlock()
+	for _, report := range reports {
+		i := slices.IndexFunc(t.plan.Runs, func(run plan.Run) bool { return run.ID == report.run && run.Outcome == plan.Running })
+		if i < 0 {
+			continue
+		}
+		run, trial := t.plan.Runs[i], t.trials[report.run]
+		var last *change
+		if len(run.Cars) > 0 {
+			last = t.find(run.Cars[len(run.Cars)-1].Change)
+		}
+		if trial.Result = report.Result; report.Err != nil {
+			t.plan.Cancel(run.ID)
+			trouble = errors.Join(trouble, t.couldNotCheck(last, report.Err))
+		} else if report.Outcome != plan.Running {
+			t.plan.End(run.ID, report.Outcome)
+			t.troubles, t.setback = 0, backoff{}
+		}
+		if report.Outcome == plan.Red && last != nil {
+			last.failure = trial.checked
+		}
+	}
+	maps.DeleteFunc(t.trials, func(id int, _ *trial) bool {
+		return !slices.ContainsFunc(t.plan.Runs, func(run plan.Run) bool { return run.ID == id })
+	})
+	return trouble
+}
+
+// couldNotCheck keeps trouble with one change's own branch from the others.
+func (t *Train) couldNotCheck(c *change, err error) error {
+	if refusal, ok := errors.AsType[*Refusal](err); ok && c != nil {
+		t.park(c, refusal)
+		return nil
+	} else if errors.Is(err, ErrMoved) && c != nil {
+		return t.reject(c, state.Dropped, "the branch has changed since it boarded: add it again")
+	}
+	return err
+}
+
+// outcome returns the latest finished check of a commit.
+func (t *Train) outcome(commit string) checked {
+	for _, run := range slices.Backward(t.plan.Runs) {
+		if run.Outcome != plan.Running && run.Tip() == commit {
+			return t.trials[run.ID].checked
+		}
+	}
+	return checked{}
+}

@@ -1,0 +1,133 @@
+package yard
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/git"
+)
+
+// A call is how to run one git command.
+type call struct {
+	dir, stdin string
+	env        []string
+}
+
+// A failure is a git command that did not succeed.
+type failure struct {
+	err    error
+	stderr string
+}
+
+func (f *failure) Error() string { return fmt.Sprintf("git: %v: %s", f.err, f.stderr) }
+func (f *failure) Unwrap() error { return f.err }
+
+// saidNo reports whether git ended with 1, which is how many commands say no.
+func saidNo(err error) bool {
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
+}
+
+// run returns the output without its last newline, even if the command fails.
+func (c call) run(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "git", args...)
+	var stderr bytes.Buffer
+	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = c.dir, strings.NewReader(c.stdin), &stderr, time.Second
+	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), namesARepository), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, c.env)
+	output, err := cmd.Output()
+	// An ssh that stays on for its next connection keeps the pipes open.
+	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
+		words := strings.Fields(stderr.String()) // they reach other machines
+		for i, word := range words {
+			if address := strings.Trim(word, `'":`); strings.Contains(address, "://") {
+				words[i] = strings.Replace(word, address, git.WithoutCredentials(address), 1)
+			}
+		}
+		return string(output), &failure{err, strings.Join(words, " ")}
+	}
+	return strings.TrimSuffix(string(output), "\n"), nil
+}
+
+func namesARepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+}
+
+// configure returns the environment that gives git these keys and values.
+func configure(pairs ...string) []string {
+	pairs = append(pairs, "core.hooksPath", os.DevNull, "core.fsync", "committed", "gc.auto", "0", "maintenance.auto", "false")
+	env := []string{"GIT_CONFIG_COUNT=" + strconv.Itoa(len(pairs)/2)}
+	for i := range len(pairs) / 2 {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, pairs[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, pairs[2*i+1]))
+	}
+	return env
+}
+
+// sealed keeps the user's settings from a command that handles unread code: a
+// file's attributes could name one of their filters or merge drivers.
+func sealed() []string {
+	return append(configure("core.attributesFile", os.DevNull, "core.quotePath", "false", "checkout.workers", "0"), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+}
+
+// with prepares a command in the yard's own repository.
+func (y *Yard) with(stdin string, env ...string) call {
+	return call{y.dir, stdin, slices.Concat(sealed(), []string{"GIT_DIR=" + y.gitDir()}, y.committer, env)}
+}
+
+func (y *Yard) git(ctx context.Context, args ...string) (string, error) {
+	return y.with("").run(ctx, args...)
+}
+
+// checkout runs a command in the user's checkout.
+func (y *Yard) checkout(ctx context.Context, args ...string) (string, error) {
+	return call{dir: y.repo.Path}.run(ctx, args...)
+}
+
+// remote runs a command in the yard that reaches the remote, as origin, in the
+// way that the user's checkout would.
+func (y *Yard) remote(ctx context.Context, stdin string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Minute) // a first fetch can be large
+	defer cancel()
+	const keys = `^(credential\.|http\.|url\.|ssh\.|protocol\.|core\.(sshcommand|askpass|gitproxy)$|remote\..*\.(url|pushurl|proxy|uploadpack|receivepack)$)`
+	theirs, err := y.checkout(ctx, "config", "--null", "--get-regexp", keys)
+	if err != nil && !saidNo(err) {
+		return "", err
+	}
+	inYard := "GIT_DIR=" + y.gitDir()
+	ours, _ := call{env: append(configure(), inYard)}.run(ctx, "config", "--null", "--get-regexp", keys)
+	shared := strings.Split(ours, "\x00")
+	pairs := []string{"http.lowSpeedLimit", "1", "http.lowSpeedTime", "120"}
+	for entry := range strings.SplitSeq(theirs, "\x00") {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if i := slices.Index(shared, entry); i >= 0 {
+			shared = slices.Delete(shared, i, i+1)
+		} else if setting, ok := strings.CutPrefix(key, "remote."+y.repo.Remote+"."); ok {
+			pairs = append(pairs, "remote.origin."+setting, value)
+		} else if !hasValue {
+			pairs = append(pairs, key, "true")
+		} else if !strings.HasPrefix(key, "remote.") {
+			pairs = append(pairs, key, value)
+		}
+	}
+	if y.repo.Remote == "" {
+		pairs = append(pairs, "remote.origin.url", y.repo.Path, "remote.origin.receivepack", "git -c receive.denyCurrentBranch=refuse receive-pack")
+	}
+	// A remote may be a path relative to the checkout.
+	return call{y.repo.Path, stdin, append(configure(pairs...), inYard)}.run(ctx, args...)
+}
+
+// Address returns the remote's address, as the user wrote it.
+func (y *Yard) Address(ctx context.Context) (string, error) {
+	if y.repo.Remote == "" {
+		return "", errors.New("the repository has no remote")
+	}
+	return y.checkout(ctx, "config", "remote."+y.repo.Remote+".url")
+}
