@@ -64,7 +64,7 @@ func (a *app) pairCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&in.Merge, "merge", "", "with a guest's code: share your own fleet `TOPIC` too, which has the name of theirs")
-	cmd.Flags().Var(&timeout, "timeout", "give up when nothing has happened for this long (default 30s)")
+	cmd.Flags().Var(&timeout, "timeout", "give up when nothing has happened for this long (default 30s; 2m across the internet)")
 	return cmd
 }
 

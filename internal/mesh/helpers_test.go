@@ -77,7 +77,9 @@ func names(m nodetest.Machine) string {
 func files(m nodetest.Machine, topic string) (paths []string) {
 	_ = fs.WalkDir(os.DirFS(m.Path(topic)), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
+		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
+			return err
 		case strings.HasPrefix(path, ".st") || path == ".fleet-local":
 			if entry.IsDir() {
 				return fs.SkipDir

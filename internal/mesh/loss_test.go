@@ -55,6 +55,14 @@ func TestALostCopyDeletesNothingElsewhere(t *testing.T) {
 			reinit(m)
 			m.Start()
 		},
+		"the index is deleted under the node": func(t *testing.T, m nodetest.Machine) {
+			testbin.Eventually(t, "it is gone", func() bool { return os.RemoveAll(m.Home.Path("index")) == nil })
+			testbin.Eventually(t, "there is a new one", func() bool {
+				m.Fleet("up")
+				_, err := os.Stat(m.Home.Path("index", "CURRENT"))
+				return err == nil
+			})
+		},
 		"the index is deleted": func(_ *testing.T, m nodetest.Machine) {
 			m.Kill()
 			m.Must(errors.Join(os.RemoveAll(m.Home.Path("index")), os.Remove(m.Path("shop/context/keeper--7.md"))))

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/nodetest"
@@ -78,6 +79,20 @@ func TestForegroundEndsOnASignal(t *testing.T) {
 	m.Must(node.Start())
 	testbin.Eventually(t, "the node is up", func() bool { return m.Home.ReadStatus().PID == node.Process.Pid })
 	m.Must(node.Process.Signal(os.Interrupt))
+	m.Must(node.Wait())
+}
+
+func TestANodeStopsWhenItsHomeIsDeleted(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("open files cannot be deleted")
+	}
+	m := nodetest.New(t, "desk")
+	node := m.Command("up", "--foreground", "--listen", "127.0.0.1:0")
+	m.Must(node.Start())
+	testbin.Eventually(t, "the node is up", func() bool { return m.Home.ReadStatus().Running })
+	testbin.Eventually(t, "the home is deleted", func() bool { return os.RemoveAll(string(m.Home)) == nil })
+	defer time.AfterFunc(time.Minute, func() { _ = node.Process.Kill() }).Stop()
 	m.Must(node.Wait())
 }
 

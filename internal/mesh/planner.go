@@ -73,6 +73,9 @@ func (m *Mesh) watchForFleets(watcher *fsnotify.Watcher) {
 // reconcile brings the engine in line with the roster, the root and the
 // settings. The mesh is locked. What fails is reported, and tried again.
 func (m *Mesh) reconcile() {
+	if _, err := os.Stat(m.home.LockFile()); err != nil {
+		return // the home has been deleted, and the node is about to stop
+	}
 	m.problems = nil
 	if settings, err := home.Load(); err != nil {
 		m.trouble("settings", err, "mend the file; until then the node keeps the settings that it had")

@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/thejerf/suture/v4"
 	"gopkg.in/natefinch/lumberjack.v2"
 
@@ -53,6 +52,7 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
+	go stopIfEvicted(ctx, lock, stop)
 	server := control.NewServer(home)
 	machines.Handle(server)
 	control.Stop.Handle(server, func(context.Context, control.Nothing, func(string)) (control.Nothing, error) {
@@ -112,21 +112,6 @@ func (c contained) Serve(ctx context.Context) error {
 }
 
 func (c contained) String() string { return fmt.Sprint(c.Service) }
-
-func lockHome(ctx context.Context, home control.Home) (*flock.Flock, error) {
-	if err := home.Prepare(); err != nil {
-		return nil, err
-	}
-	// A command that looks whether the node runs holds the lock for an instant.
-	ctx, cancel := context.WithTimeout(ctx, 500*time.Millisecond)
-	defer cancel()
-	lock := flock.New(home.LockFile())
-	_, err := lock.TryLockContext(ctx, 2*time.Millisecond)
-	if errors.Is(err, context.DeadlineExceeded) {
-		return nil, ErrRunning
-	}
-	return lock, err
-}
 
 func newLog(file, console io.Writer) *slog.Logger {
 	handlers := []slog.Handler{slog.NewJSONHandler(file, nil)}

@@ -33,9 +33,12 @@ func New(t testing.TB, name string) Machine {
 			t.Error(err)
 			m.Kill()
 		}
+		crashes, _ := os.ReadFile(m.Home.Path("logs", "fleetd.stderr"))
+		if strings.Contains(strings.ToLower(string(crashes)), "goroutine ") {
+			t.Errorf("the node of %s crashed", name)
+		}
 		if t.Failed() {
 			log, _ := os.ReadFile(m.Home.LogFile())
-			crashes, _ := os.ReadFile(m.Home.Path("logs", "fleetd.stderr"))
 			t.Logf("the log of %s:\n%s%.6000s", name, log[max(0, len(log)-6000):], crashes)
 		}
 	})

@@ -17,7 +17,8 @@ import (
 const (
 	DefaultInviteTime = 15 * time.Minute
 	longestInviteTime = 7 * 24 * time.Hour
-	DefaultPairTime   = 30 * time.Second
+	defaultPairTime   = 30 * time.Second
+	relayedPairTime   = 2 * time.Minute // finding a relay and announcing it takes a while
 )
 
 // InviteInput describes an invitation.
@@ -65,7 +66,10 @@ func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress fun
 	if late := time.Since(code.Expires); late > 0 {
 		return control.Paired{}, fmt.Errorf("the code expired %v ago, by this machine's clock: get a new one from `fleet invite`", late.Round(time.Second))
 	}
-	in.Timeout = cmp.Or(in.Timeout, DefaultPairTime)
+	if code.Internet {
+		in.Timeout = cmp.Or(in.Timeout, relayedPairTime)
+	}
+	in.Timeout = cmp.Or(in.Timeout, defaultPairTime)
 	return ask(ctx, s, control.Pair, in, progress)
 }
 

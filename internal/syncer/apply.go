@@ -18,11 +18,17 @@ type applied struct {
 }
 
 func (s *session) apply(plan Plan) {
+	if isMissing(filepath.Join(s.Index, "CURRENT")) {
+		s.fail(errors.New("the index was deleted"))
+	}
+	if s.ctx.Err() != nil {
+		return
+	}
 	markers := map[string]string{}
 	var strange []Folder
 	for _, folder := range plan.Folders {
 		marker, starting := s.index.marker(folder.ID), s.applied.markers[folder.ID] == ""
-		if marker == "" || isMissing(filepath.Join(folder.Path, marker)) || starting && s.index.isEmptied(folder) {
+		if marker == "" || isMissing(filepath.Join(folder.Path, marker)) || starting && !s.index.resume(s.ctx, folder) {
 			strange = append(strange, folder)
 		} else {
 			markers[folder.ID] = marker

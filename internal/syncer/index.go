@@ -8,7 +8,6 @@ import (
 
 	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/events"
-	"github.com/syncthing/syncthing/lib/protocol"
 
 	"github.com/fleetfs/fleet/internal/syncer/workaround"
 )
@@ -53,35 +52,6 @@ func (i *index) close(clean bool) error {
 func (i *index) marker(folder string) string {
 	marker, _, _ := i.markers.String("marker/" + folder)
 	return marker
-}
-
-// isEmptied reports whether a folder that is not running has lost files, and
-// has none left as it was indexed.
-func (i *index) isEmptied(folder Folder) (emptied bool) {
-	files, err := db.NewFileSet(folder.ID, i.Lowlevel)
-	if err != nil {
-		return false
-	}
-	snapshot, err := files.Snapshot()
-	if err != nil {
-		return false
-	}
-	defer snapshot.Release()
-	snapshot.WithHaveTruncated(protocol.LocalDeviceID, func(known protocol.FileInfo) bool {
-		if known.Type != protocol.FileInfoTypeFile || known.IsDeleted() || known.IsInvalid() {
-			return true
-		}
-		info, err := os.Lstat(filepath.Join(folder.Path, known.Name))
-		intact := err == nil && isAsIndexed(info, known)
-		emptied = !intact && (emptied || err != nil)
-		return !intact
-	})
-	return emptied
-}
-
-func isAsIndexed(info os.FileInfo, known protocol.FileInfo) bool {
-	return info.Mode().IsRegular() && known.Type == protocol.FileInfoTypeFile && !known.IsDeleted() &&
-		info.Size() == known.Size && info.ModTime().Equal(known.ModTime())
 }
 
 // reset forgets all of a folder that is not running, and notes its new marker.

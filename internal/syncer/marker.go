@@ -37,7 +37,7 @@ func plantMarker(dir, marker, lock string) error {
 	staged := durable.TempPrefix + protocol.NewID()
 	defer func() { _ = root.RemoveAll(staged) }()
 	file := filepath.Join(staged, filepath.Base(marker))
-	if err := errors.Join(root.Mkdir(staged, 0o755), durable.Create(root, file, []byte(lock+"\n"+dir), 0o644)); err != nil {
+	if err := errors.Join(root.Mkdir(staged, 0o755), durable.Create(root, file, []byte(lock+"\n"+resolved(dir)), 0o644)); err != nil {
 		return err
 	}
 	if err := root.RemoveAll(markerDir); err != nil {
@@ -69,13 +69,17 @@ func isMissing(path string) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
+func resolved(dir string) string {
+	if target, err := filepath.EvalSymlinks(dir); err == nil {
+		return target
+	}
+	return dir
+}
+
 // OtherEngine returns the directory, dir or one above it, that another
 // Syncthing or another running node syncs. It returns "" if there is none.
 func (e *Engine) OtherEngine(dir string) string {
-	if real, err := filepath.EvalSymlinks(dir); err == nil {
-		dir = real
-	}
-	for ; ; dir = filepath.Dir(dir) {
+	for dir = resolved(dir); ; dir = filepath.Dir(dir) {
 		if _, err := os.Lstat(filepath.Join(dir, markerDir)); err == nil && !e.mayTake(dir) {
 			return dir
 		}

@@ -83,6 +83,9 @@ func Machines(w io.Writer, machines []control.Machine) {
 		rows[i] = []string{m.Name, roster.Short(m.Device), online, seen, pending, kind}
 	}
 	Table(w, []string{"NAME", "DEVICE", "ONLINE", "LAST SEEN", "TO SYNC", "KIND"}, rows)
+	if len(machines) > 0 {
+		Printf(w, "\nthis machine's device id is %s\n", Line(machines[0].Device))
+	}
 }
 
 // Added says what to enter in a stock Syncthing.

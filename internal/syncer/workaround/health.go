@@ -29,6 +29,21 @@ func CloseSpares(links []*Link) {
 	}
 }
 
+// Start starts the connection, and only then lets Statistics read it: the two
+// would race.
+func (l *Link) Start() {
+	l.Connection.Start()
+	l.started.Store(true)
+}
+
+// Statistics returns the connection's counters.
+func (l *Link) Statistics() protocol.Statistics {
+	if !l.started.Load() {
+		return protocol.Statistics{}
+	}
+	return l.Connection.Statistics()
+}
+
 // HangUp closes a link, even one that the model has yet to start.
 func (l *Link) HangUp(reason error) {
 	l.Start()

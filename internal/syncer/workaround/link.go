@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/protocol"
@@ -23,6 +24,7 @@ type Folders interface {
 type Link struct {
 	protocol.Connection
 	folders Folders
+	started atomic.Bool
 
 	mutex     sync.Mutex
 	feeds     map[string]*feed
