@@ -73,9 +73,11 @@ func (r *taskRig) occupy(from, to int) {
 }
 
 // steer times a steer from the start of the command to the harness's input.
-func (r *taskRig) steer(name string) trial {
+func (r *taskRig) steer(open int) trial {
+	turn := 0
 	return func() time.Duration {
-		cmd := r.desk.Command("steer", name, "@say noted\n@gate never", "--now", "--wait")
+		turn++
+		cmd := r.desk.Command("steer", fmt.Sprint("open-", turn%open), "@say noted\n@gate never", "--now", "--wait")
 		start := time.Now()
 		check(cmd.Run())
 		time.Sleep(20 * time.Millisecond) // people do not steer in the same instant as the last receipt
@@ -94,7 +96,7 @@ func (b *bench) tasks() {
 	listing := race(b.runs, repeat(func() *exec.Cmd { return r.desk.Command("tasks") }), b.emptyProgram())
 	r.occupy(30, 50)
 	memory := residentMB(r.host.Home.ReadStatus().PID)
-	steers := race(b.runs/2, r.steer("open-0"))[0]
+	steers := race(b.runs/2, r.steer(50))[0]
 
 	table("Supervised agents, across two nodes, with 10,000 closed tasks", "Case", "Result", "Target")
 	row("`tasks`, 30 open", fmt.Sprintf("%s, %s times an empty Go program", ms(listing[0].median()), ratio(listing[0].median(), listing[1].median())), "4 times")

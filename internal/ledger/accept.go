@@ -91,6 +91,19 @@ func (l *Ledger) accept(arrived ...*frame) error {
 	return nil
 }
 
+// Stamp returns a word that changes when a fleet's records do. It reads none.
+func Stamp(fleet *fleetfs.Fleet) (string, error) {
+	names, err := fleet.Names(looseDir)
+	return protocol.DerivedID(names...), err
+}
+
+// HasRefused reports whether the folder holds a record that was not accepted.
+func (l *Ledger) HasRefused() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.refused) > 0
+}
+
 // Until calls look at once, and again after each change to the records or the
 // posts, until it returns true or an error, or ctx ends. It is for a command: a
 // service of the node subscribes to its [Hub].

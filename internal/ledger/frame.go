@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
@@ -53,7 +54,7 @@ func frames(data []byte) iter.Seq[*frame] {
 func (f *frame) entry() state.Entry {
 	if f.parsed == nil {
 		record, _ := protocol.ParseRecord(f.data) // it parsed when it was accepted
-		f.parsed = &state.Entry{Record: record, Subject: f.subject, Device: f.device}
+		f.parsed = &state.Entry{Record: record, Subject: f.subject, Device: f.device, Memo: new(atomic.Pointer[state.Progress])}
 	}
 	return *f.parsed
 }

@@ -101,6 +101,15 @@ type TasksInput struct {
 
 // Tasks lists the open tasks and the latest that ended, or those that are named.
 func (s *Session) Tasks(in TasksInput) ([]Task, error) {
+	if fleet, err := s.Fleet(); err == nil && len(in.Names) == 0 && !in.All {
+		if rows, fresh := readBoard(fleet); fresh {
+			return rows, nil
+		}
+	}
+	return s.foldTasks(in)
+}
+
+func (s *Session) foldTasks(in TasksInput) ([]Task, error) {
 	l, picked, err := s.pick(in)
 	if err != nil {
 		return nil, err

@@ -67,6 +67,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 	defer r.hub.Watch(r.home, r.shop.changed.give)()
 	r.reload()
 	services.Go(func() { r.shop.serve(ctx) })
+	services.Go(func() { r.keepBoards(ctx) })
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	for {

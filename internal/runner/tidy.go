@@ -2,10 +2,13 @@ package runner
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
@@ -30,6 +33,28 @@ func (r *Runner) tidy() {
 		slices.SortFunc(ended, func(a, b *actor) int { return cmp.Compare(b.snapshot().task.Changed, a.snapshot().task.Changed) })
 		if err := r.archive(l, ended[keptInView:]); err != nil {
 			r.log.Warn("cannot archive ended tasks", "fleet", l.Fleet.Topic(), "error", err)
+		}
+	}
+}
+
+// keepBoards keeps the cache of `fleet tasks` fresh, in the fleets that have tasks.
+func (r *Runner) keepBoards(ctx context.Context) {
+	const gather = 100 * time.Millisecond // so that it never competes with a steer
+	changes := r.hub.Subscribe("")
+	defer changes.Close()
+	for sleep(ctx, gather) {
+		changes.Take()
+		pause := time.Minute
+		for _, l := range r.hub.Ledgers() {
+			if len(l.Subjects(state.TaskPrefix)) > 0 {
+				_ = ops.SaveBoard(l) // without it, the command is only slower
+				pause = time.Second
+			}
+		}
+		select {
+		case <-ctx.Done():
+		case <-changes.Ready:
+		case <-time.After(pause):
 		}
 	}
 }

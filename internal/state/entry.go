@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -21,6 +22,8 @@ type Entry struct {
 	Subject string
 	// Device is the machine that signed it.
 	Device string
+	// Memo, if set, is shared by the entry's copies, and spares Decode work.
+	Memo *atomic.Pointer[Progress]
 }
 
 // A Payload is the struct that one kind of record holds. Each field becomes a
@@ -50,6 +53,18 @@ func Encode(payload Payload) (fields protocol.Fields) {
 func Decode[T Payload](entry Entry) (payload T, ok bool) {
 	if entry.Kind != payload.RecordKind() {
 		return payload, false
+	}
+	// A long task has thousands of steps, and its host folds them at each request.
+	if progress, is := any(&payload).(*Progress); is && entry.Memo != nil {
+		if known := entry.Memo.Load(); known != nil {
+			*progress = *known
+			return payload, true
+		}
+		defer func() {
+			if ok {
+				entry.Memo.Store(new(*progress))
+			}
+		}()
 	}
 	for key, field := range fieldsOf(reflect.ValueOf(&payload).Elem()) {
 		if text := entry.Fields.Get(key); text != "" && setField(field, text) != nil {

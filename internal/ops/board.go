@@ -1,0 +1,58 @@
+package ops
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// The board file is a cache of Tasks, which the node keeps: a line that says
+// what it was made from, and the rows. It spares the command folding the records
+// and checking the offers' signatures. Its meters may be a second old.
+func boardFile(fleet *fleetfs.Fleet) (path string, stamp []byte, err error) {
+	dir, err := home.Dir()
+	if err != nil {
+		return "", nil, err
+	}
+	records, err := ledger.Stamp(fleet)
+	return filepath.Join(dir, "ledger", fleet.Topic(), "board"), fmt.Appendln(nil, records, tasks.Online()), err
+}
+
+func readBoard(fleet *fleetfs.Fleet) (rows []Task, fresh bool) {
+	path, stamp, err := boardFile(fleet)
+	if err != nil {
+		return nil, false
+	}
+	data, _ := os.ReadFile(path)
+	data, fresh = bytes.CutPrefix(data, stamp)
+	fresh = fresh && json.Unmarshal(data, &rows) == nil
+	return rows, fresh
+}
+
+// SaveBoard is for the node, whenever records change and once a second.
+func SaveBoard(l *ledger.Ledger) error {
+	path, stamp, err := boardFile(l.Fleet) // first, so that the rows are never older than it says
+	if err != nil {
+		return err
+	}
+	if err := l.Refresh(); err != nil || l.HasRefused() { // the command must get to say what was refused
+		return err
+	}
+	rows, err := (&Session{ledger: l}).foldTasks(TasksInput{})
+	data, _ := json.Marshal(rows) // text and numbers always encode
+	data = append(stamp, data...)
+	if old, _ := os.ReadFile(path); err != nil || bytes.Equal(old, data) {
+		return err
+	}
+	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
