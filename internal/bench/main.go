@@ -33,6 +33,8 @@ func suites() []suite {
 	return []suite{
 		{"mail", (*bench).mail},
 		{"history", (*bench).history},
+		{"hook", (*bench).hook},
+		{"wake", (*bench).wake},
 		{"sync", (*bench).sync},
 		{"sync-load", (*bench).syncLoad},
 		{"tasks", (*bench).tasks},

@@ -18,6 +18,8 @@ type State struct {
 	Greeted bool `json:"greeted,omitempty"`
 	// Announced is the unread mail that a hook has told the agent of, in order.
 	Announced []protocol.MessageName `json:"announced,omitempty"`
+	// Cut means that the last turn was cut short, perhaps before it read its mail.
+	Cut bool `json:"cut,omitempty"`
 	// Streak counts the wake-ups since a person last spoke.
 	Streak int `json:"streak,omitempty"`
 	// Restarted is when a person last reset the wakers. Setting it rouses them.

@@ -57,7 +57,7 @@ func (v *visit) rest(state *conversation.State) error {
 		return nil
 	}
 	v.warnOfPause(state)
-	state.Working = false
+	state.Working, state.Cut = false, v.event.Name != conversation.Stop && v.event.Name != conversation.SessionStart
 	if err := v.unblock(state); err != nil {
 		return err
 	}

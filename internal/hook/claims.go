@@ -16,6 +16,7 @@ func (v *visit) warnOfClaims() {
 	if len(paths) == 0 || len(claims.Open(v.Agent.Fleet())) == 0 { // finding the place can run git
 		return
 	}
+	v.concede()
 	place := claims.At(context.Background(), v.event.Dir)
 	var warnings []string
 	for _, path := range paths {

@@ -28,6 +28,17 @@ func TestMailIsInjectedOnceAndLabelled(t *testing.T) {
 	wantNothing(t, api.on("PostToolUse"))
 }
 
+func TestMailThatACutTurnMayHaveMissedIsRecalled(t *testing.T) {
+	s := newShop(t)
+	api := s.working()
+	s.send("api", "refunds")
+	want(t, api.on("PostToolUse"), "refunds")
+	api.on("StopFailure")
+	want(t, api.on("UserPromptSubmit"), "still not handled")
+	api.on("Stop")
+	wantNothing(t, api.on("UserPromptSubmit"))
+}
+
 func TestParallelHooksInjectOnce(t *testing.T) {
 	s := newShop(t)
 	api := s.working()

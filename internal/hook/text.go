@@ -55,6 +55,13 @@ func (v *visit) headline(m protocol.Message, party string) {
 	view.Printf(v.toModel, "%s  %s  %s: %s\n", view.Line(m.ID), kind, party, subject)
 }
 
+// remind speaks of mail that was announced to a turn which never finished.
+func (v *visit) remind(announced []protocol.MessageName) {
+	if slices.ContainsFunc(v.Agent.Fleet().Unread(v.Tie.Name), func(name protocol.MessageName) bool { return slices.Contains(announced, name) }) {
+		view.Printf(v.toModel, "[fleet] Earlier mail for %s is still not handled: %s.\n", v.Tie.Name, v.command("inbox"))
+	}
+}
+
 // greet saves the agent from keeping a watch that would wake it twice.
 func (v *visit) greet() {
 	view.Printf(v.toModel, "[fleet] Mail for %s is shown here as it comes, and wakes this conversation while it is open. "+

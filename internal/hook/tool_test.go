@@ -20,11 +20,15 @@ func TestMain(m *testing.M) { fleettest.Main(m) }
 // A shop is a machine with a fleet, in which orch has joined by hand.
 type shop struct {
 	*fleettest.Machine
-	t *testing.T
+	t testing.TB
 }
 
 func newShop(t *testing.T) shop {
 	t.Parallel()
+	return openShop(t)
+}
+
+func openShop(t testing.TB) shop {
 	m := fleettest.NewMachine(t, "laptop")
 	m.Fleet("init", "shop")
 	m.Fleet("join", "--as", "orch", "--orchestrator")
@@ -72,7 +76,7 @@ func (s shop) awaitAsleep(name string, wake protocol.Wake) {
 	})
 }
 
-func want(t *testing.T, text string, parts ...string) {
+func want(t testing.TB, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {
 		if !strings.Contains(text, part) {

@@ -83,6 +83,10 @@ func (v *visit) prompt(state *conversation.State) error {
 	if v.event.fromPerson() && (state.Call == nil || state.Call.Failure != "") {
 		state.Streak = 0
 	}
+	if state.Cut {
+		state.Cut = false
+		v.remind(state.Announced)
+	}
 	state.Working = false // an interrupted turn ends with no event
 	return v.step(state)
 }
@@ -91,7 +95,6 @@ func (v *visit) prompt(state *conversation.State) error {
 // something to write.
 func (v *visit) afterTool() error {
 	v.warnOfClaims()
-	v.concede()
 	state := v.state()
 	switch {
 	case v.event.Subagent != "": // the mail is for the conversation, not its helper

@@ -24,6 +24,9 @@ func (t Target) ToDo(changes []Change) (steps []string) {
 	if t.tool == conversation.Claude && t.project && changed(t.files[1].path) {
 		steps = append(steps, "Claude Code will ask before it starts a project's MCP server: accept fleet.")
 	}
+	if profile := t.userFile.codexSettings().Profile; profile != "" {
+		steps = append(steps, "Codex's sandbox follows your permission profile "+profile+": make sure that it can write "+t.root+".")
+	}
 	obstacles := t.obstacles()
 	if t.tool == conversation.Codex && changed(t.files[0].path) && !slices.ContainsFunc(obstacles, func(p fleetfs.Problem) bool { return p.Fix == grantTrust }) {
 		obstacles = append(obstacles, fleetfs.Problem{Cause: "Codex skips hooks that have changed", Fix: grantTrust})
@@ -63,10 +66,6 @@ func (t Target) obstacles() (problems []fleetfs.Problem) {
 	}
 	if on := settings.Features.Hooks; on != nil && !*on {
 		add(t.userFile.path, "features.hooks is off, so no mail arrives by itself", "turn it on")
-	}
-	if settings.Profile != "" {
-		add(t.userFile.path, "Codex's sandbox follows the permission profile "+settings.Profile+", not writable_roots",
-			"make sure that the profile can write "+t.root)
 	}
 	if !trusts(settings, hooks.path, doc) {
 		add(hooks.path, "Codex skips hooks until you trust them", grantTrust)
