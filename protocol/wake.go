@@ -12,7 +12,7 @@ const (
 	WakeNode    Wake = "node"    // the node that supervises it, with no listener
 
 	WakePaused     Wake = "paused"     // too many wake-ups with no word from a person
-	WakeUnanswered Wake = "unanswered" // every attempt at the last wake-up failed
+	WakeUnanswered Wake = "unanswered" // the last wake-up failed, or went unanswered
 )
 
 // What a reader concludes when a card names no way, or its word does not hold.

@@ -13,6 +13,5 @@ const (
 	Stop               Event = "Stop"
 	StopFailure        Event = "StopFailure"
 	Interrupt          Event = "Interrupt"
-	Notification       Event = "Notification"
 	SessionEnd         Event = "SessionEnd"
 )

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -65,13 +66,26 @@ func (term *Terminal) AwaitGone(text string) {
 	testbin.Eventually(term.machine.t, strconv.Quote(text)+" is off the screen", func() bool { return !strings.Contains(term.Screen(), text) })
 }
 
-// Confirm takes the first choice of a dialog, which ignores keys at first.
-func (term *Terminal) Confirm(question string) {
+// Confirm takes the first choice of a dialog.
+func (term *Terminal) Confirm(question string) { term.answer(question, "Enter") }
+
+// Dismiss cancels a dialog.
+func (term *Terminal) Dismiss(question string) { term.answer(question, "Escape") }
+
+// answer tries each second, as a dialog ignores keys when it has just opened.
+func (term *Terminal) answer(question, key string) {
 	term.machine.t.Helper()
 	term.Await(question)
+	var pressed time.Time
 	testbin.Eventually(term.machine.t, "the dialog closes", func() bool {
-		term.Press("Enter")
-		return !strings.Contains(term.Screen(), question)
+		if !strings.Contains(term.Screen(), question) {
+			return true
+		}
+		if time.Since(pressed) > time.Second {
+			term.Press(key)
+			pressed = time.Now()
+		}
+		return false
 	})
 }
 

@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/conversation"
@@ -17,13 +18,12 @@ type event struct {
 	// Subagent is set when a helper inside the conversation caused the event.
 	Subagent string `json:"agent_id"`
 
-	Source       string            `json:"source"`
-	Reason       string            `json:"reason"`
-	Notification string            `json:"notification_type"`
-	Prompt       string            `json:"prompt"`
-	Tool         string            `json:"tool_name"`
-	ToolInput    json.RawMessage   `json:"tool_input"`
-	Background   []json.RawMessage `json:"background_tasks"`
+	Source     string            `json:"source"`
+	Reason     string            `json:"reason"`
+	Prompt     string            `json:"prompt"`
+	Tool       string            `json:"tool_name"`
+	ToolInput  json.RawMessage   `json:"tool_input"`
+	Background []json.RawMessage `json:"background_tasks"`
 }
 
 // fromPerson reports whether a person wrote the prompt. Wake-ups, background
@@ -40,12 +40,10 @@ func (e event) editedPaths() (paths []string) {
 		Notebook string `json:"notebook_path"`
 		Patch    string `json:"command"`
 	}
-	switch e.Tool {
-	case "Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch":
-		_ = json.Unmarshal(e.ToolInput, &input) // any other shape names no path
-	default:
+	if !slices.Contains([]string{"Edit", "MultiEdit", "Write", "NotebookEdit", "apply_patch"}, e.Tool) {
 		return nil
 	}
+	_ = json.Unmarshal(e.ToolInput, &input) // any other shape names no path
 	for _, path := range append(patchedPaths(input.Patch), input.File, input.Notebook) {
 		if filepath.IsAbs(path) {
 			paths = append(paths, filepath.Clean(path))

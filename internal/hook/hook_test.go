@@ -85,10 +85,10 @@ func TestTheCardFollowsTheTurn(t *testing.T) {
 	api.on("Stop", `"background_tasks":[{}]`)
 	s.wantAPI(protocol.Busy, "refunds")
 
-	for _, ending := range [][]string{{"Stop"}, {"StopFailure"}, {"Interrupt"}, {"Notification", `"notification_type":"idle_prompt"`}} {
+	for _, ending := range []string{"Stop", "StopFailure", "Interrupt"} {
 		api.on("UserPromptSubmit")
 		api.on("PermissionRequest", `"tool_name":"Bash"`) // and the person says no
-		api.on(ending[0], ending[1:]...)
+		api.on(ending)
 		s.wantAPI(protocol.Idle, "")
 	}
 

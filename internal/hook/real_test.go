@@ -178,6 +178,42 @@ func TestRealClaudeCodeThroughTheLifeOfAConversation(t *testing.T) {
 	s.awaitAsleep("api", protocol.WakeHook)
 }
 
+func TestRealCodexThroughTheLifeOfAConversation(t *testing.T) {
+	s := newShop(t)
+	codex := s.codex()
+	terminal := codex.terminal("--ask-for-approval", "on-request")
+	terminal.Submit("get to work")
+	codex.model.Next().Answer(Shell("fleet join --as api"))
+	codex.model.Next().Answer(Call("exec_command", args{"cmd": "true", "sandbox_permissions": "require_escalated", "justification": "May I?"}))
+	s.awaitStatus("api", protocol.Blocked)
+	terminal.Dismiss("May I?")
+	s.awaitStatus("api", protocol.Idle)
+
+	terminal.Submit("/compact")
+	terminal.Await("compacted")
+	terminal.Submit("carry on")
+	codex.model.Next("carry on").Expect("You are api").Answer(Say("Noted."))
+	s.awaitAsleep("api", protocol.WakeQueue)
+
+	terminal.Submit("/quit")
+	s.awaitStatus("api", protocol.Offline)
+}
+
+// Codex's newest models call every tool from a script.
+func TestRealCodexInCodeMode(t *testing.T) {
+	s := newShop(t)
+	codex := s.codex()
+	s.Run("git", "init", "--quiet")
+	s.Fleet("claim", "--as", "orch", "billing/**")
+	run := codex.headless("get to work", "--model", "gpt-6-sol")
+	codex.model.Next().Answer(Call("exec", `text(await tools.mcp__fleet__join({name: "api"}))`))
+	joined := codex.model.Next().Expect("joined as api")
+	s.send("api", "use euros")
+	joined.Answer(Call("exec", `await tools.apply_patch("*** Begin Patch\n*** Add File: billing/a\n+a\n*** End Patch")`))
+	codex.model.Next().Expect("from orch: use euros", "someone else has claimed").Answer(Say("Done."))
+	run.Wait()
+}
+
 func TestRealInspectorListsAndCallsTheTools(t *testing.T) {
 	s := newShop(t)
 	s.Env["FLEET_AS"] = "orch"

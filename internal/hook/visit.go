@@ -7,6 +7,7 @@ import (
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/internal/wake"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // A visit is one event, as it bears on one of the conversation's names.
@@ -47,13 +48,9 @@ func (v *visit) handle(c conversation.Conversation) error {
 		return v.update(v.block)
 	case conversation.Stop, conversation.StopFailure, conversation.Interrupt:
 		return v.update(v.rest)
-	case conversation.Notification:
-		if v.event.Notification == "idle_prompt" && v.state().Working {
-			return v.update(v.rest)
-		}
 	default:
+		return nil
 	}
-	return nil
 }
 
 func (v *visit) state() conversation.State { return conversation.StateOf(v.Agent).Read() }
@@ -80,7 +77,7 @@ func (v *visit) prompt(state *conversation.State) error {
 		return nil
 	}
 	// A wake command words its own prompt, but is outstanding when that arrives.
-	if v.event.fromPerson() && (state.Call == nil || state.Call.Failure != "") {
+	if v.event.fromPerson() && (v.Card.Wake != protocol.WakeCommand || state.Call == nil || state.Call.Failure != "") {
 		state.Streak = 0
 	}
 	if state.Cut {

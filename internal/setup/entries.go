@@ -10,8 +10,7 @@ import (
 
 // A hookGroup is one item in an event's list, in the format of both tools.
 type hookGroup struct {
-	Matcher string        `json:"matcher,omitempty"`
-	Hooks   []hookCommand `json:"hooks"`
+	Hooks []hookCommand `json:"hooks"`
 }
 
 type hookCommand struct {
@@ -51,8 +50,7 @@ func hooksFor(tool conversation.Tool, program string) []eventHooks {
 	if tool == conversation.Codex { // it runs SessionStart only as a turn begins
 		return append(shared, on(conversation.SessionStart, run), on(conversation.Interrupt, last))
 	}
-	return append(shared, on(conversation.SessionStart, run, wait), on(conversation.PostToolUseFailure, run), on(conversation.StopFailure, run),
-		eventHooks{conversation.Notification, hookGroup{Matcher: "idle_prompt", Hooks: []hookCommand{run}}})
+	return append(shared, on(conversation.SessionStart, run, wait), on(conversation.PostToolUseFailure, run), on(conversation.StopFailure, run))
 }
 
 // ours reports whether setup wrote the group, whatever path fleet had then.

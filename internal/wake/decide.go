@@ -27,6 +27,7 @@ type situation struct {
 	// waited is how long there has been such mail.
 	waited time.Duration
 	limit  int
+	way    protocol.Wake
 }
 
 // decide reports whether to wake the agent now, and records that in state.
@@ -44,12 +45,18 @@ func decide(state *conversation.State, s situation) (wake bool) {
 		state.Streak++
 		state.Call = &conversation.Call{For: s.mail[0], Attempts: 1, Last: s.now}
 		return true
-	case call.Attempts >= maxAttempts, state.Working && call.Failure == "", s.now.Sub(call.Last).Abs() < retryAfter(call):
+	case isLast(call, s.way), state.Working && call.Failure == "", s.now.Sub(call.Last).Abs() < retryAfter(call):
 		return false
 	default:
 		state.Call = &conversation.Call{For: call.For, Attempts: call.Attempts + 1, Last: s.now}
 		return true
 	}
+}
+
+// isLast reports whether no further attempt will be made. A tool keeps a wake-up
+// that it has accepted, so another would only queue behind it.
+func isLast(call *conversation.Call, way protocol.Wake) bool {
+	return call.Attempts >= maxAttempts || call.Failure == "" && way != protocol.WakeCommand
 }
 
 func retryAfter(call *conversation.Call) time.Duration {
@@ -63,12 +70,12 @@ func retryAfter(call *conversation.Call) time.Duration {
 }
 
 // standing returns what the card should say: the way, or why it is not in use.
-func standing(state conversation.State, s situation, way protocol.Wake) protocol.Wake {
+func standing(state conversation.State, s situation) protocol.Wake {
 	switch call := state.Call; {
 	case call == nil && state.Streak >= s.limit:
 		return protocol.WakePaused
-	case call != nil && call.Attempts >= maxAttempts && (call.Failure != "" || s.now.Sub(call.Last) >= answerWithin):
+	case call != nil && isLast(call, s.way) && (call.Failure != "" || s.now.Sub(call.Last) >= answerWithin):
 		return protocol.WakeUnanswered
 	}
-	return way
+	return s.way
 }

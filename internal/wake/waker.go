@@ -85,11 +85,11 @@ func (w *waker) look(ctx context.Context, polled bool) error {
 	if polled && !state.Working { // a turn that has hung must be free to look stale
 		_ = w.agent.CheckIn()
 	}
-	return conversation.ShowWake(w.agent, standing(state, now, w.way))
+	return conversation.ShowWake(w.agent, standing(state, now))
 }
 
 func (w *waker) situation(state conversation.State) situation {
-	s := situation{now: time.Now(), limit: Limit()}
+	s := situation{now: time.Now(), limit: Limit(), way: w.way}
 	for _, mail := range state.News(w.agent) {
 		if mail.Priority != protocol.Low {
 			s.mail = append(s.mail, mail.File)
