@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
@@ -69,6 +70,14 @@ func (b *bench) hook() {
 	compare("Nothing to deliver", fresh.hook)
 	compare("Nothing to deliver, 100,000 handled", old.hook)
 	compare("Delivering one message, 100,000 handled", old.deliver)
+
+	if runtime.GOOS == "linux" {
+		rest, waker := fresh.inConversation("hook"), fresh.inConversation("hook", "--wait")
+		const stop = `{"hook_event_name":"Stop","session_id":"bench"}`
+		rest.Stdin, waker.Stdin = strings.NewReader(stop), strings.NewReader(stop)
+		timed(rest)
+		waiting("waker", waker)
+	}
 }
 
 // wake needs the test rig, so its timing is a Go benchmark, in package hook.

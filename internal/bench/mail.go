@@ -106,16 +106,18 @@ func emptyInbox(m mailer) {
 // flushDisk keeps a set-up's writes out of the next command's fsync.
 func flushDisk() { _ = exec.Command("sync").Run() }
 
-func (b *bench) waitingWatch() {
+func (b *bench) waitingWatch() { waiting("watch", b.newFleet(10).watch()) }
+
+// waiting reports what a command costs while nothing happens.
+func waiting(name string, watcher *exec.Cmd) {
 	const settle, span = 2 * time.Second, 20 * time.Second
-	watcher := b.newFleet(10).watch()
 	check(watcher.Start())
 	defer func() { _, _ = watcher.Process.Kill(), watcher.Wait() }()
 	time.Sleep(settle)
 	before := processorTime(watcher.Process.Pid)
 	time.Sleep(span)
 	used := processorTime(watcher.Process.Pid) - before
-	fmt.Printf("\nA waiting watch holds %.1f MB, and used %.4f%% of a core over %v.\n", residentMB(watcher.Process.Pid), 100*used.Seconds()/span.Seconds(), span)
+	fmt.Printf("\nA waiting %s holds %.1f MB, and used %.4f%% of a core over %v.\n", name, residentMB(watcher.Process.Pid), 100*used.Seconds()/span.Seconds(), span)
 }
 
 // processorTime adds up a Linux process's threads, to the nanosecond.

@@ -131,8 +131,8 @@ func TestAWakeCommandComesBackAfterARestart(t *testing.T) {
 	testbin.Eventually(t, "the waker is dead", func() bool { return s.card("t3").Wake == protocol.WakeNone })
 	want(t, s.Finish(s.Command("fleet", "doctor")).Stdout, "nothing is waiting to run the wake command of t3")
 
-	s.Fleet("inbox", "--as", "t3")
 	s.Fleet("join", "--as", "t3")
+	s.Fleet("inbox", "--as", "t3")
 	s.send("t3", "again")
 	awaitRuns(2)
 }
