@@ -28,13 +28,11 @@ func (v *visit) work(state *conversation.State) error {
 
 // block names the tool and not its input, which may hold a secret.
 func (v *visit) block(state *conversation.State) error {
-	const longestTool = 80
 	return v.setCard(func(card *protocol.Card) {
 		if state.Interrupted == nil {
 			state.Interrupted = &conversation.Activity{Status: card.Status, Task: card.Task}
 		}
-		tool, _ := shorten(v.event.Tool, longestTool)
-		card.Status, card.Task = protocol.Blocked, "waiting for a person to allow "+tool
+		card.Status, card.Task = protocol.Blocked, "waiting for a person to allow "+line(v.event.Tool)
 	})
 }
 

@@ -2,7 +2,6 @@ package hook
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/claims"
@@ -21,17 +20,19 @@ func (v *visit) warnOfClaims() {
 	var warnings []string
 	for _, path := range paths {
 		for _, claim := range place.Holding(v.Agent.Fleet(), v.Tie.Name, path) {
-			warnings = append(warnings, path+": "+claims.Describe(claim, time.Now()))
+			warnings = append(warnings, view.Line(path)+": "+describe(claim))
 		}
 	}
-	list(v, "[fleet] You have edited what someone else has claimed. Agree with them before you go on", warnings, v.line)
+	v.tellList("hook.claimed", warnings)
 }
 
-func (v *visit) listClaims() {
-	own := slices.DeleteFunc(claims.Open(v.Agent.Fleet()), func(claim state.Claim) bool {
-		return claim.Holder != v.Tie.Name || claim.State != state.ClaimHeld
-	})
-	list(v, "Your claims", own, func(claim state.Claim) { v.line(claims.Describe(claim, time.Now())) })
+func (v *visit) ownClaims() (lines []string) {
+	for _, claim := range claims.Open(v.Agent.Fleet()) {
+		if claim.Holder == v.Tie.Name && claim.State == state.ClaimHeld {
+			lines = append(lines, describe(claim))
+		}
+	}
+	return lines
 }
 
 // concede puts a letter in the inbox for each claim that the agent has lost.
@@ -39,8 +40,6 @@ func (v *visit) concede() {
 	_, _ = claims.Concede(v.Agent.Fleet(), v.Tie.Name) // its next command tries again, and says why not
 }
 
-func (v *visit) line(text string) {
-	const longest = 400
-	text, _ = shorten(view.Line(text), longest)
-	view.Printf(v.toModel, "%s\n", text)
+func describe(claim state.Claim) string {
+	return shorten(view.Line(claims.Describe(claim, time.Now())), 3*longestLine)
 }

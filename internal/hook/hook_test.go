@@ -116,7 +116,7 @@ func TestAfterCompactionItSaysWhatIsOpen(t *testing.T) {
 	api.fleet("send", "--to", "orch", "--type", "question", "--subject", "which currency", "--body", "?")
 	api.fleet("claim", "task:refunds")
 	s.send("api", "news")
-	want(t, api.on("SessionStart", `"source":"compact"`), "You are api in the fleet shop, whose orchestrator is orch",
+	want(t, api.on("SessionStart", `"source":"compact"`), "You are api in the fleet shop", "Orchestrator: orch",
 		"Unread: 1", "from orch: add refunds", "to orch: which currency", "task:refunds")
 	s.wantAPI(protocol.Busy, "")
 	want(t, api.on("PostToolUse"), "from orch: news")

@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/internal/wake"
 	"github.com/fleetfs/fleet/protocol"
@@ -18,6 +19,7 @@ type visit struct {
 	// several means that the conversation has other names, so each command that
 	// it is told to run must say which is meant.
 	several bool
+	prompts *prompts.Set
 }
 
 func (v *visit) handle(c conversation.Conversation) error {
@@ -113,7 +115,7 @@ func (v *visit) step(state *conversation.State) error {
 	}
 	if !state.Greeted {
 		state.Greeted = true
-		v.greet()
+		v.tell("hook.greeting", nil) // or it keeps a watch too, and is woken twice
 	}
 	if news := state.News(v.Agent); len(news) > 0 {
 		state.Announce(v.Agent, news)
@@ -126,8 +128,7 @@ func (v *visit) letGo() error {
 	if name := v.event.Name; name != conversation.SessionStart && name != conversation.UserPromptSubmit && name != conversation.PostToolUse || v.event.Subagent != "" {
 		return nil // wait for an event that can tell the model
 	}
-	view.Printf(v.toModel, "[fleet] The name %s has joined %s from %s, and is no longer yours. Join under another to go on.\n",
-		v.Tie.Name, view.Line(v.Agent.Fleet().Topic()), view.Line(v.Card.Machine))
+	v.tell("hook.moved", prompts.Values{"machine": line(v.Card.Machine)})
 	return v.Untie()
 }
 

@@ -80,8 +80,8 @@ func Restart(ctx context.Context, agent *fleetfs.Agent) error {
 
 // Check returns what keeps the command from waking its agent.
 func (c Command) Check() (problems []fleetfs.Problem) {
-	fix := "run `fleet wake --resume --as " + c.Name + " --dir " + proc.QuotePath(c.Fleet) + "`"
 	c.with(func(agent *fleetfs.Agent) {
+		fix := "run `fleet wake --resume" + Flags(agent) + "`"
 		if !serving(agent) {
 			problems = append(problems, fleetfs.Problem{Path: c.Fleet, Cause: "nothing is waiting to run the wake command of " + c.Name, Fix: fix, Repair: c.start})
 		}

@@ -7,7 +7,6 @@ package wake
 
 import (
 	"context"
-	"fmt"
 	"strconv"
 	"time"
 
@@ -16,11 +15,17 @@ import (
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/proc"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/protocol"
 )
 
 // Mark starts every wake-up, so that a hook can tell one from a person's prompt.
 const Mark = "[fleet wake-up]"
+
+// Flags returns what to add to a command to run it as the agent, from anywhere.
+func Flags(agent *fleetfs.Agent) string {
+	return " --as " + agent.Name() + " --dir " + proc.QuotePath(agent.Fleet().Dir())
+}
 
 // Limit returns how many wake-ups in a row an agent may have.
 func Limit() int {
@@ -108,8 +113,8 @@ func (w *waker) situation(state conversation.State) situation {
 
 func (w *waker) call(ctx context.Context, local fleetfs.Local[conversation.State]) error {
 	w.mailSince = time.Time{}
-	failure := w.ring(ctx, fmt.Sprintf("%s %s has new mail from another agent. If it is not shown here, run: fleet inbox --as %[2]s --dir %s",
-		Mark, w.agent.Name(), proc.QuotePath(w.agent.Fleet().Dir())))
+	text := prompts.For(w.agent.Fleet()).Render("wake.prompt", prompts.Values{"name": w.agent.Name(), "flags": Flags(w.agent)})
+	failure := w.ring(ctx, Mark+" "+text)
 	if failure == nil {
 		return nil
 	}
