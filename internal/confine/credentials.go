@@ -16,8 +16,10 @@ const (
 	secretPlaces = `.ssh .gnupg .git-credentials .git-credential-cache .cache/git/credential .netrc .gcm
 		.password-store .1password .docker .pypirc .gem/credentials .local/share/keyrings .local/share/kwalletd
 		.local/state/syncthing .bash_history .zsh_history .local/share/fish/fish_history .mozilla
-		Library/Keychains Library/Cookies`
+		Library/Keychains Library/Cookies .claude.json .claude.json.backup`
 	secretConfigs = `git/credentials gh hub glab-cli tea github-copilot op syncthing google-chrome chromium`
+	claudeFiles   = `.claude.json .credentials.json settings.json backups projects history.jsonl ide sessions session-env shell-snapshots`
+	codexFiles    = `auth.json config.toml history.jsonl sessions shell_snapshots`
 	shellFiles    = `.profile .bashrc .bash_profile .zshenv .zshrc .zprofile .config/fish/config.fish`
 )
 
@@ -70,6 +72,10 @@ func credentials(user Env) rules {
 	rs.add(hidden, under(config, secretConfigs)...)
 	rs.add(hidden, under(cargo, "credentials credentials.toml")...)
 	rs.add(hidden, user["GH_CONFIG_DIR"], user["GLAB_CONFIG_DIR"], user["GNUPGHOME"], user["NETRC"], user["SSH_AUTH_SOCK"])
+	// The coding tools' settings and transcripts hold tokens too.
+	rs.add(hidden, under(user.Place("CLAUDE_CONFIG_DIR", ".claude"), claudeFiles)...)
+	rs.add(hidden, under(user.Place("CODEX_HOME", ".codex"), codexFiles)...)
+	rs.add(hidden, filepath.Join(user.Place("XDG_DATA_HOME", ".local/share"), "opencode"))
 
 	// Keys may lie elsewhere, with a link or a setting that leads there.
 	keys, _ := os.ReadDir(filepath.Join(dir, ".ssh"))

@@ -28,4 +28,7 @@ type Policy struct {
 	Write []string
 	// Hide names more to hide.
 	Hide []string
+	// Set holds variables that must not move what is hidden. The command's
+	// own environment is taken as the user's, and says where their keys are.
+	Set Env
 }

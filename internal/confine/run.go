@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -67,5 +68,6 @@ func (p *Policy) Start(cmd *exec.Cmd, mark string) (*proctree.Tree, error) {
 	env := user.withoutCredentials()
 	env["TMPDIR"] = p.Temp
 	env.useCache(cache)
+	maps.Copy(env, p.Set)
 	return start(cmd, mark, env, user, p.rules(user))
 }

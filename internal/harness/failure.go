@@ -1,6 +1,9 @@
 package harness
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // A Failure is an error, classified by what would mend it.
 type Failure struct {
@@ -8,6 +11,11 @@ type Failure struct {
 	Message string
 	// Resets is when a usage limit lifts, or zero if the tool did not say.
 	Resets time.Time
+}
+
+// Failf makes a failure.
+func Failf(cause Cause, format string, args ...any) *Failure {
+	return &Failure{Cause: cause, Message: fmt.Sprintf(format, args...)}
 }
 
 func (f *Failure) Error() string { return f.Message }

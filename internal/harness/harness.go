@@ -6,6 +6,7 @@ package harness
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/fleetfs/fleet/internal/confine"
 )
@@ -107,6 +108,14 @@ type Spec struct {
 	// Servers are allowed without asking.
 	Servers []Server
 }
+
+// Can reports whether the run has an ability.
+func (s Spec) Can(ability Ability) bool {
+	return (s.Abilities == nil || slices.Contains(s.Abilities, ability)) && (ability != EditFiles || s.Kind == Write)
+}
+
+// ReadOnly reports whether the run must leave its directory as it is.
+func (s Spec) ReadOnly() bool { return s.Kind != Write || !s.Can(EditFiles) && !s.Can(Shell) }
 
 // A Server is an MCP server on stdio. The tool starts it inside the
 // confinement, where the home is hidden: one that needs the node reaches it

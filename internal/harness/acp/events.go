@@ -1,0 +1,92 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/harness/launch"
+)
+
+// A toolCall gathers the updates of one call.
+type toolCall struct {
+	name      string
+	kind      sdk.ToolKind
+	input     json.RawMessage
+	output    string
+	announced bool
+}
+
+func (c client) SessionUpdate(_ context.Context, notification sdk.SessionNotification) error {
+	r, update := c.run, notification.Update
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch {
+	case r.prompts == 0: // a loaded conversation is being replayed
+	case update.UsageUpdate != nil:
+		r.price(update.UsageUpdate.Cost)
+		r.Emit(harness.ContextFill{Used: update.UsageUpdate.Used, Size: update.UsageUpdate.Size})
+	case update.SubagentUpdate != nil:
+		r.FailForSubagents("it started one")
+	case update.AgentMessageChunk != nil && update.AgentMessageChunk.Content.Text != nil:
+		r.text.WriteString(update.AgentMessageChunk.Content.Text.Text)
+	case update.ToolCall != nil:
+		u := update.ToolCall
+		r.flush()
+		call := &toolCall{name: *cmp.Or(u.Name, &u.Title), kind: u.Kind, input: u.RawInput, output: text(u.Content)}
+		if r.tools[u.ToolCallId] = call; r.openCode && call.name == "task" {
+			r.FailForSubagents("the tool task")
+		}
+		r.advance(u.ToolCallId, call, u.Status)
+	case update.ToolCallUpdate != nil && r.tools[update.ToolCallUpdate.ToolCallId] != nil:
+		u := update.ToolCallUpdate
+		call := r.tools[u.ToolCallId]
+		if input, ok := u.RawInput.Value(); ok {
+			call.input = input
+		}
+		if content, ok := u.Content.Value(); ok {
+			call.output = text(content)
+		}
+		status, _ := u.Status.Value()
+		r.advance(u.ToolCallId, call, status)
+	}
+	return nil
+}
+
+// advance announces a call once it runs, as its input is not known before.
+func (r *run) advance(id sdk.ToolCallId, call *toolCall, status sdk.ToolCallStatus) {
+	if status == "" || status == sdk.ToolCallStatusPending {
+		return
+	}
+	if !call.announced {
+		call.announced = true
+		r.Emit(harness.ToolStarted{ID: string(id), Name: call.name, Input: launch.Brief(call.input)})
+	}
+	if status == sdk.ToolCallStatusInProgress {
+		r.handOver()
+		return
+	}
+	r.Emit(harness.ToolEnded{ID: string(id), Output: launch.Tail(call.output), Failed: status == sdk.ToolCallStatusFailed})
+	if delete(r.tools, id); len(r.tools) == 0 && !r.cancelled {
+		r.takeHanded()
+	}
+}
+
+func (r *run) flush() {
+	if r.text.Len() > 0 {
+		r.Emit(harness.Text{Text: r.text.String()})
+		r.text.Reset()
+	}
+}
+
+func text(content []sdk.ToolCallContent) (all string) {
+	for _, part := range content {
+		if part.Content != nil && part.Content.Content.Text != nil {
+			all += part.Content.Content.Text.Text
+		}
+	}
+	return all
+}

@@ -1,0 +1,57 @@
+package acp
+
+import (
+	"encoding/json"
+
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/harness/launch"
+)
+
+// OpenCode is the one agent that we know beyond the protocol: how to turn its
+// tools off, and that it takes a prompt while a tool runs.
+var OpenCode = launch.Tool{Name: "opencode", Command: []string{"opencode", "acp"}, Package: "opencode-ai", Oldest: "1.19.5"}
+
+var openCodeFolders = []launch.Folder{
+	{Variable: "XDG_DATA_HOME", Default: ".local/share", Own: []string{"opencode"}, Link: []string{"*"}, Login: "opencode/auth.json"},
+	{Variable: "XDG_STATE_HOME", Default: ".local/state"},
+	{Variable: "XDG_CONFIG_HOME", Default: ".config", Own: []string{"opencode"}, Link: []string{"*", "opencode/[^.]*"}},
+}
+
+var openCodeTools = map[harness.Ability][]string{
+	harness.ReadFiles: {"read", "grep", "glob", "list", "lsp"},
+	harness.EditFiles: {"edit"},
+	harness.Shell:     {"bash"},
+	harness.Web:       {"webfetch", "websearch", "codesearch"},
+	harness.Skills:    {"skill"},
+}
+
+func prepareOpenCode(tool launch.Tool, spec harness.Spec) (*launch.Process, error) {
+	process, err := launch.Prepare(tool, spec, openCodeFolders...)
+	if err != nil {
+		return nil, err
+	}
+	permissions := map[string]json.RawMessage{}
+	_ = json.Unmarshal([]byte(process.Env["OPENCODE_PERMISSION"]), &permissions) // the user's own, if any
+	deny := func(tools ...string) {
+		for _, tool := range tools {
+			permissions[tool] = json.RawMessage(`"deny"`)
+		}
+	}
+	deny("task")
+	for ability, tools := range openCodeTools {
+		if !spec.Can(ability) {
+			deny(tools...)
+		}
+	}
+	if spec.Abilities != nil {
+		deny("todowrite")
+	}
+	if spec.Confine != nil {
+		permissions["external_directory"] = json.RawMessage(`"allow"`) // the confinement decides
+	} else if spec.ReadOnly() {
+		deny("bash")
+	}
+	encoded, err := json.Marshal(permissions)
+	process.Env["OPENCODE_PERMISSION"], process.Env["OPENCODE_DISABLE_AUTOUPDATE"] = string(encoded), "1"
+	return process, err
+}
