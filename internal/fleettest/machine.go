@@ -44,7 +44,7 @@ func NewMachine(t testing.TB, name string) *Machine {
 		"FLEET_MACHINE": name,
 	}
 	// These come first on PATH, and hide any copy that the user installed.
-	for _, tool := range []string{"claude", "codex"} {
+	for _, tool := range []string{"claude", "codex", "opencode"} {
 		m.Install(tool, "echo '"+tool+" is not installed on this machine' >&2; exit 127")
 	}
 	return m

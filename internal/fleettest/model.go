@@ -39,6 +39,7 @@ func NewModel(t testing.TB) *Model {
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/messages", m.handler(anthropic{}))
 	routes.Handle("POST /v1/responses", m.handler(openAI{}))
+	routes.Handle("POST /opencode/v1/messages", m.handler(openCode{}))
 	server := httptest.NewServer(routes)
 	t.Cleanup(func() {
 		server.CloseClientConnections()

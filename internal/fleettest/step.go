@@ -17,6 +17,7 @@ type Step struct {
 	call    func(api) toolCall
 	status  int
 	failure string
+	dropped bool
 }
 
 type toolCall struct {
@@ -56,7 +57,13 @@ func MCP(server, tool string, input any) Step {
 // Fail answers with an HTTP error and a JSON body.
 func Fail(status int, body string) Step { return Step{status: status, failure: body} }
 
+// Drop closes the connection without an answer.
+func Drop() Step { return Step{dropped: true} }
+
 func (s Step) write(w http.ResponseWriter, a api, request *Request) {
+	if s.dropped {
+		panic(http.ErrAbortHandler)
+	}
 	maps.Copy(w.Header(), s.Header)
 	if s.status != 0 {
 		w.Header().Set("Content-Type", "application/json")

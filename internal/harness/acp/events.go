@@ -28,7 +28,9 @@ func (c client) SessionUpdate(_ context.Context, notification sdk.SessionNotific
 	case r.prompts == 0: // a loaded conversation is being replayed
 	case update.UsageUpdate != nil:
 		r.price(update.UsageUpdate.Cost)
-		r.Emit(harness.ContextFill{Used: update.UsageUpdate.Used, Size: update.UsageUpdate.Size})
+		if fill := update.UsageUpdate; fill.Used > 0 { // OpenCode says 0 after a call that did not finish
+			r.Emit(harness.ContextFill{Used: fill.Used, Size: fill.Size})
+		}
 	case update.SubagentUpdate != nil:
 		r.FailForSubagents("it started one")
 	case update.AgentMessageChunk != nil && update.AgentMessageChunk.Content.Text != nil:

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -24,6 +25,7 @@ type run struct {
 	mu           sync.Mutex
 	instructions string // still to go before the first message
 	prompts      int    // that have not returned; a turn lasts while there are any
+	turns        int    // that have ended
 	cancelled    bool
 	failure      *harness.Failure
 	handed       map[string]bool // in the conversation, but behind a running tool
@@ -69,6 +71,22 @@ func (r *run) cancel() error {
 	r.cancelled = true
 	defer r.dropRequests()
 	return r.agent.Cancel(context.Background(), sdk.CancelNotification{SessionId: r.session})
+}
+
+// cancelStragglers repeats a cancel for as long as its turn lasts. A prompt that
+// was sent just before can slip past it, and would run on.
+func (r *run) cancelStragglers() {
+	if !r.cancelled {
+		return
+	}
+	turn := r.turns
+	time.AfterFunc(100*time.Millisecond, func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.turns == turn && r.agent.Cancel(context.Background(), sdk.CancelNotification{SessionId: r.session}) == nil {
+			r.cancelStragglers()
+		}
+	})
 }
 
 func (r *run) Withdraw(_ context.Context, id string) (bool, error) {
@@ -133,12 +151,13 @@ func (r *run) prompt(text string, opening bool) {
 		r.failure = failure
 	}
 	if r.prompts--; r.prompts > 0 {
+		r.cancelStragglers()
 		return
 	}
 	r.flush()
 	r.EndTurn(harness.TurnEnded{Interrupted: r.cancelled, Failure: r.failure})
 	r.dropRequests()
-	r.cancelled, r.failure = false, nil
+	r.cancelled, r.failure, r.turns = false, nil, r.turns+1
 	clear(r.tools)
 	r.handOver()
 }

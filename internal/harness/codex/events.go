@@ -84,7 +84,7 @@ func (r *run) itemStarted(it item) {
 func (r *run) itemCompleted(it item) {
 	switch it.Type {
 	case "userMessage":
-		r.Take(it.ClientID)
+		r.taken(it.ClientID)
 	case "agentMessage":
 		r.Emit(harness.Text{Text: it.Text})
 	case "commandExecution", "mcpToolCall", "webSearch", "fileChange":

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
@@ -73,7 +74,7 @@ func (r *run) classify(e turnError) *harness.Failure {
 	case name == "unauthorized", status == http.StatusUnauthorized:
 		failure.Cause = harness.NotLoggedIn
 		failure.Message += ": run `codex login` on this machine"
-	case slices.Contains(passing, name), launch.Passes(status), detailed != nil && status == 0:
+	case slices.Contains(passing, name), launch.Passes(status), detailed != nil && status == 0, strings.HasPrefix(e.Message, "stream disconnected"):
 		failure.Cause = harness.Passing
 	}
 	return failure

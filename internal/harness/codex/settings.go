@@ -67,8 +67,8 @@ func (r *run) threadParams() threadParams {
 	return params
 }
 
-func (r *run) turnParams(message harness.Message) turnParams {
-	params := turnParams{ThreadID: r.thread, MessageID: message.ID, Effort: r.spec.Effort, Input: []input{{Type: "text", Text: message.Text}}}
+func (r *run) turnParams() turnParams {
+	params := turnParams{ThreadID: r.thread, Effort: r.spec.Effort}
 	switch {
 	case r.spec.Confine != nil:
 		params.Sandbox = sandbox{Type: "externalSandbox", Network: json.RawMessage(`"enabled"`)}

@@ -1,0 +1,90 @@
+package tools_test
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"testing"
+
+	sdk "github.com/coder/acp-go-sdk"
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetfs/fleet/internal/harness"
+)
+
+// plainAgent speaks ACP and no more. It asks leave for everything, and then
+// repeats its prompt.
+type plainAgent struct {
+	sdk.Agent
+	client chan *sdk.AgentSideConnection
+}
+
+func servePlainAgent() {
+	agent := plainAgent{client: make(chan *sdk.AgentSideConnection, 1)}
+	client := sdk.NewAgentSideConnection(agent, os.Stdout, os.Stdin)
+	for {
+		select {
+		case agent.client <- client:
+		case <-client.Done():
+			return
+		}
+	}
+}
+
+func (plainAgent) Initialize(context.Context, sdk.InitializeRequest) (sdk.InitializeResponse, error) {
+	return sdk.InitializeResponse{ProtocolVersion: sdk.ProtocolVersionNumber}, nil
+}
+
+func (plainAgent) NewSession(context.Context, sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
+	return sdk.NewSessionResponse{SessionId: "only"}, nil
+}
+
+func (a plainAgent) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.PromptResponse, error) {
+	client, said := <-a.client, prompt.Prompt[0].Text.Text
+	for _, kind := range []sdk.ToolKind{sdk.ToolKindExecute, sdk.ToolKindFetch} {
+		answer, err := client.RequestPermission(ctx, sdk.RequestPermissionRequest{
+			SessionId: prompt.SessionId,
+			ToolCall:  sdk.ToolCallUpdate{ToolCallId: "call", Title: sdk.PatchSet(string(kind)), Kind: sdk.PatchSet(kind), RawInput: sdk.PatchSet(json.RawMessage(`{}`))},
+			Options: []sdk.PermissionOption{
+				{OptionId: "always", Name: "always", Kind: sdk.PermissionOptionKindAllowAlways},
+				{OptionId: "yes", Name: "yes", Kind: sdk.PermissionOptionKindAllowOnce},
+				{OptionId: "no", Name: "no", Kind: sdk.PermissionOptionKindRejectOnce},
+			},
+		})
+		if err != nil {
+			return sdk.PromptResponse{}, err
+		}
+		said += " " + string(kind) + "=" + string(answer.Outcome.Selected.OptionId)
+	}
+	if _, err := client.ReadTextFile(ctx, sdk.ReadTextFileRequest{SessionId: prompt.SessionId, Path: os.Args[0]}); err == nil {
+		said += " and the client read a file for me"
+	}
+	err := client.SessionUpdate(ctx, sdk.SessionNotification{SessionId: prompt.SessionId, Update: sdk.UpdateAgentMessageText(said)})
+	return sdk.PromptResponse{StopReason: sdk.StopReasonEndTurn}, err
+}
+
+func TestAnyACPAgent(t *testing.T) {
+	each(t, func(r *rig) {
+		r.settings["tools.plain.command"] = "'" + self(r.T) + "' plain-agent"
+		r.spec.Instructions = "Be brief."
+		r.start()
+		r.send("first")
+		asked := await[harness.Asked](r)
+		require.Equal(r, "fetch: {}", asked.Text)
+		r.send("a mistake")
+		r.send("second")
+		withdrawn, err := r.run.Withdraw(r.Context(), "a mistake")
+		require.True(r, withdrawn, err)
+		require.NoError(r, r.run.Answer(asked.ID, harness.Answer{}))
+		require.Equal(r, "Be brief.\n\nfirst execute=yes fetch=no", await[harness.TurnEnded](r).Text)
+		require.Equal(r, harness.Taken{ID: "second", How: harness.OpenedTurn}, await[harness.Taken](r))
+		require.NoError(r, r.run.Answer(await[harness.Asked](r).ID, harness.Answer{Allow: true}))
+		require.Equal(r, "second execute=yes fetch=yes", await[harness.TurnEnded](r).Text)
+		require.NoError(r, r.run.Stop())
+
+		r.spec.Resume = "only"
+		require.ErrorContains(r, r.tryStart(), "cannot resume")
+		r.spec.Kind, r.spec.Confine = harness.Review, nil
+		require.ErrorContains(r, r.tryStart(), "nothing here can limit what plain does")
+	}, "plain")
+}
