@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetfs/fleet/internal/control"
-	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/harness/tools"
 	"github.com/fleetfs/fleet/internal/mcp"
 	"github.com/fleetfs/fleet/internal/node"
 	"github.com/fleetfs/fleet/internal/runner"
@@ -47,7 +47,7 @@ func runCommand() *cobra.Command {
 			if !quiet {
 				console = os.Stderr
 			}
-			parts := runner.Parts{Tools: func(home.Settings) []string { return nil }, Serve: mcp.ServeSupervised}
+			parts := runner.Parts{Tools: tools.Names, Find: tools.Find, Serve: mcp.ServeSupervised}
 			err := node.Run(cmd.Context(), options, parts, console)
 			if errors.Is(err, node.ErrRunning) {
 				if !quiet {
