@@ -33,15 +33,16 @@ func New(binDir, dir, name string) (*Machine, error) {
 	binDir, err := filepath.Abs(binDir)
 	m := &Machine{Name: name, Dir: filepath.Join(dir, name), fleet: filepath.Join(binDir, "fleet")}
 	m.Home, m.Root = control.Home(filepath.Join(m.Dir, "home")), filepath.Join(m.Dir, "fleet")
+	decoys := filepath.Join(m.Dir, ".decoys")
 	m.Env = []string{
 		"HOME=" + m.Dir, "USERPROFILE=" + m.Dir, "SYSTEMROOT=" + os.Getenv("SYSTEMROOT"),
-		"PATH=" + binDir + string(filepath.ListSeparator) + os.Getenv("PATH"),
+		"PATH=" + strings.Join([]string{binDir, decoys, os.Getenv("PATH")}, string(filepath.ListSeparator)),
 		"FLEET_HOME=" + string(m.Home), "FLEET_ROOT=" + m.Root, "FLEET_MACHINE=" + name,
 	}
 	if err != nil {
 		return nil, err
 	}
-	return m, os.MkdirAll(m.Dir, 0o755)
+	return m, hideCodingTools(decoys)
 }
 
 // Command returns a `fleet` command on this machine.
