@@ -36,7 +36,7 @@ func Remove(dir string) error {
 		return err
 	}
 	var dirs []string
-	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	err = filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error { // dir may be a link
 		if err != nil {
 			return err
 		}

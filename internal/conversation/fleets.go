@@ -24,6 +24,16 @@ func lists() (paths []string) {
 	return paths
 }
 
+// readList is wary, as others can write to the root.
+func readList(path string) []string {
+	const longest = 1 << 20
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > longest {
+		return nil
+	}
+	text, _ := os.ReadFile(path)
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
+}
+
 // fleetDirs returns every directory that may be a fleet with a tie in it.
 func fleetDirs() (dirs []string) {
 	if root, err := home.Root(); err == nil {
@@ -37,11 +47,10 @@ func fleetDirs() (dirs []string) {
 		elsewhere = append(elsewhere, dir)
 	}
 	for _, list := range lists() {
-		text, _ := os.ReadFile(list)
-		elsewhere = slices.AppendSeq(elsewhere, strings.Lines(string(text)))
+		elsewhere = append(elsewhere, readList(list)...)
 	}
 	for _, dir := range elsewhere {
-		if dir, err := home.Abs(strings.TrimSuffix(dir, "\n")); err == nil && !holds(dirs, dir) {
+		if dir, err := home.Abs(dir); err == nil && !holds(dirs, dir) {
 			dirs = append(dirs, dir)
 		}
 	}
@@ -64,7 +73,7 @@ func remember(dir string) {
 	}
 	_, _ = home.Create()
 	for _, list := range lists() {
-		if text, _ := os.ReadFile(list); slices.Contains(strings.Split(string(text), "\n"), dir) {
+		if slices.Contains(readList(list), dir) {
 			return
 		}
 		if file, err := os.OpenFile(list, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {

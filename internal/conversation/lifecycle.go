@@ -32,10 +32,20 @@ func (m *Member) Loosen() error {
 	})
 }
 
-// End records that the conversation has closed, which frees its name.
+// End records that the conversation has closed, which frees its name. The tie
+// is written first: cut short the other way round, the agent would seem to have
+// signed off, and get no mail when it is resumed.
 func (m *Member) End() error {
-	return m.retie(func(tie *Tie) (err error) {
-		tie.Ended, tie.Process = true, proc.ID{}
+	ended := m.Tie
+	ended.Ended, ended.Process = true, proc.ID{}
+	err := m.retie(func(tie *Tie) error {
+		*tie = ended
+		return nil
+	})
+	if err != nil || m.Tie != ended {
+		return err
+	}
+	return m.retie(func(*Tie) (err error) {
 		m.Card, err = m.Agent.UpdateCard(func(card *protocol.Card) {
 			card.Status, card.Task, card.Wake = protocol.Offline, "", ""
 		})

@@ -82,6 +82,12 @@ func (f settingsFile) read() (content, error) {
 	return content{exists: true, text: text}, nil
 }
 
+// readOnly is how a configuration manager says that a file is its own.
+func (f settingsFile) readOnly() bool {
+	info, err := os.Stat(f.path)
+	return err == nil && info.Mode().Perm()&0o200 == 0
+}
+
 // replace writes the file, through a link and with its permissions, unless the
 // tool has written it since it was read.
 func (f settingsFile) replace(was, now content) error {
@@ -94,9 +100,6 @@ func (f settingsFile) replace(was, now content) error {
 	perm := fs.FileMode(0o600) // tools keep keys in their settings
 	if info, err := os.Stat(f.path); err == nil {
 		perm = info.Mode().Perm()
-	}
-	if perm&0o200 == 0 {
-		return errors.New("it is read-only")
 	}
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o777); err != nil {
 		return err

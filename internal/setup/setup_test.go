@@ -210,6 +210,7 @@ func TestAFileThatCannotBeEditedStopsEverything(t *testing.T) {
 		{"claude", claudeSettings, `{"hooks": {"Stop": "x"}}`, `"hooks.Stop" has the wrong type`},
 		{"claude", claudeSettings, "\xff\xfe{\x00}\x00", "not UTF-8"},
 		{"claude", claudeServers, `{"mcpServers": {"fleet": {"command": "fleetctl"}}}`, "another MCP server named fleet"},
+		{"claude", claudeServers, "{}", "read-only"},
 		{"codex", codexHooks, "\uFEFF{}", "byte order mark"},
 		{"codex", codexConfig, "a = 1\nb = \n", "line 2"},
 		{"codex", codexConfig, "sandbox_workspace_write = { network_access = true }\n", "inline table"},
@@ -217,6 +218,9 @@ func TestAFileThatCannotBeEditedStopsEverything(t *testing.T) {
 		{"codex", codexConfig, "[mcp_servers.fleet]\nurl = 'http://localhost'\n", "another MCP server named fleet"},
 	} {
 		m := machineWith(t, map[string]string{c.path: c.text})
+		if c.cause == "read-only" {
+			m.Run("chmod", "444", filepath.Join(m.Home, c.path))
+		}
 		before := tree(t, m.Home)
 		want(t, m.Finish(m.Command("fleet", "setup", c.tool)).Stderr, c.path, c.cause)
 		wantTree(t, m.Home, before)
