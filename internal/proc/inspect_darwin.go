@@ -2,7 +2,6 @@ package proc
 
 import (
 	"errors"
-	"strconv"
 
 	"golang.org/x/sys/unix"
 )
@@ -18,9 +17,11 @@ func inspect(pid int) (Process, error) {
 	} else if err != nil {
 		return Process{}, err
 	}
+	session, _ := unix.Getsid(pid)
 	return Process{
-		ID:     ID{PID: pid, Started: strconv.FormatInt(info.Proc.P_starttime.Nano(), 10)},
-		Name:   unix.ByteSliceToString(info.Proc.P_comm[:]),
-		parent: int(info.Eproc.Ppid),
+		Session: session,
+		ID:      ID{PID: pid, Started: info.Proc.P_starttime.Nano()},
+		Name:    unix.ByteSliceToString(info.Proc.P_comm[:]),
+		Parent:  int(info.Eproc.Ppid),
 	}, nil
 }

@@ -16,7 +16,7 @@ var space = sync.OnceValue(func() string {
 
 // inspect reads "PID (NAME) STATE PARENT ...", as proc_pid_stat(5) describes.
 func inspect(pid int) (Process, error) {
-	const state, parent, started = 0, 1, 19
+	const state, parent, session, threads, started = 0, 1, 3, 17, 19
 	data, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
 	if errors.Is(err, fs.ErrNotExist) {
 		return Process{}, errGone
@@ -26,10 +26,13 @@ func inspect(pid int) (Process, error) {
 	_, line, _ := strings.Cut(string(data), "(")
 	nameEnd := strings.LastIndexByte(line, ')')
 	fields := strings.Fields(line[nameEnd+1:])
-	if len(fields) <= started || fields[state] == "Z" {
+	// A zombie with other threads has lost only its first.
+	if len(fields) <= started || fields[state] == "Z" && fields[threads] == "1" {
 		return Process{}, errGone
 	}
-	process := Process{ID: ID{pid, fields[started], space()}, Name: line[:nameEnd]}
-	process.parent, err = strconv.Atoi(fields[parent])
+	process := Process{ID: ID{PID: pid, Space: space()}, Name: line[:nameEnd]}
+	process.Parent, _ = strconv.Atoi(fields[parent])
+	process.Session, _ = strconv.Atoi(fields[session])
+	process.ID.Started, err = strconv.ParseInt(fields[started], 10, 64)
 	return process, err
 }

@@ -3,7 +3,6 @@ package proc
 import (
 	"errors"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"unsafe"
 
@@ -39,8 +38,8 @@ func inspect(pid int) (Process, error) {
 	}
 	_ = windows.QueryFullProcessImageName(handle, 0, &image[0], &imageLength) // a nameless process still has an ID
 	return Process{
-		ID:     ID{PID: pid, Started: strconv.FormatInt(created.Nanoseconds(), 10)},
+		ID:     ID{PID: pid, Started: created.Nanoseconds()},
 		Name:   strings.TrimSuffix(filepath.Base(windows.UTF16ToString(image[:])), ".exe"),
-		parent: int(basics.InheritedFromUniqueProcessId),
+		Parent: int(basics.InheritedFromUniqueProcessId),
 	}, nil
 }

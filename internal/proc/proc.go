@@ -10,8 +10,8 @@ import (
 
 // An ID names one process for all time. The zero ID names none.
 type ID struct {
-	PID     int    `json:"pid"`
-	Started string `json:"started"`
+	PID     int   `json:"pid"`
+	Started int64 `json:"started"`
 	// Space is where PID has its meaning: a sandbox numbers processes anew.
 	Space string `json:"space"`
 }
@@ -20,10 +20,18 @@ type ID struct {
 type Process struct {
 	ID     ID
 	Name   string
-	parent int
+	Parent int
+	// Session is 0 on Windows, which has none.
+	Session int
 }
 
 var errGone = errors.New("no such process")
+
+// Inspect describes a process, if it is running.
+func Inspect(pid int) (Process, bool) {
+	process, err := inspect(pid)
+	return process, err == nil
+}
 
 // Find returns the ID of a running process, or the zero ID.
 func Find(pid int) ID {
@@ -54,7 +62,7 @@ func Ancestors() iter.Seq[Process] {
 			if pid == 0 || err != nil || !yield(process) {
 				return
 			}
-			pid = process.parent
+			pid = process.Parent
 		}
 	}
 }

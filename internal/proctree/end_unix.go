@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"syscall"
 	"time"
+
+	"github.com/fleetfs/fleet/internal/proc"
 )
 
 const (
@@ -24,6 +26,11 @@ type identity struct {
 type process struct {
 	identity
 	parent, session int
+}
+
+func inspect(pid int) (p process, alive bool) {
+	found, alive := proc.Inspect(pid)
+	return process{identity{found.ID.PID, found.ID.Started}, found.Parent, found.Session}, alive
 }
 
 func start(cmd *exec.Cmd, mark string, wrapped bool) (end func() error, err error) {

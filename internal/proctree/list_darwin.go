@@ -13,26 +13,11 @@ func list() ([]process, error) {
 	infos, err := unix.SysctlKinfoProcSlice("kern.proc.all")
 	var all []process
 	for i := range infos {
-		if p, alive := describe(&infos[i]); alive {
+		if p, alive := inspect(int(infos[i].Proc.P_pid)); alive && p.pid > 1 {
 			all = append(all, p)
 		}
 	}
 	return all, err
-}
-
-func inspect(pid int) (p process, alive bool) {
-	info, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil {
-		return p, false
-	}
-	return describe(info)
-}
-
-func describe(info *unix.KinfoProc) (p process, alive bool) {
-	const zombie = 5
-	p.pid, p.parent, p.started = int(info.Proc.P_pid), int(info.Eproc.Ppid), info.Proc.P_starttime.Nano()
-	p.session, _ = unix.Getsid(p.pid)
-	return p, p.pid > 1 && info.Proc.P_stat != zombie
 }
 
 func hasVariable(pid int, variable string) bool {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"os"
 	"strconv"
-	"strings"
 	"syscall"
 )
 
@@ -23,21 +22,6 @@ func list() ([]process, error) {
 		}
 	}
 	return all, err
-}
-
-func inspect(pid int) (p process, alive bool) {
-	// Positions in proc_pid_stat(5), counted from after the command's name.
-	const state, parent, session, threads, started = 0, 1, 3, 17, 19
-	stat, _ := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat")
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	if len(fields) <= started {
-		return p, false
-	}
-	p.pid = pid
-	p.parent, _ = strconv.Atoi(fields[parent])
-	p.session, _ = strconv.Atoi(fields[session])
-	p.started, _ = strconv.ParseInt(fields[started], 10, 64)
-	return p, fields[state] != "Z" || fields[threads] != "1"
 }
 
 func hasVariable(pid int, variable string) bool {
