@@ -55,9 +55,9 @@ func (f *Feed) Emit(event Event) {
 	defer f.mu.Unlock()
 	switch e := event.(type) {
 	case Text:
-		f.said, f.acted = e.Text, true
+		f.said, f.acted = e.Text, f.inTurn
 	case ToolStarted:
-		f.acted = true
+		f.acted = f.inTurn
 	case TurnEnded:
 		e.Text = f.said
 		event = e

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"path/filepath"
+	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -17,7 +19,11 @@ type Harness struct{ launch.Tool }
 
 // Probe implements [harness.Harness].
 func (h Harness) Probe(ctx context.Context, env []string) (harness.Info, error) {
-	return launch.Probe(env, func(spec harness.Spec) (*run, error) { return h.open(ctx, spec) }, func(r *run) (harness.Info, error) { return r.info, nil })
+	return launch.Probe(env, func(spec harness.Spec) (*run, error) {
+		// The models come only with a session, which must not stay among the user's.
+		spec.Env = append(slices.Clone(env), "OPENCODE_DB="+filepath.Join(spec.State, "probe.db"))
+		return h.open(ctx, spec)
+	}, func(r *run) (harness.Info, error) { return r.info, nil })
 }
 
 // Start implements [harness.Harness].

@@ -27,11 +27,8 @@ func (r *run) count(used tokens) {
 }
 
 func (r *run) result(l line) {
-	if !r.InTurn() {
-		// Claude Code gives up on its start with the result of no turn.
-		if said := strings.Join(l.Errors, "; "); l.IsError && strings.Contains(said, "No conversation found") {
-			r.Fail(harness.Failf(harness.CannotResume, "%s", said))
-		}
+	if said := strings.Join(l.Errors, "; "); !r.InTurn() && strings.Contains(said, "No conversation found") {
+		r.Fail(harness.Failf(harness.CannotResume, "%s", said))
 		return
 	}
 	rest := harness.Usage{Input: -r.counted.Input, Cached: -r.counted.Cached, Priced: true}
@@ -52,7 +49,9 @@ func (r *run) result(l line) {
 		end.Failure = r.classify(l)
 	}
 	r.counted, r.refusal = harness.Usage{}, line{}
-	r.EndTurn(end)
+	if r.InTurn() { // else one of the user's hooks began it
+		r.EndTurn(end)
+	}
 }
 
 func (r *run) classify(l line) *harness.Failure {

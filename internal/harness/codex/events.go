@@ -36,7 +36,7 @@ func (r *run) handle(in incoming) {
 			end.Failure = r.classify(p.Turn.Error)
 		}
 		r.change(func() {
-			r.ended[p.Turn.ID] = true
+			r.ended[p.Turn.ID] = &end
 			r.EndTurn(end)
 		})
 	case "error":

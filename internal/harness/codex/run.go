@@ -22,7 +22,9 @@ type run struct {
 	mu        sync.Mutex
 	thread    string
 	turn      string // the latest
-	ended     map[string]bool
+	ended     map[string]*harness.TurnEnded
+	opened    string              // the last turn that we began
+	opener    string              // and its first message
 	handed    map[string]string   // the turn of each message on its way
 	batch     map[string][]string // the messages that went over as one, by that one's id
 	interrupt string              // the turn to end
@@ -45,7 +47,7 @@ func (r *run) change(change func()) {
 	}
 }
 
-func (r *run) busy() bool { return r.turn != "" && !r.ended[r.turn] }
+func (r *run) busy() bool { return r.turn != "" && r.ended[r.turn] == nil }
 
 func (r *run) Send(message harness.Message) (err error) {
 	r.change(func() { err = r.Hold(message) })
@@ -68,7 +70,7 @@ func (r *run) Withdraw(_ context.Context, id string) (bool, error) {
 	return r.isOurs(id) && r.Drop(id), nil
 }
 
-func (r *run) isOurs(id string) bool { return r.handed[id] == "" || r.ended[r.handed[id]] }
+func (r *run) isOurs(id string) bool { return r.handed[id] == "" || r.ended[r.handed[id]] != nil }
 
 func (r *run) taken(batch string) {
 	r.mu.Lock()

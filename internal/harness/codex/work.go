@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -20,6 +21,8 @@ func (r *run) work() {
 		case urgent && r.busy() && cut != r.turn:
 			cut = r.turn
 			step = func() { r.end(cut) }
+		case len(waiting) > 0 && r.refused(waiting[0]):
+			r.Fail(cmp.Or(r.ended[r.opened].Failure, harness.Failf(harness.ModelError, "codex did not take a message in: a hook of the user's may have blocked it")))
 		case len(waiting) > 0:
 			step = r.handOver(waiting)
 		}
@@ -27,6 +30,13 @@ func (r *run) work() {
 	}) {
 		step()
 	}
+}
+
+// refused reports a message that began a turn, which ended by itself without
+// it. Handing it over again would do the same for ever.
+func (r *run) refused(message harness.Message) bool {
+	end := r.ended[r.opened]
+	return message.ID == r.opener && end != nil && !end.Interrupted
 }
 
 // await waits until a condition on the state holds, or the run has ended.
@@ -51,7 +61,7 @@ func (r *run) end(turn string) {
 	if r.call(ctx, "turn/interrupt", threadParams{ThreadID: r.thread, TurnID: turn}, nil) != nil {
 		return // it had just ended
 	}
-	r.await(func() bool { return r.ended[turn] })
+	r.await(func() bool { return r.ended[turn] != nil })
 	// An interrupt alone leaves the command running.
 	_ = r.call(ctx, "thread/backgroundTerminals/clean", threadParams{ThreadID: r.thread}, nil)
 }
@@ -74,6 +84,9 @@ func (r *run) handOver(messages []harness.Message) func() {
 		defer r.mu.Unlock()
 		switch {
 		case err == nil:
+			if started.Turn.ID != turn {
+				r.opened, r.opener = started.Turn.ID, messages[0].ID
+			}
 			r.turn, turn = started.Turn.ID, started.Turn.ID
 		case errors.Is(err, harness.ErrExited):
 			return

@@ -24,7 +24,7 @@ func TestAWriter(t *testing.T) {
 		for _, part := range []func(*rig){
 			opensWithItsSettings, reachesTheNode, commitsButCannotEscape, cannotStartAnotherAgent,
 			readsASteerAfterItsTool, cutsAToolShort, cutsTheModelShort, withdraws, isInterrupted,
-			asksPermission, asksAQuestion, resumesAfterAKill, stopsWithAllItStarted,
+			asksPermission, asksAQuestion, proposesAPlan, resumesAfterAKill, stopsWithAllItStarted,
 		} {
 			part(r)
 		}

@@ -112,6 +112,7 @@ func TestAProbeFindsTheVersionAndModels(t *testing.T) {
 		info, err := r.harness().Probe(r.Context(), r.Environ())
 		require.NoError(r, err)
 		require.FileExists(r, info.Path)
+		require.NoFileExists(r, r.inHome(".local/share/opencode/opencode.db"))
 		require.Contains(r, r.ReadFile(filepath.Join(testbin.Module(), ".ci", "install-agents")), "@"+info.Version)
 		require.Regexp(r, `^\d+\.\d+\.\d+$`, info.Version)
 		require.Contains(r, info.Models, map[string]string{claude: "sonnet", codex: "gpt-5.5", openCode: "anthropic/claude-sonnet-4-5"}[r.tool])

@@ -1,7 +1,6 @@
 package tools_test
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/stretchr/testify/require"
@@ -93,54 +92,4 @@ func isInterrupted(r *rig) {
 	require.NoError(r, r.run.Interrupt())
 	require.Equal(r, harness.TurnEnded{Interrupted: true}, await[harness.TurnEnded](r))
 	testbin.Eventually(r, "the command ends", hold.ended)
-}
-
-func asksPermission(r *rig) {
-	ask := func(name string) harness.Asked {
-		r.open("make " + name).Answer(fleettest.Shell("mkdir " + name))
-		asked := await[harness.Asked](r)
-		require.Equal(r, harness.AskPermission, asked.Kind)
-		require.Contains(r, asked.Text, "mkdir "+name)
-		require.NoDirExists(r, r.Project+"/"+name)
-		return asked
-	}
-	asked := ask("allowed")
-	require.NoError(r, r.run.Answer(asked.ID, harness.Answer{Allow: true}))
-	require.ErrorIs(r, r.run.Answer(asked.ID, harness.Answer{}), harness.ErrNotAsked)
-	r.finish(r.model.Next("make allowed"))
-	require.DirExists(r, r.Project+"/allowed")
-
-	require.NoError(r, r.run.Answer(ask("refused").ID, harness.Answer{Text: "not today"}))
-	require.True(r, await[harness.ToolEnded](r).Failed)
-	if r.tool == openCode {
-		await[harness.TurnEnded](r) // it stops at a refusal
-	} else {
-		r.finish(r.model.Next("make refused"))
-	}
-	require.NoDirExists(r, r.Project+"/refused")
-
-	asked = ask("overtaken")
-	r.sendNow("never mind")
-	require.Equal(r, asked.ID, await[harness.Retracted](r).ID)
-	require.ErrorIs(r, r.run.Answer(asked.ID, harness.Answer{Allow: true}), harness.ErrNotAsked)
-	require.Equal(r, harness.CutShort, await[harness.Taken](r).How)
-	r.finish(r.model.Next("never mind"))
-	require.NoDirExists(r, r.Project+"/overtaken")
-}
-
-func asksAQuestion(r *rig) {
-	const question = `"header":"Colour","question":"Which colour?","options":[{"label":"red","description":"warm"},{"label":"blue","description":"cold"}]`
-	switch r.tool {
-	case claude:
-		r.open("pick a colour").Answer(fleettest.Call("AskUserQuestion", json.RawMessage(`{"questions":[{"multiSelect":false,`+question+`}]}`)))
-	case codex:
-		r.open("pick a colour").Answer(fleettest.Call("request_user_input", json.RawMessage(`{"questions":[{"id":"colour",`+question+`}]}`)))
-	default:
-		return // OpenCode has no question tool under ACP
-	}
-	asked := await[harness.Asked](r)
-	require.Equal(r, harness.AskQuestion, asked.Kind)
-	require.Equal(r, []harness.Question{{Text: "Which colour?", Options: []string{"red", "blue"}}}, asked.Questions)
-	require.NoError(r, r.run.Answer(asked.ID, harness.Answer{Allow: true, Choices: []string{"turquoise"}}))
-	r.finish(r.model.Next("pick a colour").Expect("turquoise"))
 }

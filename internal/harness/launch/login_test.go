@@ -1,0 +1,53 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestALoginFollowsRenewalsAndNothingElse(t *testing.T) {
+	dir := t.TempDir()
+	l := &login{theirs: filepath.Join(t.TempDir(), "auth.json"), root: dir, ours: "auth.json"}
+	ours := filepath.Join(dir, l.ours)
+	write := func(path, content string) {
+		require.NoError(t, os.WriteFile(path, []byte(content), 0o600))
+		require.NoError(t, l.sync())
+	}
+	holds := func(path, want string) {
+		t.Helper()
+		content, err := os.ReadFile(path)
+		require.NoError(t, err)
+		require.JSONEq(t, want, string(content))
+	}
+	const first, second, third = `{"url":"a","tokens":{"refresh_token":"one","expiresAt":1000}}`,
+		`{"url":"a","tokens":{"refresh_token":"two","expiresAt":2000}}`, `{"url":"a","tokens":{"refresh_token":"three","expiresAt":3000}}`
+	write(l.theirs, first)
+	holds(ours, first)
+	write(l.theirs, `{"url":"a","tok`) // caught half written
+	holds(ours, first)
+	write(l.theirs, second)
+	holds(ours, second)
+
+	write(ours, `{"url":"elsewhere","more":"x","tokens":{"refresh_token":"three","expiresAt":3000,"access_token":"new"}}`)
+	holds(l.theirs, third)
+	for _, junk := range []string{"", "{}", "null", `{"tokens":{"refresh_token":"","expiresAt":0}}`, `{"tokens":{"refresh_token":{"a":"b"}}}`} {
+		write(ours, junk)
+		holds(l.theirs, third)
+	}
+
+	// A link that the agent leaves is neither read nor written through.
+	outside := filepath.Join(t.TempDir(), "other")
+	write(outside, first)
+	require.NoError(t, os.Remove(ours))
+	if os.Symlink(outside, ours) != nil {
+		t.Skip("no symlinks here")
+	}
+	require.NoError(t, l.sync())
+	holds(l.theirs, third)
+	write(l.theirs, second)
+	holds(outside, first)
+	holds(ours, second)
+}
