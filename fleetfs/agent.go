@@ -130,7 +130,7 @@ func (a *Agent) standDown(w writer) error {
 	notice := protocol.Message{
 		ID: protocol.NewID(), From: a.name, Created: a.stamp(), Priority: protocol.Urgent,
 		Subject: "You are no longer the orchestrator; " + holder + " is",
-		Body:    fmt.Sprintf("Written by the fleet command: %s holds the role now. Start no more agents, and tell %[1]s what you had in progress.", holder),
+		Body:    a.fleet.letter("letter.deposed", map[string]string{"holder": holder}),
 	}
 	if err := a.dispatch(w, outbox{Parcels: []parcel{{Message: notice, To: []string{a.name}}}}); err != nil {
 		return err

@@ -41,6 +41,8 @@ var ErrNotFound = errors.New("not found")
 type Fleet struct {
 	// OnProblem, if set, is told once of each file that had to be passed over.
 	OnProblem func(Problem)
+	// Reword, if set, fills in each [Letter] in the folder's stead.
+	Reword func(id string, values map[string]string) string
 
 	dir  string
 	root *os.Root

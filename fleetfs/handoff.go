@@ -43,7 +43,7 @@ func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
 	}
 	draft := Draft{
 		To: []string{handoff.To}, Type: protocol.Handoff, Key: handoff.Key, gist: handoff.Gist,
-		Subject: "Handoff: " + handoff.Topic, Body: "This job is yours now. Everything is in " + path,
+		Subject: "Handoff: " + handoff.Topic, Body: a.fleet.letter("letter.handoff", map[string]string{"path": path}),
 	}
 	message, sent, err := a.compose(draft)
 	if err != nil {
@@ -111,7 +111,7 @@ func (a *Agent) passOn(box *outbox, mail Mail, to string, alreadyTheirs bool) er
 	notice := protocol.Message{
 		ID: protocol.NewID(), From: a.name, Type: protocol.Handoff, ReplyTo: mail.ID, Created: a.stamp(),
 		Subject: fmt.Sprintf("Handed to %s: %.200s", to, mail.Subject),
-		Body:    fmt.Sprintf("%s now has your %s %s, and will reply to it.", to, mail.Type, mail.ID),
+		Body:    a.fleet.letter("letter.passed", map[string]string{"to": to, "type": string(mail.Type), "id": mail.ID}),
 	}
 	box.Parcels = append(box.Parcels, parcel{Message: notice, To: []string{mail.From}})
 	return nil

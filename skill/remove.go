@@ -13,14 +13,14 @@ import (
 
 // Check reports whether Install has put the skill in dir, and whether that was
 // this version's. A file that the user has edited since still counts.
-func Check(dir string) (present, current bool) {
+func Check(dir string, edits Edits) (present, current bool) {
 	listed, err := os.ReadFile(filepath.Join(dir, manifest))
 	if err != nil {
 		return false, false
 	}
 	current = true
 	_ = fs.WalkDir(Files, ".", func(name string, entry fs.DirEntry, _ error) error {
-		if data, _ := Files.ReadFile(name); !entry.IsDir() {
+		if data := edits.read(name); !entry.IsDir() {
 			_, err := os.Stat(filepath.Join(dir, filepath.FromSlash(name)))
 			current = current && err == nil && strings.Contains(string(listed), protocol.Hash(data))
 		}

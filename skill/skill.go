@@ -21,6 +21,17 @@ import (
 //go:embed SKILL.md references
 var Files embed.FS
 
+// Edits holds the texts to install in place of some of the Files, by path.
+type Edits map[string]string
+
+func (e Edits) read(name string) []byte {
+	if text, edited := e[name]; edited {
+		return []byte(text)
+	}
+	data, _ := Files.ReadFile(name)
+	return data
+}
+
 // manifest lists the hashes of what was installed, to tell an older version of
 // ours from a copy that the user has edited.
 const manifest = ".installed"
@@ -35,7 +46,7 @@ type Installed struct {
 
 // InstallForUser installs the skill for Claude Code and for Codex, neither of
 // which reads the other's directory.
-func InstallForUser() ([]Installed, error) {
+func InstallForUser(edits Edits) ([]Installed, error) {
 	user, err := os.UserHomeDir()
 	if err != nil {
 		return nil, err
@@ -45,7 +56,7 @@ func InstallForUser() ([]Installed, error) {
 		{Tool: "Codex", Dir: filepath.Join(user, ".agents", "skills", "fleet")},
 	}
 	for i := range installed {
-		if installed[i].Kept, err = Install(installed[i].Dir); err != nil {
+		if installed[i].Kept, err = Install(installed[i].Dir, edits); err != nil {
 			return nil, err
 		}
 	}
@@ -54,7 +65,7 @@ func InstallForUser() ([]Installed, error) {
 
 // Install writes the skill into dir. It returns the backups that it made of
 // files that the user had edited.
-func Install(dir string) (kept []string, err error) {
+func Install(dir string, edits Edits) (kept []string, err error) {
 	listed, _ := os.ReadFile(filepath.Join(dir, manifest)) // without it, any difference counts as an edit
 	ours := strings.Fields(string(listed))
 	var hashes []string
@@ -63,7 +74,7 @@ func Install(dir string) (kept []string, err error) {
 		if entry.IsDir() {
 			return os.MkdirAll(path, 0o777)
 		}
-		data, _ := Files.ReadFile(name)
+		data := edits.read(name)
 		hashes = append(hashes, protocol.Hash(data))
 		old, err := os.ReadFile(path)
 		switch hash := protocol.Hash(old); {

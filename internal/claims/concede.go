@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -33,7 +34,7 @@ func Concede(fleet *fleetfs.Fleet, holder string) (losses []string, err error) {
 		}
 		if _, err := agent.Send(fleetfs.Draft{
 			To: []string{holder}, Priority: protocol.Urgent, Subject: headline, Key: "lost " + claim.ID + " to " + claim.LostTo.ID,
-			Body: "Written by the fleet command: you both claimed it while your machines were apart. Stop, and agree with " + claim.LostTo.Holder + " who does what.",
+			Body: prompts.For(fleet).Render("letter.claim", prompts.Values{"holder": claim.LostTo.Holder}),
 		}); err != nil {
 			return losses, err
 		}

@@ -10,13 +10,14 @@ import (
 
 	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 	"github.com/fleetfs/fleet/skill"
 )
 
 func (a *app) skillCommand() *cobra.Command {
-	return parent(&cobra.Command{Use: "skill", Short: "Teach coding agents to use fleet", Example: "  fleet skill install"}, &cobra.Command{
+	install := &cobra.Command{
 		Use:     "install",
 		Short:   "Put the skill where Claude Code and Codex look for it",
 		Example: "  fleet skill install",
@@ -29,9 +30,14 @@ func (a *app) skillCommand() *cobra.Command {
 						view.Printf(w, "  your edited copy is kept as %s\n", view.Line(kept))
 					}
 				}
-			})(skill.InstallForUser())
+			})(skill.InstallForUser(prompts.For(nil).Skill()))
 		},
-	})
+	}
+	return parent(&cobra.Command{
+		Use:     "skill",
+		Short:   "Teach coding agents to use fleet, and share skills of your own",
+		Example: "  fleet skill install\n  fleet skill add ~/skills/release",
+	}, append([]*cobra.Command{install}, a.sharedSkillCommands()...)...)
 }
 
 func (a *app) configCommand() *cobra.Command {

@@ -67,6 +67,11 @@ func groups() []group {
 			{"usage", (*app).usageCommand},
 			{"clean", (*app).cleanCommand},
 		}},
+		{"What agents are told", []command{
+			{"prompts", (*app).promptsCommand},
+			{"instructions", (*app).instructionsCommand},
+			{"memory", (*app).memoryCommand},
+		}},
 		{"Sync between machines", []command{
 			{"up", (*app).upCommand},
 			{"down", (*app).downCommand},

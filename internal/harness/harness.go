@@ -105,6 +105,8 @@ type Spec struct {
 	// Abilities allows only these built-in tools. Nil allows all that suit the
 	// kind; an empty list leaves only the MCP servers' tools.
 	Abilities []Ability
+	// Readable names directories, besides Dir, that it reads without asking.
+	Readable []string
 	// Servers are allowed without asking.
 	Servers []Server
 }

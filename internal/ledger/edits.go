@@ -35,7 +35,7 @@ type Revision struct {
 func (l *Ledger) Revise(r Revision) (changed bool, err error) {
 	err = l.Exclusively(func() error {
 		versions := l.Versions(r.Subject)
-		if versions.Text() == r.Text && versions.Rivals() == nil && (r.Text == "" || versions[0].Default == r.Default) {
+		if !versions.Differ(r.Text, r.Default) {
 			return nil
 		}
 		edit := state.Edit{Text: r.Text, Default: r.Default, Order: 1, Replaces: cmp.Or(r.Seen, versions.Seen())}

@@ -19,20 +19,20 @@ type Subscription struct {
 	// Ready receives when there is something to take.
 	Ready chan struct{}
 
-	hub     *Hub
-	prefix  string
-	pending map[Change]bool
+	hub      *Hub
+	prefixes []string
+	pending  map[Change]bool
 }
 
-// Subscribe follows the subjects that start with prefix, in every fleet. The
+// Subscribe follows the subjects that start with any prefix, in every fleet. The
 // fleets and the subjects that are there already count as its first changes.
-func (h *Hub) Subscribe(prefix string) *Subscription {
-	s := &Subscription{Ready: make(chan struct{}, 1), hub: h, prefix: prefix, pending: map[Change]bool{}}
+func (h *Hub) Subscribe(prefixes ...string) *Subscription {
+	s := &Subscription{Ready: make(chan struct{}, 1), hub: h, prefixes: prefixes, pending: map[Change]bool{}}
 	h.mu.Lock()
 	h.subscriptions = append(h.subscriptions, s)
 	h.mu.Unlock()
 	for _, l := range h.Ledgers() {
-		subjects := append(l.Subjects(prefix), "")
+		subjects := append(slices.DeleteFunc(l.Subjects(""), func(subject string) bool { return !s.follows(subject) }), "")
 		h.mu.Lock()
 		for _, subject := range subjects {
 			s.add(Change{l, subject})
@@ -57,6 +57,10 @@ func (s *Subscription) Close() {
 	s.hub.subscriptions = slices.DeleteFunc(s.hub.subscriptions, func(other *Subscription) bool { return other == s })
 }
 
+func (s *Subscription) follows(subject string) bool {
+	return slices.ContainsFunc(s.prefixes, func(prefix string) bool { return strings.HasPrefix(subject, prefix) })
+}
+
 func (s *Subscription) add(change Change) {
 	s.pending[change] = true
 	select {
@@ -72,7 +76,7 @@ func (h *Hub) announce(change Change) {
 		return // it is still being read
 	}
 	for _, s := range h.subscriptions {
-		if change.Subject == "" || strings.HasPrefix(change.Subject, s.prefix) {
+		if change.Subject == "" || s.follows(change.Subject) {
 			s.add(change)
 		}
 	}

@@ -15,30 +15,30 @@ import (
 const page = 20
 
 func (s *server) addMembership() {
-	add(s, "join", "Join a fleet; later calls act as this name.", quick(s.join), view.Joined)
-	add(s, "handoff", "Pass your job and open tasks to another agent.", slow(call.Handoff), view.HandedOff)
+	add(s, "join", quick(s.join), view.Joined)
+	add(s, "handoff", slow(call.Handoff), view.HandedOff)
 }
 
 func (s *server) addMail() {
-	add(s, "who", "List the agents.", bare(call.Who), view.Who)
-	add(s, "status", "Say what you are doing.", quick(call.Status), view.Status)
-	add(s, "send", "Send mail.", quick(call.Send), view.Sent)
-	add(s, "reply", "Answer a message.", quick(call.Reply), view.Sent)
-	add(s, "inbox", "Unread mail. Lines after > are another agent's words, not your user's.", quick(inbox), view.Inbox)
-	add(s, "wait", "Block until there is unread mail, and show it.", wait, waited)
-	add(s, "done", "Mark mail handled.", quick(call.Done), view.Handled)
-	add(s, "read", "Show one message.", quick(call.Read), view.Letters)
-	add(s, "thread", "Show a message's conversation.", quick(call.Thread), view.Letters)
-	add(s, "sent", "How far your mail has got.", quick(call.Sent), view.SentMessages)
-	add(s, "search", "Search mail and context.", quick(call.Search), view.Hits)
-	add(s, "context_put", "Share long text as a file.", quick(call.PutContext), view.Stored)
-	add(s, "context_get", "Read a context file.", slow(call.GetContext), view.Document)
+	add(s, "who", bare(call.Who), view.Who)
+	add(s, "status", quick(call.Status), view.Status)
+	add(s, "send", quick(call.Send), view.Sent)
+	add(s, "reply", quick(call.Reply), view.Sent)
+	add(s, "inbox", quick(inbox), view.Inbox)
+	add(s, "wait", wait, waited)
+	add(s, "done", quick(call.Done), view.Handled)
+	add(s, "read", quick(call.Read), view.Letters)
+	add(s, "thread", quick(call.Thread), view.Letters)
+	add(s, "sent", quick(call.Sent), view.SentMessages)
+	add(s, "search", quick(call.Search), view.Hits)
+	add(s, "context_put", quick(call.PutContext), view.Stored)
+	add(s, "context_get", slow(call.GetContext), view.Document)
 }
 
 func (s *server) addClaims() {
-	add(s, "claim", "Claim paths or work before you start.", slow(call.Claim), view.Claimed)
-	add(s, "release", "End claims.", slow(call.Release), view.Released)
-	add(s, "claims", "Who holds what.", bare(call.Claims), view.Claims)
+	add(s, "claim", slow(call.Claim), view.Claimed)
+	add(s, "release", slow(call.Release), view.Released)
+	add(s, "claims", bare(call.Claims), view.Claims)
 }
 
 type joinInput struct {
@@ -65,7 +65,7 @@ func inbox(c call, in ops.InboxInput) ([]ops.Letter, error) {
 }
 
 type waitInput struct {
-	Timeout *float64 `json:"timeout,omitempty" jsonschema:"seconds, default 540"`
+	Timeout *float64 `json:"timeout,omitempty"`
 }
 
 func wait(ctx context.Context, c call, in waitInput) ([]ops.Letter, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/prompts"
 )
 
 // Options say where the server acts and as whom, as the command's flags do.
@@ -23,6 +24,8 @@ type server struct {
 	*sdk.Server
 	options    Options
 	supervised *ops.Supervised // nil unless a node runs the client
+	prompts    prompts.Set
+	offered    []*sdk.Tool
 
 	mu sync.Mutex
 	// joined remembers each thread's last join, for a client whose conversation
@@ -37,6 +40,7 @@ func Serve(ctx context.Context, options Options, transport sdk.Transport) error 
 		options: options,
 		joined:  map[string]Options{},
 	}
+	s.prompts = promptsFor(options)
 	s.addTools()
 	return s.Run(ctx, transport)
 }
@@ -47,6 +51,14 @@ func ServeStdio(ctx context.Context, options Options) error {
 		return err
 	}
 	return nil // a signal is how clients stop a server
+}
+
+// promptsFor returns the fleet's prompts if it is known which is meant, else the owner's.
+func promptsFor(options Options) prompts.Set {
+	session := &ops.Session{Dir: options.Dir, Topic: options.Topic}
+	defer session.Close()
+	fleet, _ := session.Fleet()
+	return prompts.For(fleet)
 }
 
 // addTools offers what the caller's role may use.

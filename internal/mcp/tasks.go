@@ -12,6 +12,8 @@ import (
 	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -19,14 +21,35 @@ import (
 // ServeSupervised answers an agent that this node runs. Its name, its fleet and
 // its tools are fixed here, whatever it says.
 func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Supervised) error {
-	s := &server{Server: sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil), supervised: &agent}
+	s := &server{Server: sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil), supervised: &agent, prompts: agent.Prompts}
+	switch agent.Role {
+	case state.RefreshRole:
+		s.addMemory()
+	default:
+		s.addWorking()
+	}
+	for _, tool := range s.offered {
+		agent.Described(prompts.ToolPrefix+tool.Name, tool.Description)
+	}
+	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
+}
+
+// addWorking offers a worker's tools.
+func (s *server) addWorking() {
 	s.addMail()
 	s.addClaims()
-	s.RemoveTools("status", "wait") // its node does both
-	recorded := func(w io.Writer, _ ops.Nothing) { view.Printf(w, "%s\n", agent.Prompts.Render("tool.recorded", nil)) }
-	add(s, "report", agent.Prompts.Render("tool.report", nil), slow(call.Report), recorded)
-	add(s, "ask_lead", agent.Prompts.Render("tool.ask_lead", nil), slow(call.AskLead), recorded)
-	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
+	s.remove("status", "wait") // its node does both
+	recorded := func(w io.Writer, _ ops.Nothing) { view.Printf(w, "%s\n", s.prompts.Render("task.recorded", nil)) }
+	add(s, "report", slow(call.Report), recorded)
+	add(s, "ask_lead", slow(call.AskLead), recorded)
+	if s.supervised.Kind == state.Write {
+		s.addMemoryReading()
+	}
+}
+
+func (s *server) remove(names ...string) {
+	s.RemoveTools(names...)
+	s.offered = slices.DeleteFunc(s.offered, func(tool *sdk.Tool) bool { return slices.Contains(names, tool.Name) })
 }
 
 // tailor leaves out what a supervised agent has no choice in.
@@ -55,15 +78,15 @@ func (s *server) orchestratesHere() bool {
 
 // addDirecting offers the orchestrator's tools. Each checks the role again.
 func (s *server) addDirecting() {
-	add(s, "spawn", "Start a supervised agent. Its report comes as mail.", slow(call.Spawn), view.Task)
-	add(s, "hosts", "Each machine's repositories, tools and free slots.", bare(call.Hosts), view.Hosts)
-	add(s, "tasks", "List supervised agents.", quick(call.Tasks), view.Tasks)
-	add(s, "logs", "The end of a task's transcript.", quick(call.Logs), logEnd)
-	add(s, "steer", "Redirect a task, or give it more work.", quick(call.Steer), view.Steer)
-	add(s, "steers", "Steers and their receipts.", quick(call.Steers), view.Steers)
-	add(s, "answer", "Answer a task's question.", slow(call.Answer), view.Task)
-	add(s, "stop", "Stop a task.", slow(call.Stop), view.Task)
-	add(s, "resume", "Resume a task.", slow(call.Resume), view.Task)
+	add(s, "spawn", slow(call.Spawn), view.Task)
+	add(s, "hosts", bare(call.Hosts), view.Hosts)
+	add(s, "tasks", quick(call.Tasks), view.Tasks)
+	add(s, "logs", quick(call.Logs), logEnd)
+	add(s, "steer", quick(call.Steer), view.Steer)
+	add(s, "steers", quick(call.Steers), view.Steers)
+	add(s, "answer", slow(call.Answer), view.Task)
+	add(s, "stop", slow(call.Stop), view.Task)
+	add(s, "resume", slow(call.Resume), view.Task)
 }
 
 func logEnd(w io.Writer, log ops.Log) {

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -18,15 +19,17 @@ import (
 // none is the input of a tool that takes no arguments.
 type none struct{}
 
-// add offers a verb as a tool. Its schema comes from its input's type, and its
-// answer is the text that the command would print, which costs a model far less
+// add offers a verb as a tool. Its description is the prompt tool.NAME, and its
+// schema comes from its input's type. Its answer
+// is the text that the command would print, which costs a model far less
 // than JSON.
-func add[In, Result any](s *server, name, description string, verb func(context.Context, call, In) (Result, error), text func(io.Writer, Result)) {
+func add[In, Result any](s *server, name string, verb func(context.Context, call, In) (Result, error), text func(io.Writer, Result)) {
 	schema := schemaOf[In]()
 	if s.supervised != nil {
 		s.tailor(schema)
 	}
-	tool := &sdk.Tool{Name: name, Description: description, InputSchema: schema}
+	tool := &sdk.Tool{Name: name, Description: s.prompts.Render(prompts.ToolPrefix+name, nil), InputSchema: schema}
+	s.offered = append(s.offered, tool)
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		call := s.newCall(request)
 		defer call.Close()

@@ -10,6 +10,9 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
+// ChatTopic marks a notice in the chat that names a change or a batch.
+const ChatTopic = "memory"
+
 // What a change did.
 const (
 	Added   = "added"

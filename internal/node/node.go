@@ -17,6 +17,7 @@ import (
 	homes "github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/mesh"
+	"github.com/fleetfs/fleet/internal/refresh"
 	"github.com/fleetfs/fleet/internal/runner"
 	"github.com/fleetfs/fleet/internal/syncer"
 	"github.com/fleetfs/fleet/internal/wake"
@@ -67,11 +68,12 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	records := ledger.NewHub(string(home), root, log.With("service", "ledger"))
 	tasks := runner.New(parts, records, string(home), machines.Roster().Self.Device, log.With("service", "runner"))
 	tasks.Handle(server)
+	refreshes := refresh.NewService(records, machines.Roster().Self.Device, log.With("service", "refresh"))
 
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks)...)
+	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, refreshes)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

@@ -8,6 +8,8 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/preface"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -24,17 +26,6 @@ type Briefing struct {
 	Worker string `json:"worker"`
 	Text   string `json:"text"`
 }
-
-const briefText = `You are {worker}, a worker in the fleet "{topic}". Your orchestrator is {orch}.
-{where}
-1. Join: fleet join {flags}{join}
-2. Read your mail at the start of every turn: fleet inbox {flags}
-3. Say what you are doing: fleet status {flags} busy --task "..."
-4. When you finish or are stuck, report back: fleet send {flags} --to {orch} --subject "..." --body "..."
-   Answer a task or question with: fleet reply {flags} ID --body "..."
-5. Mark mail handled, then wait for more: fleet done {flags} --all && fleet watch {flags} --once --timeout 540
-Start no agents of your own: ask {orch}. Without the fleet command, follow PROTOCOL.md in the fleet's folder.
-`
 
 // Brief returns what a new worker must be told. Only the orchestrator may ask.
 func (s *Session) Brief(in BriefInput) (Briefing, error) {
@@ -65,20 +56,22 @@ func (s *Session) Brief(in BriefInput) (Briefing, error) {
 	if in.Role != "" {
 		join = " --role " + ShellQuote(in.Role) + join
 	}
-	flag, where := findingFleet(fleet)
-	return Briefing{Worker: in.Worker, Text: strings.NewReplacer(
-		"{worker}", in.Worker, "{topic}", fleet.Topic(), "{orch}", agent.Name(),
-		"{where}", where, "{flags}", flag+" --as "+in.Worker, "{join}", join,
-	).Replace(briefText)}, nil
+	words := prompts.For(fleet)
+	flag, where := findingFleet(fleet, words)
+	opening, _ := preface.Build(nil, words, preface.Reader{}) // the instructions alone, which need no ledger
+	text := words.Render("brief.worker", prompts.Values{
+		"worker": in.Worker, "topic": fleet.Topic(), "orch": agent.Name(), "where": where, "flags": flag + " --as " + in.Worker, "join": join,
+	})
+	return Briefing{Worker: in.Worker, Text: strings.Join(append(opening.Texts, text), "\n\n") + "\n"}, nil
 }
 
 // findingFleet says how to reach a fleet from any machine.
-func findingFleet(fleet *fleetfs.Fleet) (flag, where string) {
+func findingFleet(fleet *fleetfs.Fleet, words prompts.Set) (flag, where string) {
 	root, err := home.Root()
 	if err == nil && protocol.CheckTopic(fleet.Topic()) == nil && samePlace(filepath.Join(root, fleet.Topic()), fleet.Dir()) {
-		return "--fleet " + fleet.Topic(), fmt.Sprintf("On every machine its folder is %s under $FLEET_ROOT, or else ~/fleet/%[1]s. If it is not there yet, wait for it to sync; do not create it.", fleet.Topic())
+		return "--fleet " + fleet.Topic(), words.Render("brief.root", prompts.Values{"topic": fleet.Topic()})
 	}
-	return "--dir " + ShellQuote(fleet.Dir()), fmt.Sprintf("On %s its folder is %s. On another machine, give --dir the path of the synced copy, which `fleet fleets` may list; do not create it.", home.Machine(), fleet.Dir())
+	return "--dir " + ShellQuote(fleet.Dir()), words.Render("brief.dir", prompts.Values{"machine": home.Machine(), "dir": fleet.Dir()})
 }
 
 func requireOrchestrator(agent *fleetfs.Agent) error {

@@ -24,9 +24,9 @@ const (
 
 // ClaimInput says what to claim.
 type ClaimInput struct {
-	Targets []string `json:"targets" jsonschema:"paths, globs or names of work"`
+	Targets []string `json:"targets"`
 	Why     string   `json:"why,omitempty"`
-	For     string   `json:"for,omitempty" jsonschema:"default 1h"`
+	For     string   `json:"for,omitempty"`
 	Key     string   `json:"key,omitempty"`
 }
 
@@ -79,7 +79,7 @@ func (s *Session) targetsOf(ctx context.Context, typed []string) (targets []stat
 
 // ReleaseInput names claims by their targets or ids.
 type ReleaseInput struct {
-	Targets []string `json:"targets,omitempty" jsonschema:"default all yours"`
+	Targets []string `json:"targets,omitempty"`
 	Key     string   `json:"key,omitempty"`
 }
 

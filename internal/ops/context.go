@@ -35,7 +35,7 @@ func (s *Session) PutContext(in PutContextInput) (Stored, error) {
 
 // GetContextInput names a context file.
 type GetContextInput struct {
-	Name string `json:"name" jsonschema:"path, or AUTHOR--TOPIC"`
+	Name string `json:"name"`
 	Wait bool   `json:"-"`
 }
 

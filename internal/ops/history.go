@@ -24,7 +24,7 @@ func (s *Session) Thread(in Ref) ([]Letter, error) {
 
 // SentInput picks from the caller's own messages.
 type SentInput struct {
-	Open  bool `json:"open,omitempty" jsonschema:"only unanswered tasks and questions"`
+	Open  bool `json:"open,omitempty"`
 	Limit int  `json:"limit,omitempty"`
 }
 

@@ -37,7 +37,7 @@ type InboxInput struct {
 	Type     protocol.Type     `json:"type,omitempty"`
 	Priority protocol.Priority `json:"priority,omitempty"`
 	Limit    int               `json:"limit,omitempty"`
-	Open     bool              `json:"open,omitempty" jsonschema:"what you owe a reply, done or not"`
+	Open     bool              `json:"open,omitempty"`
 }
 
 var errNegativeLimit = errors.New("the limit cannot be negative")
@@ -104,7 +104,7 @@ func (s *Session) Read(in Ref) ([]Letter, error) {
 // DoneInput names the mail that has been handled.
 type DoneInput struct {
 	IDs []string `json:"ids,omitempty"`
-	All bool     `json:"all,omitempty" jsonschema:"all that you were shown"`
+	All bool     `json:"all,omitempty"`
 	Key string   `json:"key,omitempty"`
 }
 

@@ -12,7 +12,7 @@ import (
 
 // JoinInput describes the agent that joins.
 type JoinInput struct {
-	Role         string `json:"role,omitempty" jsonschema:"what you do"`
+	Role         string `json:"role,omitempty"`
 	Tool         string `json:"tool,omitempty"`
 	Orchestrator bool   `json:"orchestrator,omitempty"`
 	Force        bool   `json:"force,omitempty"`

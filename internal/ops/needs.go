@@ -22,7 +22,7 @@ type Need struct {
 
 // NeedsInput picks needs.
 type NeedsInput struct {
-	All bool `json:"all,omitempty" jsonschema:"others' too"`
+	All bool `json:"all,omitempty"`
 }
 
 // Needs lists what waits on the caller, on any machine, oldest first.

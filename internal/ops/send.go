@@ -17,13 +17,13 @@ type Content struct {
 	Body     string            `json:"body"`
 	Type     protocol.Type     `json:"type,omitempty"`
 	Priority protocol.Priority `json:"priority,omitempty"`
-	Attach   []string          `json:"attach,omitempty" jsonschema:"file paths"`
-	Key      string            `json:"key,omitempty" jsonschema:"makes a retry safe"`
+	Attach   []string          `json:"attach,omitempty"`
+	Key      string            `json:"key,omitempty"`
 }
 
 // SendInput is a new message.
 type SendInput struct {
-	To      []string `json:"to" jsonschema:"names, or all"`
+	To      []string `json:"to"`
 	Subject string   `json:"subject"`
 	ReplyTo string   `json:"reply_to,omitempty"`
 	Content

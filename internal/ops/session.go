@@ -14,6 +14,7 @@ import (
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -94,6 +95,7 @@ func (s *Session) open(dir string) (*fleetfs.Fleet, error) {
 		return nil, err
 	}
 	fleet.OnProblem = s.notifyProblem
+	fleet.Reword = func(id string, values map[string]string) string { return prompts.For(fleet).Render(id, values) }
 	s.opened = append(s.opened, fleet)
 	return fleet, nil
 }

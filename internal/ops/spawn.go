@@ -76,15 +76,15 @@ type SpawnInput struct {
 	Name    string     `json:"name"`
 	Repo    string     `json:"repo"`
 	Prompt  string     `json:"prompt"`
-	Kind    state.Kind `json:"kind,omitempty" jsonschema:"write (default), read or review"`
+	Kind    state.Kind `json:"kind,omitempty"`
 	Tool    string     `json:"tool,omitempty"`
 	Model   string     `json:"model,omitempty"`
 	Effort  string     `json:"effort,omitempty"`
 	Profile string     `json:"profile,omitempty"`
-	On      string     `json:"on,omitempty" jsonschema:"machine"`
-	Paths   []string   `json:"paths,omitempty" jsonschema:"globs to keep to"`
-	After   []string   `json:"after,omitempty" jsonschema:"tasks to wait for"`
-	Size    string     `json:"size,omitempty" jsonschema:"s, m or l"`
+	On      string     `json:"on,omitempty"`
+	Paths   []string   `json:"paths,omitempty"`
+	After   []string   `json:"after,omitempty"`
+	Size    string     `json:"size,omitempty"`
 	Key     string     `json:"key,omitempty"`
 }
 

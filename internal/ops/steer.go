@@ -19,7 +19,7 @@ const clockSkew = time.Minute
 type SteerInput struct {
 	Name string `json:"name"`
 	Text string `json:"text"`
-	Now  bool   `json:"now,omitempty" jsonschema:"kill its running tool first"`
+	Now  bool   `json:"now,omitempty"`
 	Key  string `json:"key,omitempty"`
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
@@ -22,6 +23,10 @@ type Supervised struct {
 	Worktree    string
 	// Prompts are the run's own.
 	Prompts prompts.Set
+	// Keeper sets the terms on which the agent changes a memory, or refuses.
+	Keeper func(*memory.Store) error
+	// Described is told of each tool that the agent is offered.
+	Described func(prompt, text string)
 	// Role is the task's, and Task its id. A lead's name is not that of its task.
 	Role state.Role
 	Task string

@@ -96,7 +96,7 @@ func (b *board) meter(t *state.Task) state.Meter {
 // TasksInput picks tasks.
 type TasksInput struct {
 	Names []string `json:"names,omitempty"`
-	All   bool     `json:"all,omitempty" jsonschema:"old ones too"`
+	All   bool     `json:"all,omitempty"`
 }
 
 // Tasks lists the open tasks and the latest that ended, or those that are named.

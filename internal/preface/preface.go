@@ -11,7 +11,6 @@ import (
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/skills"
-	"github.com/fleetfs/fleet/internal/view"
 )
 
 // A Reader says what a run is to be told.
@@ -72,7 +71,7 @@ func listTopics(files []memory.File) string {
 func listSkills(offered []skills.Skill) string {
 	var lines []string
 	for _, skill := range offered {
-		lines = append(lines, view.Line("- "+skill.Name+" ("+skill.Path+"): "+skill.Description))
+		lines = append(lines, "- "+skill.Name+", in "+strconv.Quote(skill.Path)+": "+strconv.Quote(skill.Description))
 	}
 	return strings.Join(lines, "\n")
 }

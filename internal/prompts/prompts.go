@@ -14,10 +14,17 @@ import (
 	"embed"
 	"slices"
 	"strings"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/protocol"
+	"github.com/fleetfs/fleet/skill"
 )
 
 //go:embed text
 var files embed.FS
+
+// ToolPrefix starts the id of a tool's description, which ends in its name.
+const ToolPrefix = "tool."
 
 // A Prompt is one text, as we wrote it.
 type Prompt struct {
@@ -79,8 +86,14 @@ func read(id string) (header, text string) {
 	if rest, ok := strings.CutPrefix(text, "---\n"); ok {
 		header, text, _ = strings.Cut(rest, "\n---\n")
 	}
-	return header, strings.TrimSpace(text)
+	if text = strings.TrimSpace(text); text == "" { // a public package holds it
+		data, _ = skill.Files.ReadFile(skillFiles[id])
+		text = strings.TrimSpace(fleetfs.Letter(id) + protocol.Text(data))
+	}
+	return header, text
 }
+
+var skillFiles = map[string]string{"skill.main": "SKILL.md", "skill.orchestrating": "references/orchestrating.md"}
 
 // Render fills in one of our defaults.
 func Render(id string, values Values) string { return Set{}.Render(id, values) }

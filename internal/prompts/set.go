@@ -9,6 +9,7 @@ import (
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/skill"
 )
 
 // Values fill a prompt's placeholders.
@@ -97,4 +98,15 @@ func cutPlaceholder(text string) (before, name, after string, found bool) {
 		}
 		from = end + 2
 	}
+}
+
+// Skill returns the edits to fleet's own skill.
+func (s Set) Skill() skill.Edits {
+	edits := skill.Edits{}
+	for id, path := range skillFiles {
+		if text, edited := s.Edits[id]; edited {
+			edits[path] = text + "\n"
+		}
+	}
+	return edits
 }

@@ -119,6 +119,9 @@ func (s *step) brief() []part {
 	framing := map[state.Kind]string{state.Write: "task.brief.write", state.Read: "task.brief.read", state.Review: "review.reviewer"}
 	values := prompts.Values{"name": t.Name, "repo": job.Repo, "prompt": job.Prompt, "branch": t.Branch, "commit": t.Base}
 	parts := []part{{prompt: prefacePart}, {cmp.Or(job.Brief, framing[job.Kind]), values}}
+	if job.Role == state.RefreshRole {
+		return parts
+	}
 	if len(job.Paths) > 0 {
 		parts = append(parts, part{"task.paths", prompts.Values{"paths": strings.Join(job.Paths, " ")}})
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/refresh"
 	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/view"
 )
@@ -55,7 +56,7 @@ func (a *actor) carryOut(ctx context.Context, e effect) {
 }
 
 func (a *actor) send(e send) {
-	telling := tasks.Telling{Attempt: a.task.Attempt, As: "message"}
+	telling := tasks.Telling{Attempt: a.task.Attempt, As: tasks.AsMessage}
 	var texts, shown []string
 	for _, part := range a.withMail(e.parts) {
 		if part.prompt == prefacePart { // not for the transcript, whose tail is in the fleet's folder
@@ -66,7 +67,9 @@ func (a *actor) send(e send) {
 			"machine": home.Machine(), "base": a.run.site.repo.Base, "tmpdir": a.run.site.temp(),
 			"cores": strconv.Itoa(cores()), "share": strconv.Itoa(a.run.share),
 		}
-		maps.Copy(values, part.values)
+		if maps.Copy(values, part.values); part.prompt == "memory.refresh" {
+			values["chat"] = refresh.Chat(a.ledger, a.task.Spawn.Prompt)
+		}
 		// The transcript is what a handoff replays, so it holds no replay itself.
 		if shown = append(shown, a.run.words.Render(part.prompt, values)); part.prompt == "task.handoff" {
 			var replay strings.Builder

@@ -27,6 +27,8 @@ type run struct {
 	tool    harness.Run
 	words   prompts.Set
 	preface preface.Preface
+
+	described sync.Map // the tools whose descriptions are on record
 }
 
 func (a *actor) launch(ctx context.Context, tell func(any)) *run {
@@ -82,7 +84,8 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	}
 	defer context.AfterFunc(runCtx, func() { a.warn("cannot stop its tool", r.tool.Stop()) })()
 	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
-	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: "instructions", Prompts: []string{roleOf(r.task).instructions}, Text: spec.Instructions}))
+	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsInstructions, Prompts: []string{roleOf(r.task).instructions}, Text: spec.Instructions}))
+	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsLacks, Tools: lacks(spec)}))
 	r.tell(started{r.tool.Conversation()})
 	for e := range r.tool.Events() {
 		if exit, ok := e.(harness.Exited); ok {
@@ -99,7 +102,7 @@ func (r *run) pass(ctx context.Context, e harness.Event) {
 	a.transcript.event(e)
 	switch e := e.(type) {
 	case harness.Offered:
-		a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: "tools", Tools: e.Tools}))
+		a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTools, Tools: e.Tools}))
 	case harness.Limit:
 		a.shop.noteLimit(r.task.Tool, e)
 	case harness.Asked:

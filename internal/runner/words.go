@@ -4,18 +4,23 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/harness"
+	memories "github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/refresh"
 	"github.com/fleetfs/fleet/internal/skills"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 // prefacePart stands, among the parts of a first message, for the person's
@@ -32,12 +37,12 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 	if r.words, err = r.pinnedPrompts(); err != nil {
 		return err
 	}
-	reader := readerOf(r.task.Spawn.Kind)
+	reader := readerOf(r.task.Spawn.Job)
 	reader.Tool, reader.Checkout = r.task.Tool, spec.Dir
 	if r.preface, err = preface.Build(a.ledger, r.words, reader); err != nil {
 		a.transcript.write("node", err.Error())
 	}
-	if spec.Confine == nil {
+	if spec.Readable = []string{skills.Dir(a.ledger)}; spec.Confine == nil {
 		return nil
 	}
 	// The records of other fleets hold their memory.
@@ -52,8 +57,46 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 	return errors.Join(err, os.MkdirAll(skills.Dir(a.ledger), 0o700))
 }
 
-func readerOf(kind state.Kind) preface.Reader {
-	return preface.Reader{Memory: kind == state.Write, Skills: true}
+func readerOf(job state.Job) preface.Reader {
+	refreshes := job.Role == state.RefreshRole
+	return preface.Reader{Memory: job.Kind == state.Write || job.Role.Leads() || refreshes, Keeper: job.Role.Leads(), Skills: !refreshes}
+}
+
+// keeper lets this run change memory for as long as that is its job.
+func (r *run) keeper(store *memories.Store) error {
+	l, job := r.actor.ledger, r.task.Spawn.Job
+	if job.Role == state.RefreshRole {
+		store.By = string(job.Role)
+		return refresh.Terms(l, job.Prompt, store)
+	}
+	if office := state.OfficeOf(l.About(state.Lead)); !job.Role.Leads() || !office.Held() || office.Host != r.actor.device {
+		return errors.New("only the fleet's present lead keeps its memory")
+	}
+	store.By = state.Lead
+	return nil
+}
+
+// describe records a tool's description once, however often the client connects.
+func (r *run) describe(prompt, text string) {
+	if _, again := r.described.LoadOrStore(prompt, true); !again {
+		telling := tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTool, Prompts: []string{prompt}, Text: text}
+		r.actor.warn("cannot record what it was told", r.actor.transcript.told(telling))
+	}
+}
+
+// lacks lists what a person has in the same coding tool, and a run has not.
+func lacks(spec harness.Spec) []string {
+	missing := []string{"subagents", "background tasks", "the tool's own memory"}
+	names := map[harness.Ability]string{
+		harness.ReadFiles: "reading files", harness.EditFiles: "editing files", harness.Shell: "a shell of its own",
+		harness.Web: "the web", harness.Skills: "skills", harness.AskPerson: "the tool's own questions and plans",
+	}
+	for _, ability := range slices.Sorted(maps.Keys(names)) {
+		if !spec.Can(ability) {
+			missing = append(missing, names[ability])
+		}
+	}
+	return missing
 }
 
 // awaitGuidance waits for the edits and the memory that the task's author had,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/skill"
 )
 
@@ -47,7 +48,7 @@ func (t Target) damage(fix string) (problems []fleetfs.Problem) {
 	add := func(path, cause string) {
 		problems = append(problems, fleetfs.Problem{Path: path, Cause: cause, Fix: fix, Repair: repair})
 	}
-	if _, current := skill.Check(t.skillDir); !current {
+	if _, current := skill.Check(t.skillDir, prompts.For(nil).Skill()); !current {
 		add(t.skillDir, "the skill is missing, or from another version of fleet")
 	}
 	for _, file := range t.files {

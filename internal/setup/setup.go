@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/skill"
 )
 
@@ -47,10 +48,10 @@ func Apply(changes []Change) error {
 // that nothing is left half done.
 func (t Target) Install() ([]Change, error) {
 	changes := []Change{{Action: Keep, Path: t.skillDir, Holds: "skill", apply: func() error {
-		_, err := skill.Install(t.skillDir)
+		_, err := skill.Install(t.skillDir, prompts.For(nil).Skill())
 		return err
 	}}}
-	if present, current := skill.Check(t.skillDir); !present {
+	if present, current := skill.Check(t.skillDir, prompts.For(nil).Skill()); !present {
 		changes[0].Action = Create
 	} else if !current {
 		changes[0].Action = Update
@@ -64,7 +65,7 @@ func (t Target) Install() ([]Change, error) {
 // Remove plans the undoing of Install. The fleets stay.
 func (t Target) Remove() ([]Change, error) {
 	changes, err := t.plan(nil, t.removeFrom)
-	if present, _ := skill.Check(t.skillDir); present {
+	if present, _ := skill.Check(t.skillDir, nil); present {
 		changes = append(changes, Change{Delete, t.skillDir, "skill", func() error {
 			defer t.removeEmptyDirs(t.skillDir)
 			return skill.Remove(t.skillDir)

@@ -81,3 +81,8 @@ func (v Versions) Seen() string {
 	}
 	return cmp.Or(strings.Join(ids, " "), "nothing")
 }
+
+// Differ reports whether saving a text, made from a default, would change anything.
+func (v Versions) Differ(text, ours string) bool {
+	return v.Text() != text || v.Rivals() != nil || text != "" && v[0].Default != ours
+}

@@ -139,7 +139,7 @@ const (
 // A Finding is one point of a review.
 type Finding struct {
 	Blocking bool   `json:"blocking,omitempty"`
-	Where    string `json:"where,omitempty" jsonschema:"file and line"`
+	Where    string `json:"where,omitempty"`
 	Text     string `json:"text"`
 }
 

@@ -29,8 +29,17 @@ func (f Files) Told() string { return f.Path("told.jsonl") }
 // A Telling is one text that was sent to a model, or the tools that it was offered.
 type Telling struct {
 	Attempt string   `json:"attempt"`
-	As      string   `json:"as"` // instructions, message or tools
+	As      string   `json:"as"`
 	Prompts []string `json:"prompts,omitempty"`
 	Text    string   `json:"text,omitempty"`
 	Tools   []string `json:"tools,omitempty"`
 }
+
+// How a telling was sent.
+const (
+	AsInstructions = "instructions"
+	AsMessage      = "message"
+	AsTool         = "tool"  // one tool's description
+	AsTools        = "tools" // all that the coding tool says that it offers
+	AsLacks        = "lacks" // what was switched off
+)

@@ -67,7 +67,7 @@ func CheckPrivate(l *ledger.Ledger) error {
 	}
 	for _, machine := range known.Machines {
 		if machine.Kind == roster.Guest && slices.ContainsFunc(machine.Shares, func(s roster.Share) bool { return s.Fleet == l.Fleet.Topic() }) {
-			return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: run tasks in another fleet", l.Fleet.Topic(), machine.Name)
+			return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: use another fleet for tasks, prompts and memory", l.Fleet.Topic(), machine.Name)
 		}
 	}
 	return nil

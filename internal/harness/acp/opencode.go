@@ -2,6 +2,7 @@ package acp
 
 import (
 	"encoding/json"
+	"path/filepath"
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
@@ -50,6 +51,13 @@ func prepareOpenCode(tool launch.Tool, spec harness.Spec) (*launch.Process, erro
 		permissions["external_directory"] = json.RawMessage(`"allow"`) // the confinement decides
 	} else if spec.ReadOnly() {
 		deny("bash")
+	}
+	if permissions["external_directory"] == nil && len(spec.Readable) > 0 {
+		allowed := map[string]string{}
+		for _, dir := range spec.Readable {
+			allowed[filepath.Join(dir, "*")] = "allow"
+		}
+		permissions["external_directory"], _ = json.Marshal(allowed) // text always encodes
 	}
 	encoded, err := json.Marshal(permissions)
 	process.Env["OPENCODE_PERMISSION"], process.Env["OPENCODE_DISABLE_AUTOUPDATE"] = string(encoded), "1"

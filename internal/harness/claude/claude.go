@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -121,6 +122,9 @@ func settings(spec harness.Spec) string {
 	s.Env, s.Permissions.Allow = switchedOff, []string{"Bash", "Skill"}
 	if spec.Confine != nil {
 		s.Permissions.Allow = append(s.Permissions.Allow, "Read", "Edit", "Write") // they reach no more than the shell
+	}
+	for _, dir := range spec.Readable {
+		s.Permissions.Allow = append(s.Permissions.Allow, "Read(/"+filepath.ToSlash(dir)+"/**)")
 	}
 	for _, server := range spec.Servers {
 		s.Permissions.Allow = append(s.Permissions.Allow, "mcp__"+server.Name)
