@@ -38,6 +38,7 @@ func suites() []suite {
 		{"sync", (*bench).sync},
 		{"sync-load", (*bench).syncLoad},
 		{"tasks", (*bench).tasks},
+		{"spawn", (*bench).spawn},
 	}
 }
 

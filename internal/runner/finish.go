@@ -93,12 +93,12 @@ func (s *step) judge(said state.Statement, w work) (state.Phase, string) {
 	case !w.collected:
 		t.Result = ""
 		return state.Failed, "its branch cannot be read: " + w.trouble
-	case t.Head == "" && loose != "":
+	case t.Head == "" && loose != "" && said.Result != "":
 		t.Result = ""
 		return state.Failed, "its branch is empty; " + loose
 	case t.Head == "":
 		t.Result = ""
-		return state.Idle, "it has committed nothing"
+		return state.Idle, strings.TrimSuffix("it has committed nothing; "+loose, "; ")
 	}
 	return state.Done, cmp.Or(w.trouble, loose)
 }

@@ -29,6 +29,13 @@ func Find(l *ledger.Ledger, name string) (*state.Task, error) {
 	return nil, fmt.Errorf("no task %.60q in %s: %s", name, l.Fleet.Topic(), suggest.Among(name, names))
 }
 
+// Stranded reports whether a task's machine has been removed, so that nothing
+// more will be heard of it.
+func Stranded(l *ledger.Ledger, task *state.Task) bool {
+	known, err := l.Roster()
+	return err == nil && known.Self.Device != task.Spawn.Host && known.Device(task.Spawn.Host) == nil
+}
+
 // Ask makes a request of a task, and returns the task with it. It fills in the
 // request's task, order and author. A key that was used before returns the
 // first request.
@@ -68,6 +75,8 @@ func Ask(l *ledger.Ledger, author Author, name string, request state.Request, ke
 // check refuses at once what the host is sure to refuse.
 func check(l *ledger.Ledger, task *state.Task, request *state.Request) error {
 	switch {
+	case Stranded(l, task):
+		return fmt.Errorf("%s ran on %s, which was removed: spawn it again", task.Name, task.Spawn.Machine)
 	case request.Verb == state.Steer && strings.TrimSpace(request.Text) == "":
 		return errors.New("the steer needs some text")
 	case request.Instructs() && task.Cleaned:

@@ -53,7 +53,7 @@ func Spawn(l *ledger.Ledger, author Author, order Order) (task *state.Task, repe
 	err = l.Exclusively(func() error {
 		open := state.Tasks(l.Entries(state.TaskPrefix))
 		earlier := state.Tasks(l.About(state.TaskSubject(order.Name)))
-		if task, err = repeatOf(author, order, earlier, open); task != nil || err != nil {
+		if task, err = repeatOf(l, author, order, earlier, open); task != nil || err != nil {
 			repeated = true
 			return err
 		}
@@ -106,7 +106,7 @@ func complete(job state.Job) (state.Job, error) {
 	return job, cmp.Or(err, checkProfile(job.Profile))
 }
 
-func repeatOf(author Author, order Order, earlier, open []*state.Task) (*state.Task, error) {
+func repeatOf(l *ledger.Ledger, author Author, order Order, earlier, open []*state.Task) (*state.Task, error) {
 	if key := ledger.KeyID(author.Name, order.Key); key != "" {
 		for _, task := range slices.Concat(earlier, open) {
 			if task.Spawn.Key == key && !sameOrder(task, order) {
@@ -118,7 +118,7 @@ func repeatOf(author Author, order Order, earlier, open []*state.Task) (*state.T
 	}
 	for _, task := range earlier {
 		switch neverRan := task.Attempt == "" && task.Worktree == ""; {
-		case task.Rival, !task.Open() && (task.Cleaned || neverRan):
+		case task.Rival, Stranded(l, task), !task.Open() && (task.Cleaned || neverRan):
 		case sameOrder(task, order):
 			return task, nil
 		default:
@@ -152,7 +152,7 @@ func admit(l *ledger.Ledger, author Author, order Order, open []*state.Task) err
 		}
 	}
 	open = slices.DeleteFunc(slices.Clone(open), func(t *state.Task) bool {
-		return !t.Open() || t.Requests[0].By != author.Name || t.Spawn.FromPerson != author.Person
+		return !t.Open() || Stranded(l, t) || t.Requests[0].By != author.Name || t.Spawn.FromPerson != author.Person
 	})
 	if author.MostOpen > 0 && len(open) >= author.MostOpen {
 		return fmt.Errorf("%s has %d open tasks, which is the most allowed: wait for one to end, or stop one", author.Name, len(open))
