@@ -65,7 +65,7 @@ func (s *snapshot) ended() bool {
 func newActor(r *Runner, l *ledger.Ledger, name, id string) *actor {
 	a := &actor{
 		Runner: r, ledger: l, id: id, name: name, subject: state.TaskSubject(name),
-		poked: newCue(), mailed: newCue(), rested: newCue(), post: post{posted: map[string]bool{}}, events: make(chan event), done: make(chan struct{}),
+		poked: newCue(), mailed: newCue(), rested: newCue(), post: post{posted: map[string]bool{}, unwatch: func() {}}, events: make(chan event), done: make(chan struct{}),
 	}
 	if a.refold(); a.task == nil {
 		return nil
@@ -91,6 +91,7 @@ func (a *actor) refold() {
 
 func (a *actor) serve(ctx context.Context) {
 	defer close(a.done)
+	defer func() { a.unwatch() }()
 	for ctx.Err() == nil {
 		a.serveOnce(ctx)
 		sleep(ctx, time.Minute)
@@ -113,7 +114,6 @@ func (a *actor) serveOnce(ctx context.Context) {
 	if a.task.Attempt != "" {
 		a.warn("cannot end what is left of its last run", proctree.End(a.task.Attempt))
 	}
-	defer a.hub.Watch(a.ledger.Fleet.InboxDir(a.name), a.mailed.give)()
 	a.helpers.Go(func() { a.postTail(ctx) })
 	a.mailed.give()
 

@@ -133,7 +133,7 @@ func (s *step) brief() []part {
 
 const (
 	mostReminders = 2
-	mostEchoes    = 12
+	mostEchoes    = 8
 	// echoesFade is the quiet after which mail starts a new chain.
 	echoesFade = 10 * time.Minute
 )

@@ -28,6 +28,7 @@ type post struct {
 	cardTime time.Time
 	posted   map[string]bool // reports and needs, by id
 	retryAt  time.Time
+	unwatch  func()
 }
 
 // lead returns the agent that gave the task, if it has an inbox.
@@ -116,7 +117,7 @@ func (a *actor) updateCard() (err error) {
 			return err
 		}
 		a.card = protocol.Card{}
-		a.hub.Watch(fleet.InboxDir(a.name), a.mailed.give) // now that it exists
+		a.unwatch = a.hub.Watch(fleet.InboxDir(a.name), a.mailed.give)
 		a.mailed.give()
 	}
 	status := map[state.Phase]protocol.Status{state.Running: protocol.Busy, state.Idle: protocol.Idle, state.Queued: protocol.Blocked, state.Waiting: protocol.Blocked, state.Parked: protocol.Blocked}[t.State]

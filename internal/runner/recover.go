@@ -26,8 +26,10 @@ func (s *step) failed(failure *harness.Failure, acted bool) {
 	switch failure.Cause {
 	case harness.UsageLimit:
 		resets := failure.Resets
-		if !resets.After(s.now) {
+		if resets.IsZero() {
 			resets = s.now.Add(unknownReset)
+		} else if !resets.After(s.now) { // this clock is ahead of the vendor's
+			resets = s.now.Add(s.pause(mostRecoveries))
 		}
 		s.become(state.Parked, "usage limit of "+t.Tool)
 		t.Until = protocol.At(resets)

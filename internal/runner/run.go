@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
@@ -78,7 +79,9 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	spec.Resume, spec.Kind, spec.Model, spec.Effort = r.task.Session, harness.Kind(r.task.Spawn.Kind), r.task.Model, r.task.Effort
 	spec.Abilities = roleOf(r.task).abilities
 	spec.Instructions = r.words.Render(roleOf(r.task).instructions, prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
-	if r.tool, err = driver.Start(runCtx, spec); err != nil {
+	startCtx, cancel := context.WithTimeout(runCtx, settings.Duration(home.AgentStall))
+	defer cancel()
+	if r.tool, err = driver.Start(startCtx, spec); err != nil {
 		r.tool = nil
 		return err
 	}

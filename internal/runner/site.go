@@ -87,7 +87,9 @@ func (s *site) refreshBase(ctx context.Context) error {
 func (s *site) build(ctx context.Context) (prepared, error) {
 	result := prepared{worktree: s.tree.Path, branch: s.tree.Branch, base: s.start}
 	if s.task.Worktree != "" && s.marked(builtMark) && s.tree.Exists() {
-		s.warn("cannot refresh its base", s.refreshBase(ctx))
+		if s.task.Spawn.Kind == state.Write {
+			s.warn("cannot refresh its base", s.refreshBase(ctx))
+		}
 		return result, nil
 	}
 	base, err := s.latestBase(ctx)
