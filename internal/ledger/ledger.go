@@ -60,6 +60,13 @@ func Open(fleet *fleetfs.Fleet, home string) (*Ledger, error) {
 	return l, l.Refresh()
 }
 
+// InUse reports whether a fleet's folder holds any signed record.
+func InUse(fleet *fleetfs.Fleet) bool {
+	loose, _ := fleet.Names(looseDir)
+	packs, _ := fleet.Names(packsDir)
+	return len(loose)+len(packs) > 0
+}
+
 func explainHidden(err error) error {
 	if errors.Is(err, fs.ErrPermission) {
 		return fmt.Errorf("this shell cannot read the machine's home, so it cannot check signatures: use fleet's MCP tools, or your own terminal: %w", err)

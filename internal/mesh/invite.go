@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/pairing"
 	"github.com/fleetfs/fleet/internal/syncer"
 )
@@ -61,6 +62,9 @@ func checkBridge(dir string) error {
 	cards, err := fleet.Cards()
 	if orchestrator := fleet.Orchestrator(cards); orchestrator != "" {
 		return fmt.Errorf("%s has an orchestrator, %s, and only a bridge fleet, which has none, is shared with someone else: make one with `fleet init`", fleet.Topic(), orchestrator)
+	}
+	if ledger.InUse(fleet) {
+		return fmt.Errorf("%s holds tasks, prompts or memory, which are never shared with someone else: make a bridge fleet with `fleet init`", fleet.Topic())
 	}
 	return err
 }
