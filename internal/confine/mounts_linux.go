@@ -50,10 +50,10 @@ func (m *mounts) markForRebuild(dir string) {
 }
 
 func (m *mounts) mount(r, outer rule) error {
-	info, err := os.Stat(r.path)
+	info, _ := os.Stat(r.path)
 	absent := outer.access == hidden || outer.access == scratch
 	switch {
-	case err != nil, r.access >= redacted && absent:
+	case info == nil, r.access >= redacted && absent: // nothing to show or to cover
 	case m.rebuilt[r.path]:
 		m.rebuild(r.path)
 	case r.access == scratch:

@@ -2,133 +2,48 @@ package acp
 
 import (
 	"context"
-	"crypto/rand"
-	"slices"
-	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
-
-	"github.com/fleetfs/fleet/internal/harness"
 )
 
 // client is our side of the protocol. It offers no files and no terminal,
 // which would act for the agent outside its confinement.
 type client struct{ run *run }
 
-func (c client) RequestPermission(ctx context.Context, request sdk.RequestPermissionRequest) (sdk.RequestPermissionResponse, error) {
-	r, answered := c.run, make(chan bool, 1)
-	ctx, void := context.WithCancel(ctx)
-	defer void()
-	ask := harness.Asked{ID: rand.Text(), Kind: harness.AskPermission}
-	r.mu.Lock()
-	r.requests = append(r.requests, void)
-	switch call := r.about(request.ToolCall); {
-	case r.cancelled:
-		void()
-	case r.unattended(call):
-		answered <- true
-	default:
-		if ask.Text = call.name + ": " + string(call.input); call.kind == sdk.ToolKindSwitchMode {
-			ask.Kind, ask.Text = harness.AskPlan, call.output
-		}
-		r.Ask(ask, func(answer harness.Answer) error {
-			answered <- answer.Allow
-			return nil
-		})
-	}
-	r.mu.Unlock()
-	select {
-	case allow := <-answered:
-		want := sdk.PermissionOptionKindRejectOnce
-		if allow {
-			want = sdk.PermissionOptionKindAllowOnce
-		}
-		if i := slices.IndexFunc(request.Options, func(o sdk.PermissionOption) bool { return o.Kind == want }); i >= 0 {
-			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[i].OptionId)}, nil
-		}
-	case <-ctx.Done():
-		r.Retract(ask.ID)
-	}
-	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
-}
-
-func (r *run) dropRequests() {
-	for _, void := range r.requests {
-		void()
-	}
-	r.requests = nil
-}
-
-// about returns what is known of the call that a request is for.
-func (r *run) about(update sdk.ToolCallUpdate) (call toolCall) {
-	if known := r.tools[update.ToolCallId]; known != nil {
-		call = *known
-	}
-	if title, ok := update.Title.Value(); ok && call.name == "" {
-		call.name = title
-	}
-	if kind, ok := update.Kind.Value(); ok {
-		call.kind = kind
-	}
-	if input, ok := update.RawInput.Value(); ok {
-		call.input = input
-	}
-	if content, ok := update.Content.Value(); ok {
-		call.output = text(content)
-	}
-	return call
-}
-
-// unattended reports the work that every harness allows without a person.
-// OpenCode allows it by itself, and asks only where the user told it to.
-func (r *run) unattended(call toolCall) bool {
-	for _, server := range r.spec.Servers {
-		if strings.HasPrefix(call.name, "mcp__"+server.Name+"__") || strings.HasPrefix(call.name, server.Name+"_") && call.kind != sdk.ToolKindExecute {
-			return true
-		}
-	}
-	switch call.kind {
-	case sdk.ToolKindRead, sdk.ToolKindSearch, sdk.ToolKindExecute, sdk.ToolKindEdit, sdk.ToolKindDelete, sdk.ToolKindMove:
-		return !r.openCode
-	default:
-		return false
-	}
-}
-
-func notOffered[T any]() (none T, err error) { return none, sdk.NewMethodNotFound("") }
+var errNotOffered = sdk.NewMethodNotFound("a capability that fleet does not offer")
 
 func (client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotification) error {
 	return nil
 }
 
 func (client) CreateElicitation(context.Context, sdk.CreateElicitationRequest) (sdk.CreateElicitationResponse, error) {
-	return notOffered[sdk.CreateElicitationResponse]()
+	return sdk.CreateElicitationResponse{}, errNotOffered
 }
 
 func (client) ReadTextFile(context.Context, sdk.ReadTextFileRequest) (sdk.ReadTextFileResponse, error) {
-	return notOffered[sdk.ReadTextFileResponse]()
+	return sdk.ReadTextFileResponse{}, errNotOffered
 }
 
 func (client) WriteTextFile(context.Context, sdk.WriteTextFileRequest) (sdk.WriteTextFileResponse, error) {
-	return notOffered[sdk.WriteTextFileResponse]()
+	return sdk.WriteTextFileResponse{}, errNotOffered
 }
 
 func (client) CreateTerminal(context.Context, sdk.CreateTerminalRequest) (sdk.CreateTerminalResponse, error) {
-	return notOffered[sdk.CreateTerminalResponse]()
+	return sdk.CreateTerminalResponse{}, errNotOffered
 }
 
 func (client) KillTerminal(context.Context, sdk.KillTerminalRequest) (sdk.KillTerminalResponse, error) {
-	return notOffered[sdk.KillTerminalResponse]()
+	return sdk.KillTerminalResponse{}, errNotOffered
 }
 
 func (client) TerminalOutput(context.Context, sdk.TerminalOutputRequest) (sdk.TerminalOutputResponse, error) {
-	return notOffered[sdk.TerminalOutputResponse]()
+	return sdk.TerminalOutputResponse{}, errNotOffered
 }
 
 func (client) ReleaseTerminal(context.Context, sdk.ReleaseTerminalRequest) (sdk.ReleaseTerminalResponse, error) {
-	return notOffered[sdk.ReleaseTerminalResponse]()
+	return sdk.ReleaseTerminalResponse{}, errNotOffered
 }
 
 func (client) WaitForTerminalExit(context.Context, sdk.WaitForTerminalExitRequest) (sdk.WaitForTerminalExitResponse, error) {
-	return notOffered[sdk.WaitForTerminalExitResponse]()
+	return sdk.WaitForTerminalExitResponse{}, errNotOffered
 }

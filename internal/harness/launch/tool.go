@@ -76,7 +76,7 @@ func (p *Process) tooOld(ctx context.Context) error {
 	cmd := p.command("--version")
 	cmd.Stdout = &output
 	if p.policy.Run(ctx, cmd, p.spec.Mark) != nil || !versionNumber.Match(output.Bytes()) {
-		return nil //nolint:nilerr // the start's own error says more
+		return nil // the start's own error says more
 	}
 	_, err := p.tool.Supports(output.String())
 	return err
@@ -102,6 +102,6 @@ func discard(run interface {
 	Events() <-chan harness.Event
 }) {
 	_ = run.Stop()
-	for range run.Events() { //nolint:revive // reading them frees the feed
+	for range run.Events() { // reading them frees the feed
 	}
 }

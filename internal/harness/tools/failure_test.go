@@ -33,7 +33,7 @@ func withHeaders(step fleettest.Step, pairs ...string) fleettest.Step {
 }
 
 // failsWith plays a turn in which every model call gets the same answer.
-func (r *rig) failsWith(cause harness.Cause, step fleettest.Step) *harness.Failure {
+func (r *rig) failsWith(cause harness.Cause, step fleettest.Step) harness.Failure {
 	r.Helper()
 	prompt := fmt.Sprint("attempt ", len(r.seen()), ".")
 	r.model.Script("", slices.Repeat([]fleettest.Step{step}, 30)...)
@@ -41,7 +41,7 @@ func (r *rig) failsWith(cause harness.Cause, step fleettest.Step) *harness.Failu
 	failure := await[harness.TurnEnded](r).Failure
 	require.NotNil(r, failure)
 	require.Equal(r, cause, failure.Cause, failure.Message)
-	return failure
+	return *failure
 }
 
 func TestFailuresAreClassified(t *testing.T) {
