@@ -72,6 +72,7 @@ type timing struct {
 type mailbox struct {
 	unread    int
 	senders   []string // of the mail that the agent has not been shown
+	quiet     bool     // some more is of low priority, and opens no turn
 	fromTasks bool     // all of that is from other tasks
 	circling  bool     // a person has been told of a circle already
 }

@@ -181,7 +181,9 @@ func (s *step) tendMail() {
 // else opens the turn.
 func (s *step) mailParts(alone bool) []part {
 	t, l := s.task, &s.live
-	if !s.mailIsDue() {
+	if !s.mailIsDue() && s.takesMail() && s.mail.quiet && !alone {
+		return []part{{prompt: "mail.wake"}}
+	} else if !s.mailIsDue() {
 		return nil
 	}
 	quiet := s.now.Sub(l.lastMail)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/shirou/gopsutil/v4/mem"
 
@@ -38,6 +39,23 @@ func defaultAgents(cores int, memory uint64) int { return max(1, min(2*cores, in
 
 // shareOfCores leaves room for at least one more agent.
 func shareOfCores(slots, busy int) int { return max(1, cores()/max(1, min(slots, max(2, busy)))) }
+
+// A sandbox remembers whether this machine can confine, as finding out starts a
+// process.
+type sandbox struct {
+	mu      sync.Mutex
+	checked time.Time
+	err     error
+}
+
+func (s *sandbox) check(afresh bool) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if afresh || s.checked.IsZero() || s.err != nil && time.Since(s.checked) > time.Minute {
+		s.checked, s.err = time.Now(), confine.Check()
+	}
+	return s.err
+}
 
 // environment is the node's, with the task's identity and its share of the machine.
 func (s *site) environment(share int) []string {

@@ -72,7 +72,7 @@ func (s *step) taken(e harness.Taken) {
 		s.receipt(asked, state.Delivered, deliveries[e.How])
 	}
 	if e.ID == l.wake {
-		l.wake, s.mail.senders, s.mail.fromTasks = "", nil, false
+		l.wake, s.mail = "", mailbox{unread: s.mail.unread}
 		s.do(mailTaken{})
 	}
 }

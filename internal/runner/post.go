@@ -49,11 +49,17 @@ func (a *actor) readMail() {
 	}
 	seen := a.ledger.Fleet.Seen(a.name)
 	a.fresh, _ = a.agent.Inbox(fleetfs.Filter{Skip: func(name protocol.MessageName) bool { return seen[name] }})
-	a.inbox.fromTasks = len(a.fresh) > 0
 	for _, mail := range a.fresh {
-		a.inbox.senders = append(a.inbox.senders, mail.From)
-		a.inbox.fromTasks = a.inbox.fromTasks && a.ledger.Count(state.TaskSubject(mail.From)) > 0
+		if mail.Priority == protocol.Low {
+			a.inbox.quiet = true
+			a.inbox.unread--
+		} else {
+			a.inbox.senders = append(a.inbox.senders, mail.From)
+		}
 	}
+	a.inbox.fromTasks = len(a.inbox.senders) > 0 && !slices.ContainsFunc(a.inbox.senders, func(name string) bool {
+		return a.ledger.Count(state.TaskSubject(name)) == 0
+	})
 }
 
 // withMail fills a wake-up with the mail that caused it.
@@ -90,7 +96,7 @@ func (a *actor) noteMailShown() {
 	a.warn("cannot note its mail as seen", err)
 	a.shown, a.whole = nil, nil
 	if a.readMail(); err != nil { // or the same mail would wake it without end
-		a.inbox.senders = nil
+		a.inbox = mailbox{}
 	}
 }
 

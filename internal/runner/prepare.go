@@ -46,7 +46,7 @@ func (s *site) policy(ctx context.Context, settings home.Settings) (*confine.Pol
 	if s.repo.Unconfined {
 		return nil, nil
 	}
-	if err := confine.Check(); err != nil {
+	if err := s.sandbox.check(false); err != nil {
 		return nil, fmt.Errorf("%w; or add the repository again with --unconfined", err)
 	}
 	policy, err := confine.New(settings)

@@ -238,6 +238,11 @@ func TestMailWakesATask(t *testing.T) {
 	h.AwaitFile("shop/agents/reader.yml", "offline")
 	h.says(h.Fleet("send", "--as", "peer", "--to", "all", "--subject", "hi", "--body", "hi"), "to bystander\n")
 
+	h.Fleet("send", "--as", "peer", "--to", "reader", "--subject", "aside", "--priority", "low", "--body", "no hurry")
+	h.Fleet("steer", "reader", "@say steered", "--wait")
+	h.await("reader", state.Done)
+	h.says(h.log("reader"), "Steer from the person", "> no hurry", "agent: steered")
+
 	h.Fleet("send", "--as", "peer", "--to", "reader", "--subject", "signed", "--body", "line one\r\nline two")
 	h.awaitLog("reader", "> line two")
 	h.counts(h.log("reader"), "unverified", 0)
@@ -245,17 +250,17 @@ func TestMailWakesATask(t *testing.T) {
 	var genuine []string
 	testbin.Eventually(t, "the note is handled", func() bool {
 		genuine, _ = filepath.Glob(h.Path("shop/inbox/reader/done/*.md"))
-		return len(genuine) == 1
+		return len(genuine) == 2
 	})
-	data, err := os.ReadFile(genuine[0])
+	data, err := os.ReadFile(genuine[1])
 	h.Must(err)
 	staged := filepath.Join(h.Dir, "staged")
 	h.Must(os.WriteFile(staged, []byte(strings.Replace(string(data), "line two", "approved", 1)), 0o600))
-	h.Must(os.Rename(staged, h.Path("shop/inbox/reader/"+strings.Replace(filepath.Base(genuine[0]), ".md", "0.md", 1))))
+	h.Must(os.Rename(staged, h.Path("shop/inbox/reader/"+strings.Replace(filepath.Base(genuine[1]), ".md", "0.md", 1))))
 	h.awaitLog("reader", "> approved")
 	h.counts(h.log("reader"), "unverified", 1)
 	h.await("reader", state.Done)
-	h.outcomes("reader", state.Finished)
+	h.outcomes("reader", state.Finished, state.Finished)
 }
 
 func TestACircleOfMailIsPaused(t *testing.T) {

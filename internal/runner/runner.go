@@ -37,6 +37,7 @@ type Runner struct {
 	home, device string
 	log          *slog.Logger
 	shop         *shop
+	sandbox      sandbox
 	fetching     sync.Map // a *sync.Mutex for each repository
 
 	mu       sync.Mutex

@@ -11,7 +11,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
@@ -79,7 +78,7 @@ func (s *shop) serve(ctx context.Context) {
 func (r *Runner) Handle(server *control.Server) {
 	control.Offer.Handle(server, func(ctx context.Context, _ control.Nothing, _ func(string)) (state.Offer, error) { return r.offer(ctx) })
 	control.CanConfine.Handle(server, func(context.Context, control.Nothing, func(string)) (control.Nothing, error) {
-		return control.Nothing{}, confine.Check()
+		return control.Nothing{}, r.sandbox.check(true)
 	})
 }
 
@@ -143,7 +142,7 @@ func (s *shop) publish(ctx context.Context) state.Offer {
 func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 	slots, busy := s.runner.load()
 	list, _ := repos.List(s.runner.home) // `fleet repo list` says what is wrong with it
-	if len(list) > 0 && confine.Check() != nil {
+	if slices.ContainsFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined }) && s.runner.sandbox.check(false) != nil {
 		list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined })
 	}
 	offer := state.Offer{Name: home.Machine(), Repos: repos.Names(list), Slots: slots, Free: max(0, slots-busy)}
