@@ -186,7 +186,8 @@ func (l *Ledger) readPack(name string) []*frame {
 
 // archived returns a subject's packed records.
 func (l *Ledger) archived(subject string) (found []*frame) {
-	for rest, more := l.loadIndex(), true; ; {
+	for rest := l.loadIndex(); ; {
+		var more bool
 		if _, rest, more = bytes.Cut(rest, []byte("\n"+subject+" ")); !more {
 			return found
 		}

@@ -104,7 +104,7 @@ func TestAForgedRecordStartsNothing(t *testing.T) {
 		h.Must(h.ledger().Fleet.WriteFile("records/signed/"+entry.FileName(), change(data)))
 	}
 	same := func(data []byte) []byte { return data }
-	forge("unsigned", "shop", h.Machine, func(data []byte) []byte { return data[:bytes.Index(data, []byte("signer:"))] })
+	forge("unsigned", "shop", h.Machine, func(data []byte) []byte { return bytes.Split(data, []byte("signer:"))[0] })
 	forge("altered", "shop", h.Machine, func(data []byte) []byte { return bytes.Replace(data, []byte("harmless"), []byte("harmful"), 1) })
 	forge("replayed", "other", h.Machine, same)
 	forge("by-guest", "shop", guest, same)

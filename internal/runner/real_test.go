@@ -119,7 +119,12 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 		id := h.steer(tool, "USE-MONEY")
 		h.receipt(tool, id, state.Sending)
 		first.open()
-		model.Next().Expect("Steer from the person", "USE-MONEY").Answer(Say("I will use Money."))
+		request := model.Next()
+		for !request.Contains("USE-MONEY") { // on a loaded machine, the tool ended before the steer was read
+			request.Answer(Shell("sleep 0.2"))
+			request = model.Next()
+		}
+		request.Expect("Steer from the person").Answer(Say("I will use Money."))
 		h.says(h.receipt(tool, id, state.Acknowledged).Detail, "I will use Money.")
 		h.says(h.ledger().Task(tool).Request(id).Receipts[1].Detail, "followed a tool")
 		h.await(tool, state.Idle)
@@ -128,7 +133,7 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 		model.Next("GO-ON").Answer(second.command())
 		second.awaitReached()
 		id = h.steer(tool, "STOP-THAT", "--now")
-		request := model.Next("STOP-THAT")
+		request = model.Next("STOP-THAT")
 		if h.says(h.receipt(tool, id, state.Delivered).Detail, "cut a tool short"); request.Contains("passed-2-second") {
 			h.t.Fatal("the running command was not killed")
 		}

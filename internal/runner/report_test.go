@@ -47,7 +47,7 @@ func TestWorkAndItsReports(t *testing.T) {
 			h.await("env", state.Done)
 			log := h.log("env")
 			var share int
-			_, _ = fmt.Sscanf(log[strings.Index(log, "Your share is"):], "Your share is %d", &share)
+			_, _ = fmt.Sscanf(strings.Split(log, "Your share is ")[1], "%d", &share)
 			if h.says(log, fmt.Sprintf("[-p=%d -j%[1]d %[1]d %[1]d] 1", share), string(h.Home)); share < 1 || share > runtime.NumCPU() {
 				h.t.Fatalf("a share of %d", share)
 			}
@@ -114,7 +114,7 @@ func TestWorkAndItsReports(t *testing.T) {
 			h.outcomes("patient", state.Finished)
 			g = h.busy("reprieved", "")
 			h.Fleet("stop", "reprieved", "--when-done")
-			h.receipt("reprieved", h.steer("reprieved", "more"), state.Sending)
+			h.hand("reprieved", "one thing more")
 			g.open()
 			h.await("reprieved", state.Done)
 		},

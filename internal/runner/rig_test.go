@@ -217,6 +217,15 @@ func (h host) steer(name, text string, flags ...string) string {
 	return get[ops.Steer](h, append([]string{"steer", name, text}, flags...)...).ID
 }
 
+// hand steers a busy agent, and returns once its tool has the steer.
+func (h host) hand(name, text string, flags ...string) string {
+	h.t.Helper()
+	id := h.steer(name, text, flags...)
+	told := tasks.FilesOf(string(h.Home), "shop", h.ledger().Task(name)).Told()
+	testbin.Eventually(h.t, "the tool has "+text, func() bool { return fileHas(told, text) })
+	return id
+}
+
 func (h host) receipt(name, id string, delivery state.Delivery) state.Receipt {
 	h.t.Helper()
 	return h.until("has a steer that is "+string(delivery), name, func(t *state.Task) bool {

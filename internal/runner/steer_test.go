@@ -13,8 +13,7 @@ func TestSteers(t *testing.T) {
 	newHost(t, "a").cases(map[string]func(host){
 		"one during a step arrives before the next": func(h host) {
 			g := h.busy("steps", "@say step three")
-			id := h.steer("steps", "@say on it", "--key", "k")
-			h.receipt("steps", id, state.Sending)
+			id := h.hand("steps", "@say on it", "--key", "k")
 			h.says(h.Fleet("steers", "steps"), id, "queued", "waits for a until")
 			g.open()
 			h.says(h.Fleet("steer", "steps", "@say on it", "--key", "k", "--wait"), "queued", "delivered: followed a tool", "acknowledged", "> on it")
@@ -28,7 +27,7 @@ func TestSteers(t *testing.T) {
 		},
 		"now stops the step and drops nothing": func(h host) {
 			h.busy("now", "@say step three")
-			first := h.steer("now", "@say first")
+			first := h.hand("now", "@say first")
 			h.says(h.Fleet("steer", "now", "@say second", "--now", "--wait"), "delivered: cut a tool short", "acknowledged")
 			h.receipt("now", first, state.Acknowledged)
 			h.await("now", state.Done)
@@ -57,11 +56,9 @@ func TestSteers(t *testing.T) {
 		},
 		"withdrawn only while queued": func(h host) {
 			g := h.busy("taken-back", "@say end")
-			id := h.steer("taken-back", "@say never")
-			h.receipt("taken-back", id, state.Sending)
+			id := h.hand("taken-back", "@say never")
 			h.says(h.Fleet("steer", "withdraw", id[:8]), "withdrawn")
-			late := h.steer("taken-back", "@say seen")
-			h.receipt("taken-back", late, state.Sending)
+			late := h.hand("taken-back", "@say seen")
 			g.open()
 			h.await("taken-back", state.Done)
 			h.Refuses("too late", "steer", "withdraw", late)
@@ -72,8 +69,7 @@ func TestSteers(t *testing.T) {
 			g := h.gate()
 			h.spawn("dropped", "@say begun\n"+g.hold()+"@die boom")
 			h.begun("dropped")
-			id := h.steer("dropped", "@say got it")
-			h.receipt("dropped", id, state.Sending)
+			id := h.hand("dropped", "@say got it")
 			g.open()
 			h.says(h.receipt("dropped", id, state.Acknowledged).Detail, "got it")
 			h.await("dropped", state.Done)
