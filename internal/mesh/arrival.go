@@ -62,7 +62,7 @@ func (m *Mesh) look(folders []string, inviter string, promised map[string]int64)
 			continue
 		}
 		here, there := view.Backlog(""), view.Backlog(inviter)
-		if !view.Scanned || view.Version(inviter) < max(promised[folder], 1) || !view.Complete() || there.Files > 0 {
+		if !view.Scanned || view.Version(inviter) < max(promised[folder], 1) || view.Lacks("") || view.Lacks(inviter) {
 			seen.waiting = append(seen.waiting, folder)
 		}
 		seen.left.Files += here.Files + there.Files

@@ -90,6 +90,7 @@ func TestALostCopyDeletesNothingElsewhere(t *testing.T) {
 					t.Errorf("%s was deleted", path)
 				}
 			}
+			testbin.Eventually(t, "nothing is left to sync", func() bool { return machines(keeper)[1].PendingFiles+machines(loser)[1].PendingFiles == 0 })
 		})
 	}
 }
@@ -157,5 +158,6 @@ func TestKillsAndStormsLoseNothing(t *testing.T) {
 	for _, m := range []nodetest.Machine{a, b} {
 		expectText(t, m.Fleet("inbox", "--as", m.Name), "no unread messages")
 		m.AwaitOutput("no problems found", "doctor")
+		testbin.Eventually(t, "nothing is left to sync", func() bool { return machines(m)[0].PendingFiles+machines(m)[1].PendingFiles == 0 })
 	}
 }

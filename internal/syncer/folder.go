@@ -76,7 +76,9 @@ func (f *folder) handle(event events.Event) {
 		f.session.Host.Changed(f.ID)
 	case events.StateChanged:
 		from, to := workaround.Field[string](event, "from"), workaround.Field[string](event, "to")
-		f.pulling.Store(strings.HasPrefix(to, "sync"))
+		if pulling := strings.HasPrefix(to, "sync"); f.pulling.Swap(pulling) && !pulling && f.ctx.Err() == nil {
+			f.session.index.journal(f.ID).clear()
+		}
 		if to == "sync-preparing" {
 			f.lane.NewRound()
 		}

@@ -57,5 +57,6 @@ func (i *index) marker(folder string) string {
 // reset forgets all of a folder that is not running, and notes its new marker.
 func (i *index) reset(folder, marker string) error {
 	db.DropFolder(i.Lowlevel, folder)
+	i.journal(folder).clear()
 	return i.markers.PutString("marker/"+folder, marker)
 }

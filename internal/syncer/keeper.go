@@ -28,7 +28,10 @@ func (f *folder) Discard(name string, replaced bool) error {
 }
 
 // Placing implements workaround.Keeper.
-func (f *folder) Placing(name string) { f.placed.Store(name, true) }
+func (f *folder) Placing(staged, name string) {
+	f.session.index.journal(f.ID).note(name, filepath.Join(f.Path, staged))
+	f.placed.Store(name, true)
+}
 
 func (f *folder) expireTrash() {
 	ticker := time.NewTicker(time.Hour)

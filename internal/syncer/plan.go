@@ -96,6 +96,7 @@ func (p Plan) configureOptions(o *config.OptionsConfiguration) {
 	o.URAccepted, o.CREnabled, o.AutoUpgradeIntervalH = -1, false, 0
 	o.ReconnectIntervalS = 5
 	o.ProgressUpdateIntervalS = -1
+	o.KeepTemporariesH = 0            // a full scan, as at each start, clears what an interrupted pull left
 	o.RawMaxFolderConcurrency = -1    // one busy fleet holds up no other
 	o.MinHomeDiskFree = config.Size{} // it would look at Syncthing's usual home, not ours
 }

@@ -55,14 +55,26 @@ func (v View) Release() { v.snapshot.Release() }
 // The empty device is this one, here and below.
 func (v View) Version(device string) int64 { return v.snapshot.Sequence(viewed(device)) }
 
-// Backlog returns what a device still has to fetch or delete.
+// Backlog returns what a device still has to fetch or delete. It reads
+// Syncthing's running counts, which can be low while an index is first arriving.
 func (v View) Backlog(device string) Backlog {
 	need := v.snapshot.NeedSize(viewed(device))
+	if device != "" && v.Version(device) == 0 { // they stand still until it does
+		need = v.snapshot.GlobalSize()
+		need.Deleted = 0
+	}
 	return Backlog{Files: need.Files + need.Deleted, Bytes: need.Bytes}
 }
 
-// Complete reports whether this machine lacks nothing, not even a directory.
-func (v View) Complete() bool { return v.snapshot.NeedSize(protocol.LocalDeviceID).TotalItems() == 0 }
+// Lacks reports whether a device has anything to fetch or delete. It is exact,
+// and may read the whole index.
+func (v View) Lacks(device string) (lacks bool) {
+	v.snapshot.WithNeedTruncated(viewed(device), func(needed protocol.FileInfo) bool {
+		lacks = !needed.IsSymlink()
+		return !lacks
+	})
+	return lacks
+}
 
 // Held returns those of the paths that a device has on its disk.
 func (v View) Held(device string, paths []string) []string {

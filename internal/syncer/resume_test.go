@@ -3,45 +3,56 @@ package syncer
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
-	"github.com/syncthing/syncthing/lib/db"
-	"github.com/syncthing/syncthing/lib/events"
-	"github.com/syncthing/syncthing/lib/protocol"
-	"github.com/syncthing/syncthing/lib/scanner"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func TestAFileFetchedJustBeforeACrashIsNotOurEdit(t *testing.T) {
-	d := &device{t: t, dir: t.TempDir()}
-	index, err := openIndex(t.TempDir(), events.NoopLogger, d.must)
-	d.must(err)
-	defer index.Close()
-	files, err := db.NewFileSet(shared, index.Lowlevel)
-	d.must(err)
-	blocks, err := scanner.Blocks(t.Context(), strings.NewReader("theirs"), protocol.MinBlockSize, 6, nil, false)
-	d.must(err)
-	theirs := protocol.Vector{}.Update(1)
-	for i, name := range []string{"fetched", "edited", "awaited"} {
-		files.Update(protocol.DeviceID{1}, []protocol.FileInfo{{Name: name, Size: 6, ModifiedS: 1e9, Version: theirs, Blocks: blocks, Sequence: int64(i + 1)}})
+	t.Parallel()
+	a, b := connected(t)
+	for _, name := range []string{"card", "edited", "steady"} {
+		a.send(b, name, "first")
 	}
-	d.put("fetched", "theirs")
-	d.put("edited", "my own")
+	// b learns of the next versions, but cannot fetch them: its marker is away.
+	marker := filepath.Join(b.dir, markerDir)
+	testbin.Eventually(t, "b has indexed everything", func() bool { return !lacks(a, b.id()) })
+	b.must(os.Rename(marker, filepath.Join(b.dir, ".stversions")))
+	a.put("mail", "text")
+	testbin.Eventually(t, "b hears of the mail", func() bool { return lacks(b, "") })
+	a.must(os.Remove(filepath.Join(a.dir, "mail")))
+	testbin.Eventually(t, "b hears that it was handled", func() bool { return !lacks(b, "") })
+	a.put("card", "third")
+	a.put("edited", "third")
+	testbin.Eventually(t, "b hears of the changes", func() bool {
+		view, err := b.View(shared)
+		b.must(err)
+		defer view.Release()
+		return view.Backlog("").Files == 2
+	})
 
-	if !index.resume(t.Context(), Folder{ID: shared, Path: d.dir}) {
-		t.Fatal("the folder was taken for an emptied one")
+	// This is what a crash in the middle of an earlier pull would have left.
+	b.Apply(Plan{Listen: b.plan.Listen, Peers: b.plan.Peers})
+	b.must(os.Rename(filepath.Join(b.dir, ".stversions"), marker))
+	for _, name := range []string{"mail", "card", "edited"} {
+		b.put(name, "second")
+		b.running.Load().index.journal(shared).note(name, filepath.Join(b.dir, name))
 	}
-	snapshot, err := files.Snapshot()
+	b.put("edited", "a real edit")
+	b.Apply(b.plan)
+
+	testbin.Eventually(t, "the copies agree", func() bool {
+		conflicts, _ := filepath.Glob(filepath.Join(a.dir, "*.sync-conflict-*"))
+		return b.holds("card", "third") && !b.holds("mail", "second") && len(conflicts) == 1 && a.holds("edited", "a real edit")
+	})
+	if a.holds("mail", "second") {
+		t.Error("the handled mail came back")
+	}
+}
+
+func lacks(d *device, device string) bool {
+	view, err := d.View(shared)
 	d.must(err)
-	defer snapshot.Release()
-	info, err := os.Stat(filepath.Join(d.dir, "fetched"))
-	d.must(err)
-	if fetched, _ := snapshot.Get(protocol.LocalDeviceID, "fetched"); !fetched.Version.Equal(theirs) || !isAsIndexed(info, fetched) {
-		t.Errorf("the fetched file is indexed as %v", fetched)
-	}
-	for _, name := range []string{"edited", "awaited"} {
-		if _, indexed := snapshot.Get(protocol.LocalDeviceID, name); indexed {
-			t.Errorf("%s was taken for the peer's version", name)
-		}
-	}
+	defer view.Release()
+	return view.Lacks(device)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/syncthing/syncthing/lib/connections"
 	"github.com/syncthing/syncthing/lib/connections/registry"
 	"github.com/syncthing/syncthing/lib/discover"
-	"github.com/syncthing/syncthing/lib/events"
 	"github.com/syncthing/syncthing/lib/model"
 	"github.com/syncthing/syncthing/lib/protocol"
 	"github.com/thejerf/suture/v4"
@@ -88,25 +87,6 @@ func (s *session) stop() error {
 	}
 	cause := context.Cause(s.ctx)
 	return errors.Join(cause, s.index.close(errors.Is(cause, context.Canceled)))
-}
-
-// handle runs inside Syncthing, at times under its locks.
-func (s *session) handle(event events.Event) {
-	id := workaround.Field[string](event, "folder")
-	switch event.Type { //nolint:exhaustive // the rest are for a GUI
-	case events.LocalIndexUpdated, events.StateChanged, events.ItemFinished:
-		if f := s.folder(id); f != nil {
-			f.handle(event)
-		}
-	case events.RemoteIndexUpdated, events.FolderErrors:
-		s.Host.Changed(id)
-	case events.DeviceDisconnected, events.ClusterConfigReceived, events.ListenAddressesChanged:
-		s.Host.Changed("")
-	case events.DeviceDiscovered:
-		go s.redial()
-	case events.Failure:
-		s.Log.Warn("syncthing reports a failure", "failure", event.Data)
-	}
 }
 
 func (s *session) redialWhileApart() {

@@ -20,7 +20,7 @@ type Keeper interface {
 	// set, a new version may be about to take its place, and it can stay.
 	Discard(name string, replaced bool) error
 	// Placing says that Syncthing is about to rename a file into place.
-	Placing(name string)
+	Placing(staged, name string)
 }
 
 var keepers sync.Map // a folder's URI -> Keeper; Syncthing's registry of file systems is global
@@ -65,7 +65,7 @@ func (f files) Remove(name string) error {
 
 func (f files) Rename(from, to string) error {
 	if keeper, ok := f.keeper(); ok && fs.IsTemporary(from) {
-		keeper.Placing(to)
+		keeper.Placing(from, to)
 	}
 	return f.Filesystem.Rename(from, to)
 }
