@@ -52,8 +52,11 @@ func (r *rig) pair() *rig {
 	}
 	for _, m := range r.machines {
 		until(func() bool {
-			known := m.Home.ReadStatus().Machines
-			return len(known) == len(r.machines) && !slices.ContainsFunc(known, func(other control.Machine) bool { return !other.Online || other.PendingFiles > 0 })
+			var known []control.Machine
+			check(m.JSON(&known, "machines"))
+			return len(known) == len(r.machines) && !slices.ContainsFunc(known, func(other control.Machine) bool {
+				return !other.Online || other.Pending == nil || other.Pending.Files > 0
+			})
 		})
 	}
 	return r.join()

@@ -32,13 +32,18 @@ type Machine struct {
 	Self     bool        `json:"self"`
 	Online   bool        `json:"online"`
 	LastSeen time.Time   `json:"last_seen,omitzero"`
-	// PendingFiles is how many files it still has to fetch or delete.
-	PendingFiles int   `json:"pending_files"`
-	PendingBytes int64 `json:"pending_bytes"`
+	// Pending is what it still has to fetch or delete. Only ListMachines counts it.
+	Pending *Pending `json:"pending,omitempty"`
 	// Fleets lists what a guest or a stock Syncthing gets.
 	Fleets []string `json:"fleets,omitempty"`
 	// Via names a machine that passes files on to one that is not online from here.
 	Via string `json:"via,omitempty"`
+}
+
+// Pending is an amount of files.
+type Pending struct {
+	Files int   `json:"files"`
+	Bytes int64 `json:"bytes"`
 }
 
 // Held lists, by device, the unread messages of one fleet that it has on disk.

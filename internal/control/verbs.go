@@ -8,6 +8,7 @@ const (
 	Stop          Verb[Nothing, Nothing]          = "stop"
 	Invite        Verb[InviteRequest, Invitation] = "invite"
 	Pair          Verb[PairRequest, Paired]       = "pair"
+	ListMachines  Verb[Nothing, []Machine]        = "machines"
 	AddStock      Verb[StockRequest, Added]       = "add-stock"
 	Remove        Verb[string, Machine]           = "remove"
 	SetEverywhere Verb[Setting, Nothing]          = "set-everywhere"

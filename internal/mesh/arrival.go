@@ -61,7 +61,7 @@ func (m *Mesh) look(folders []string, inviter string, promised map[string]int64)
 			seen.waiting = append(seen.waiting, folder)
 			continue
 		}
-		here, there := view.Backlog(""), view.Backlog(inviter)
+		here, there := view.Estimate(""), view.Estimate(inviter)
 		if !view.Scanned || view.Version(inviter) < max(promised[folder], 1) || view.Lacks("") || view.Lacks(inviter) {
 			seen.waiting = append(seen.waiting, folder)
 		}

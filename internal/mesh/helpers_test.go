@@ -64,6 +64,14 @@ func machines(m nodetest.Machine) (listed []control.Machine) {
 	return listed
 }
 
+// pending returns what a row of `fleet machines` has left to sync; unknown counts as something.
+func pending(m nodetest.Machine, row int) int {
+	if left := machines(m)[row].Pending; left != nil {
+		return left.Files
+	}
+	return 1
+}
+
 func names(m nodetest.Machine) string {
 	var found []string
 	for _, machine := range machines(m) {

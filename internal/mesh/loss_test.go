@@ -37,7 +37,7 @@ func TestALostCopyDeletesNothingElsewhere(t *testing.T) {
 			m.Must(os.Rename(m.Root, m.Root+".away"))
 			reinit(m)
 			m.AwaitFile("shop/context/keeper--7.md", "7")
-			testbin.Eventually(t, "the new copy is whole", func() bool { return machines(m)[0].PendingFiles == 0 })
+			testbin.Eventually(t, "the new copy is whole", func() bool { return pending(m, 0) == 0 })
 			m.Must(errors.Join(os.Rename(m.Root, m.Root+".hidden"), os.Remove(m.Root+".away/shop/context/keeper--7.md"), os.Rename(m.Root+".away", m.Root)))
 		},
 		"the fleet is deleted": func(t *testing.T, m nodetest.Machine) {
@@ -90,7 +90,7 @@ func TestALostCopyDeletesNothingElsewhere(t *testing.T) {
 					t.Errorf("%s was deleted", path)
 				}
 			}
-			testbin.Eventually(t, "nothing is left to sync", func() bool { return machines(keeper)[1].PendingFiles+machines(loser)[1].PendingFiles == 0 })
+			testbin.Eventually(t, "nothing is left to sync", func() bool { return pending(keeper, 1)+pending(loser, 1) == 0 })
 		})
 	}
 }
@@ -158,6 +158,6 @@ func TestKillsAndStormsLoseNothing(t *testing.T) {
 	for _, m := range []nodetest.Machine{a, b} {
 		expectText(t, m.Fleet("inbox", "--as", m.Name), "no unread messages")
 		m.AwaitOutput("no problems found", "doctor")
-		testbin.Eventually(t, "nothing is left to sync", func() bool { return machines(m)[0].PendingFiles+machines(m)[1].PendingFiles == 0 })
+		testbin.Eventually(t, "nothing is left to sync", func() bool { return pending(m, 0)+pending(m, 1) == 0 })
 	}
 }

@@ -75,6 +75,7 @@ func (m *Mesh) Handle(server *control.Server) {
 	control.Configure.Handle(server, m.configure)
 	control.Invite.Handle(server, m.invite)
 	control.Pair.Handle(server, m.pair)
+	control.ListMachines.Handle(server, m.listMachines)
 	control.AddStock.Handle(server, m.addStock)
 	control.Remove.Handle(server, m.remove)
 	control.SetEverywhere.Handle(server, m.setEverywhere)

@@ -122,7 +122,7 @@ func TestAnyMachineCanBeOff(t *testing.T) {
 	b.Fleet("init", "new")
 	b.Fleet("config", "set", "watch.every", "7s", "--everywhere")
 	b.Refuses("particular to one machine", "config", "set", "sync.internet", "true", "--everywhere")
-	testbin.Eventually(t, "b counts what a lacks", func() bool { return machines(b)[1].PendingFiles > 0 && !machines(b)[1].LastSeen.IsZero() })
+	testbin.Eventually(t, "b counts what a lacks", func() bool { return pending(b, 1) > 0 && !machines(b)[1].LastSeen.IsZero() })
 	expectText(t, b.Fleet("sent", "--as", "b", "--fleet", "shop"), "a (sent): while it was off")
 	c.AwaitOutput("7s", "config", "get", "watch.every")
 	c.AwaitFile("new/PROTOCOL.md", "")

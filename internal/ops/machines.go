@@ -79,10 +79,10 @@ func (s *Session) Machines(ctx context.Context) ([]control.Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	status, err := control.Configure.Call(ctx, h, control.Options{}, nil)
-	if err != nil { // stopped, or beyond a sandbox
-		status = h.ReadStatus()
+	if machines, err := control.ListMachines.Call(ctx, h, control.Nothing{}, nil); err == nil {
+		return machines, nil
 	}
+	status := h.ReadStatus() // the node is stopped, or beyond a sandbox
 	if !status.Running {
 		s.notify("%v", control.ErrDown)
 	}

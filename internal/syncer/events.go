@@ -32,7 +32,7 @@ func (s *session) handle(event events.Event) {
 }
 
 // isHarmless knows two failures that are routine: a running count that was low
-// (see View.Backlog), and entries sent twice as a peer restarts its sender.
+// (see View.Estimate), and entries sent twice as a peer restarts its sender.
 func isHarmless(failure events.Event) bool {
 	if text, ok := failure.Data.(string); ok {
 		return strings.HasSuffix(text, "dropped below zero")

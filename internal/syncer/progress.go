@@ -55,19 +55,27 @@ func (v View) Release() { v.snapshot.Release() }
 // The empty device is this one, here and below.
 func (v View) Version(device string) int64 { return v.snapshot.Sequence(viewed(device)) }
 
-// Backlog returns what a device still has to fetch or delete. It reads
-// Syncthing's running counts, which can be low while an index is first arriving.
-func (v View) Backlog(device string) Backlog {
+// Backlog returns what a device still has to fetch or delete. For a peer it
+// reads the whole index.
+func (v View) Backlog(device string) (backlog Backlog) {
+	v.snapshot.WithNeedTruncated(viewed(device), func(needed protocol.FileInfo) bool {
+		if needed.Type == protocol.FileInfoTypeFile {
+			backlog.Files++
+			backlog.Bytes += needed.FileSize()
+		}
+		return true
+	})
+	return backlog
+}
+
+// Estimate is Backlog from Syncthing's running counts, which are free to read
+// but drift when an index is sent anew.
+func (v View) Estimate(device string) Backlog {
 	need := v.snapshot.NeedSize(viewed(device))
-	if device != "" && v.Version(device) == 0 { // they stand still until it does
-		need = v.snapshot.GlobalSize()
-		need.Deleted = 0
-	}
 	return Backlog{Files: need.Files + need.Deleted, Bytes: need.Bytes}
 }
 
-// Lacks reports whether a device has anything to fetch or delete. It is exact,
-// and may read the whole index.
+// Lacks reports whether a device has anything to fetch or delete, even a directory.
 func (v View) Lacks(device string) (lacks bool) {
 	v.snapshot.WithNeedTruncated(viewed(device), func(needed protocol.FileInfo) bool {
 		lacks = !needed.IsSymlink()

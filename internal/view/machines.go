@@ -62,7 +62,7 @@ func Paired(w io.Writer, paired control.Paired) {
 func Machines(w io.Writer, machines []control.Machine) {
 	rows := make([][]string, len(machines))
 	for i, m := range machines {
-		online, seen, pending, kind := "no", "never", "nothing", string(m.Kind)
+		online, seen, pending, kind := "no", "never", "unknown", string(m.Kind)
 		switch {
 		case m.Online:
 			online, seen = "yes", "now"
@@ -72,8 +72,8 @@ func Machines(w io.Writer, machines []control.Machine) {
 		if !m.Online && !m.LastSeen.IsZero() {
 			seen = Age(m.LastSeen)
 		}
-		if m.PendingFiles > 0 {
-			pending = fmt.Sprintf("%d files, %.1f MB", m.PendingFiles, float64(m.PendingBytes)/1e6)
+		if m.Pending != nil {
+			pending = backlog(*m.Pending)
 		}
 		if m.Self {
 			kind = "this machine"
@@ -86,6 +86,16 @@ func Machines(w io.Writer, machines []control.Machine) {
 	if len(machines) > 0 {
 		Printf(w, "\nthis machine's device id is %s\n", Line(machines[0].Device))
 	}
+}
+
+func backlog(pending control.Pending) string {
+	switch {
+	case pending.Files == 0:
+		return "nothing"
+	case pending.Files == 1:
+		return fmt.Sprintf("1 file, %d kB", (pending.Bytes+999)/1000)
+	}
+	return fmt.Sprintf("%d files, %d kB", pending.Files, (pending.Bytes+999)/1000)
 }
 
 // Added says what to enter in a stock Syncthing.
