@@ -146,7 +146,7 @@ func TestRealClaudeCodeThroughTheLifeOfAConversation(t *testing.T) {
 
 	s.send("api", "migrate", "--type", "task")
 	claude.model.Next().Expect("from orch: migrate").Answer(Shell("sh -c 'echo allowed'"))
-	s.awaitStatus("api", protocol.Blocked)
+	s.awaitAPI(protocol.Blocked)
 	terminal.Confirm("Do you want to proceed?")
 	running := claude.model.Next()
 	s.wantAPI(protocol.Busy, "")
@@ -170,7 +170,7 @@ func TestRealClaudeCodeThroughTheLifeOfAConversation(t *testing.T) {
 	s.awaitAsleep("api", protocol.WakeHook)
 
 	terminal.Signal(syscall.SIGKILL)
-	s.awaitStatus("api", protocol.Offline)
+	s.awaitAPI(protocol.Offline)
 
 	s.send("api", "while away")
 	s.ClaudeTerminal("--continue")
@@ -185,9 +185,9 @@ func TestRealCodexThroughTheLifeOfAConversation(t *testing.T) {
 	terminal.Submit("get to work")
 	codex.model.Next().Answer(Shell("fleet join --as api"))
 	codex.model.Next().Answer(Call("exec_command", args{"cmd": "true", "sandbox_permissions": "require_escalated", "justification": "May I?"}))
-	s.awaitStatus("api", protocol.Blocked)
+	s.awaitAPI(protocol.Blocked)
 	terminal.Dismiss("May I?")
-	s.awaitStatus("api", protocol.Idle)
+	s.awaitAPI(protocol.Idle)
 
 	terminal.Submit("/compact")
 	terminal.Await("compacted")
@@ -196,7 +196,7 @@ func TestRealCodexThroughTheLifeOfAConversation(t *testing.T) {
 	s.awaitAsleep("api", protocol.WakeQueue)
 
 	terminal.Submit("/quit")
-	s.awaitStatus("api", protocol.Offline)
+	s.awaitAPI(protocol.Offline)
 }
 
 // Codex's newest models call every tool from a script.

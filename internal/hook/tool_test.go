@@ -62,9 +62,9 @@ func (s shop) wantAPI(status protocol.Status, task string) {
 	}
 }
 
-func (s shop) awaitStatus(name string, status protocol.Status) {
+func (s shop) awaitAPI(status protocol.Status) {
 	s.t.Helper()
-	testbin.Eventually(s.t, name+" is "+string(status), func() bool { return s.card(name).Status == status })
+	testbin.Eventually(s.t, "api is "+string(status), func() bool { return s.card("api").Status == status })
 }
 
 // awaitAsleep waits until an agent is idle, with a waker in some state.
