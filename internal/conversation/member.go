@@ -18,16 +18,39 @@ type Member struct {
 // Members finds every name that c has joined under, in any fleet. The fleets
 // that it returns stay open.
 func (c Conversation) Members() []Member {
-	if c.ID == "" || Supervised() {
+	if c.ID == "" {
 		return nil
 	}
-	var members []Member
+	return everywhere(func(tie Tie) bool { return tie.Is(c) })
+}
+
+// MembersOf finds every name that c has joined one fleet under.
+func (c Conversation) MembersOf(fleet *fleetfs.Fleet) []Member {
+	if c.ID == "" {
+		return nil
+	}
+	return within(fleet, func(tie Tie) bool { return tie.Is(c) })
+}
+
+// Settled is Members for the middle of a turn, when the id alone is almost
+// always enough, and looking at processes would be a tenth of a hook's time.
+// It returns false if the id was not enough.
+func Settled(id string) (members []Member, ok bool) {
+	ok = true
+	members = everywhere(func(tie Tie) bool {
+		ok = ok && (tie.Ended || !tie.Loose) && (tie.ID != id || tie.Process.PID != 0)
+		return ok && tie.ID == id
+	})
+	return members, ok
+}
+
+func everywhere(matches func(Tie) bool) (members []Member) {
 	for _, dir := range fleetDirs() {
 		fleet, err := fleetfs.Open(dir)
 		if err != nil {
 			continue
 		}
-		found := c.MembersOf(fleet)
+		found := within(fleet, matches)
 		if members = append(members, found...); len(found) == 0 {
 			_ = fleet.Close()
 		}
@@ -35,14 +58,12 @@ func (c Conversation) Members() []Member {
 	return members
 }
 
-// MembersOf finds every name that c has joined one fleet under.
-func (c Conversation) MembersOf(fleet *fleetfs.Fleet) []Member {
-	if c.ID == "" || Supervised() {
+func within(fleet *fleetfs.Fleet, matches func(Tie) bool) (members []Member) {
+	if Supervised() {
 		return nil
 	}
-	var members []Member
 	for _, tie := range ties(fleet).Read() {
-		if !tie.Is(c) {
+		if !matches(tie) {
 			continue
 		}
 		if agent, err := fleet.Agent(tie.Name); err == nil {

@@ -27,8 +27,7 @@ func Run(stdin io.Reader, stdout io.Writer) (err error) {
 	if err != nil {
 		return err
 	}
-	c := conversation.OfHook(e.Session)
-	members := membersAt(e, c)
+	c, members := identify(e)
 	var toModel, toPerson strings.Builder
 	for _, member := range members {
 		v := visit{Member: member, event: e, toModel: &toModel, toPerson: &toPerson, several: len(members) > 1}
@@ -52,9 +51,9 @@ func Wait(ctx context.Context, stdin io.Reader, stdout io.Writer) (rewake string
 	if err != nil || e.Subagent != "" {
 		return "", err
 	}
-	c := conversation.OfHook(e.Session)
+	c, found := identify(e)
 	var members []conversation.Member
-	for _, member := range membersAt(e, c) {
+	for _, member := range found {
 		// This runs beside the event's own hook, which may not have got this far.
 		if member.Moved() || member.Tie.Ended && e.Name != conversation.SessionStart || member.Attend(c) != nil {
 			continue
@@ -78,12 +77,21 @@ func readEvent(stdin io.Reader) (e event, err error) {
 	return e, nil
 }
 
-func membersAt(e event, c conversation.Conversation) []conversation.Member {
-	members := c.Members()
-	if len(members) == 0 && e.Name == conversation.SessionStart {
-		return c.TakePreset()
+// identify returns the conversation of an event, and the names that it has.
+func identify(e event) (c conversation.Conversation, members []conversation.Member) {
+	if e.Name == conversation.PostToolUse {
+		if members, ok := conversation.Settled(e.Session); ok {
+			if len(members) > 0 {
+				c = members[0].Tie.Conversation
+			}
+			return c, members
+		}
 	}
-	return members
+	c = conversation.OfHook(e.Session)
+	if members = c.Members(); len(members) == 0 && e.Name == conversation.SessionStart {
+		members = c.TakePreset()
+	}
+	return c, members
 }
 
 // contain turns a panic into an error. Go exits 2 on one, which is the very
