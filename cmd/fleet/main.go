@@ -5,6 +5,7 @@ package main
 import (
 	"os"
 
+	_ "github.com/fleetfs/fleet/internal/bigstack"
 	"github.com/fleetfs/fleet/internal/cli"
 )
 
