@@ -20,6 +20,7 @@ type bench struct {
 	bin            string // the directory of fleet and fleetd
 	fleet, empty   string
 	amq, syncthing string
+	tokenizer      string
 	scratch        string
 	runs           int
 }
@@ -38,6 +39,7 @@ func suites() []suite {
 		{"sync", (*bench).sync},
 		{"sync-load", (*bench).syncLoad},
 		{"tasks", (*bench).tasks},
+		{"prompts", (*bench).prompts},
 		{"spawn", (*bench).spawn},
 	}
 }
@@ -52,6 +54,7 @@ func main() {
 	flag.StringVar(&b.bin, "bin", "bin", "the directory that holds fleet and fleetd")
 	flag.StringVar(&b.amq, "amq", "", "the path of an amq binary to compare with")
 	flag.StringVar(&b.syncthing, "syncthing", "", "the path of a stock syncthing binary to compare with")
+	flag.StringVar(&b.tokenizer, "tokenizer", "", "a directory in which npm has installed js-tiktoken, to count tokens")
 	flag.IntVar(&b.runs, "runs", 200, "how many times to run each quick command")
 	only := flag.String("only", strings.Join(names, ","), "the suites to run")
 	parent := flag.String("scratch", "bin", "where to work; it must be on a real disk, or fsync is free")
