@@ -54,9 +54,9 @@ func (b *bench) prompts() {
 		size = len(strings.Join(append(opening.Texts, set.Render("task.brief.write", prompts.Values{"prompt": body})), "\n\n"))
 		return time.Since(start)
 	}
-	samples := race(b.runs, build, repeat(func() *exec.Cmd { return m.Command("memory", "show") }), repeat(func() *exec.Cmd { return m.Command("tasks") }), b.emptyProgram())
+	samples := race(b.runs, build, repeat(func() *exec.Cmd { return m.Command("memory", "show") }), b.emptyProgram())
 	table(fmt.Sprintf("Full memory in %d records, 10 edited prompts and 10 skills", records), "", "median", "p95")
-	for i, name := range []string{fmt.Sprintf("a writer's first message of %d characters, in the node", size), "`fleet memory show`", "`fleet tasks`", "an empty Go program"} {
+	for i, name := range []string{fmt.Sprintf("a writer's first message of %d characters, in the node", size), "`fleet memory show`", "an empty Go program"} {
 		row(name, ms(samples[i].median()), ms(samples[i].quantile(0.95)))
 	}
 	if b.tokenizer != "" {
@@ -66,7 +66,8 @@ func (b *bench) prompts() {
 
 // fillMemory writes entries of 100 characters, each in a record of its own.
 func fillMemory(l *ledger.Ledger, topic string, characters int) (records int) {
-	store := memory.Store{Ledger: l, By: state.Lead}
+	store := must(memory.Open(l))
+	store.By = state.Lead
 	for ; records < characters/100; records++ {
 		must(store.Remember(topic, fmt.Sprintf("%04d %.91s.", records, body)))
 	}

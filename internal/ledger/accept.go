@@ -15,7 +15,7 @@ import (
 
 // Refresh accepts the records that have come into the folder.
 func (l *Ledger) Refresh() error {
-	names, err := l.Fleet.Names(looseDir)
+	names, err := l.Fleet.Names(l.looseDir())
 	if err != nil {
 		return err
 	}
@@ -29,14 +29,14 @@ func (l *Ledger) Refresh() error {
 		if f, err := l.readLoose(name); err == nil {
 			arrived = append(arrived, f)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			l.refuse(looseDir, name, err)
+			l.refuse(l.looseDir(), name, err)
 		}
 	}
 	return l.accept(arrived...)
 }
 
 func (l *Ledger) readLoose(name string) (*frame, error) {
-	data, err := l.Fleet.ReadFile(looseDir+"/"+name, protocol.MaxHeader)
+	data, err := l.Fleet.ReadFile(l.looseDir()+"/"+name, protocol.MaxHeader)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (l *Ledger) HasRefused() bool {
 // posts, until it returns true or an error, or ctx ends. It is for a command: a
 // service of the node subscribes to its [Hub].
 func (l *Ledger) Until(ctx context.Context, look func() (bool, error)) error {
-	dirs := func() []string { return []string{l.Fleet.Path(looseDir), l.Fleet.Path(postsDir)} }
+	dirs := func() []string { return []string{l.Fleet.Path(l.looseDir()), l.Fleet.Path(postsDir)} }
 	return fleetfs.Until(ctx, time.Second, dirs, func(polled bool) (bool, error) {
 		if polled {
 			l.forgetRoster()

@@ -3,20 +3,36 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
-// guidance returns the records that shape what an agent is told.
-func (l *Ledger) guidance() (entries []state.Entry) {
+// guidance returns the records that shape what an agent is told. Their names
+// say all that is wanted of them, so none is parsed.
+func (l *Ledger) guidance() (found []*frame) {
 	layers, _ := l.Layers()
 	for _, layer := range layers {
-		for _, prefix := range []string{state.PromptPrefix, state.SkillPrefix, state.InstructionsSubject, state.MemorySubject} {
-			entries = append(entries, layer.Entries(prefix)...)
+		if memory, err := layer.Memory(); err == nil {
+			layers = append(layers, memory)
 		}
 	}
-	return entries
+	prefixes := []string{state.PromptPrefix, state.SkillPrefix, state.InstructionsSubject, state.MemorySubject}
+	for _, layer := range layers {
+		layer.mu.Lock()
+		for subject, frames := range layer.subjects {
+			if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(subject, prefix) }) {
+				found = append(found, frames...)
+			}
+		}
+		layer.mu.Unlock()
+	}
+	return found
+}
+
+func (f *frame) id() string {
+	return strings.TrimSuffix(f.name[strings.LastIndex(f.name, "--")+2:], ".yml")
 }
 
 // LatestGuidance names the last few changes to prompts, instructions, memory and
@@ -28,12 +44,13 @@ func (l *Ledger) LatestGuidance() (ids []string) {
 		return nil
 	}
 	// A host that was paired after a machine was removed never gets its records.
-	entries := slices.DeleteFunc(l.guidance(), func(e state.Entry) bool {
-		return e.Device != known.Self.Device && !slices.ContainsFunc(known.Peers(), func(m roster.Machine) bool { return m.Device == e.Device })
+	machines := append(known.Peers(), known.Self)
+	found := slices.DeleteFunc(l.guidance(), func(f *frame) bool {
+		return !slices.ContainsFunc(machines, func(m roster.Machine) bool { return m.Device == f.device })
 	})
-	slices.SortFunc(entries, func(a, b state.Entry) int { return cmp.Compare(b.Created, a.Created) })
-	for _, entry := range entries[:min(len(entries), most)] {
-		ids = append(ids, entry.ID)
+	slices.SortFunc(found, func(a, b *frame) int { return cmp.Compare(b.name, a.name) })
+	for _, f := range found[:min(len(found), most)] {
+		ids = append(ids, f.id())
 	}
 	return ids
 }
@@ -43,8 +60,9 @@ func (l *Ledger) HasGuidance(ids []string) bool {
 	if len(ids) == 0 {
 		return true
 	}
-	entries := l.guidance()
-	return !slices.ContainsFunc(ids, func(id string) bool {
-		return !slices.ContainsFunc(entries, func(e state.Entry) bool { return e.ID == id })
-	})
+	here := map[string]bool{}
+	for _, f := range l.guidance() {
+		here[f.id()] = true
+	}
+	return !slices.ContainsFunc(ids, func(id string) bool { return !here[id] })
 }

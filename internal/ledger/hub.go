@@ -108,7 +108,7 @@ func (h *Hub) Serve(ctx context.Context) error {
 
 func (h *Hub) dispatch(dirs map[string]bool) {
 	for _, l := range h.keptLedgers() {
-		if loose := l.Fleet.Path(looseDir); dirs[loose] {
+		if loose := l.Fleet.Path(l.looseDir()); dirs[loose] {
 			l.rereadRoster()
 			h.complain(l.Refresh())
 			delete(dirs, loose)

@@ -86,7 +86,7 @@ func (k *keeper) rewrite() error {
 // discard removes the loose file of a record that a kept pack holds.
 func (k *keeper) discard(f *frame) {
 	if k != nil {
-		_ = k.Fleet.RemoveFile(looseDir + "/" + f.name) // if it stays, it is only ignored
+		_ = k.Fleet.RemoveFile(k.looseDir() + "/" + f.name) // if it stays, it is only ignored
 	}
 }
 
@@ -100,8 +100,8 @@ func (k *keeper) announce(subject string) {
 // first, the pack that replaces them may still be on its way. With compare, it
 // also mends the records that were changed.
 func (k *keeper) restore(compare bool) (err error) {
-	looseNames, looseErr := k.Fleet.Names(looseDir)
-	packNames, packsErr := k.Fleet.Names(packsDir)
+	looseNames, looseErr := k.Fleet.Names(k.looseDir())
+	packNames, packsErr := k.Fleet.Names(k.packsDir())
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	missing := map[string]bool{}
@@ -112,7 +112,7 @@ func (k *keeper) restore(compare bool) (err error) {
 		return missing[name] && k.missing[name]
 	}
 	for name, f := range k.loose {
-		if path := looseDir + "/" + name; overdue(name, looseNames) || compare && k.differs(path, f.data) {
+		if path := k.looseDir() + "/" + name; overdue(name, looseNames) || compare && k.differs(path, f.data) {
 			err = errors.Join(err, k.Fleet.WriteFile(path, f.data))
 		}
 	}
@@ -120,7 +120,7 @@ func (k *keeper) restore(compare bool) (err error) {
 		if overdue(name, packNames) {
 			data, readErr := os.ReadFile(k.kept("packs", name))
 			if err = errors.Join(err, readErr); readErr == nil {
-				err = errors.Join(err, k.Fleet.WriteFile(packsDir+"/"+name, data))
+				err = errors.Join(err, k.Fleet.WriteFile(k.packsDir()+"/"+name, data))
 			}
 		}
 	}

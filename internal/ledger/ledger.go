@@ -42,6 +42,10 @@ type Ledger struct {
 	private bool    // it is the owner's, and no fleet's
 	keeper  *keeper // nil outside the node
 
+	annex    bool // it holds only memory
+	annexing sync.Mutex
+	memory   *Ledger
+
 	mu       sync.Mutex
 	roster   *roster.Roster
 	key      ed25519.PrivateKey
@@ -64,7 +68,8 @@ func Open(fleet *fleetfs.Fleet, home string) (*Ledger, error) {
 func InUse(fleet *fleetfs.Fleet) bool {
 	loose, _ := fleet.Names(looseDir)
 	packs, _ := fleet.Names(packsDir)
-	return len(loose)+len(packs) > 0
+	memory, _ := fleet.Names(memoryDir)
+	return len(loose)+len(packs)+len(memory) > 0
 }
 
 func explainHidden(err error) error {

@@ -56,10 +56,14 @@ func (l *Ledger) Private() bool { return l.private }
 
 // scope is what the ledger's signatures hold for, and names the node's copy.
 func (l *Ledger) scope() string {
+	scope := l.Fleet.Topic()
 	if l.private {
-		return ownScope
+		scope = ownScope
 	}
-	return l.Fleet.Topic()
+	if l.annex {
+		return scope + "/memory"
+	}
+	return scope
 }
 
 // Own returns the node's copy of the owner's private ledger.
@@ -81,11 +85,18 @@ func (h *Hub) Own() (*Ledger, error) {
 	return own, nil
 }
 
-// keptLedgers returns the fleets' ledgers and the owner's.
+// keptLedgers returns the fleets' ledgers, the owner's, and the memory of each.
 func (h *Hub) keptLedgers() []*Ledger {
+	all := h.Ledgers()
 	own, err := h.Own()
-	if h.complain(err); err != nil {
-		return h.Ledgers()
+	if h.complain(err); err == nil {
+		all = append(all, own)
 	}
-	return append(h.Ledgers(), own)
+	for _, l := range all {
+		memory, err := l.openMemory()
+		if h.complain(err); err == nil {
+			all = append(all, memory)
+		}
+	}
+	return all
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
 
@@ -23,11 +24,19 @@ func TestTheOwnersRecordsAreNoFleets(t *testing.T) {
 	require.Equal(t, []string{"shared"}, texts(hub.Ledgers()[0].About("memory")))
 	require.Equal(t, []string{"private"}, texts(must(hub.Ledgers()[0].Own()).About("memory")))
 
-	check(t, os.Remove(own.Fleet.Path(privatePath)))
-	testbin.Eventually(t, "the node puts the record back", func() bool {
-		_, err := os.Stat(own.Fleet.Path(privatePath))
-		return err == nil
-	})
+	remembered := write(must(own.Memory()), "memory", "remembered")
+	require.Equal(t, []string{"remembered"}, texts(must(must(hub.Own()).Memory()).About("memory")))
+	require.Empty(t, must(fleet.Memory()).About("memory"))
+	paths := []string{own.Fleet.Path(privatePath), own.Fleet.Path(memoryDir + "/" + remembered.FileName())}
+	for _, path := range paths {
+		check(t, os.Remove(path))
+	}
+	for _, path := range paths {
+		testbin.Eventually(t, "the node puts the record back", func() bool {
+			_, err := os.Stat(path)
+			return err == nil
+		})
+	}
 }
 
 func TestAnEditThatWasNotSeenIsKept(t *testing.T) {
@@ -40,4 +49,19 @@ func TestAnEditThatWasNotSeenIsKept(t *testing.T) {
 	require.Equal(t, []string{"first"}, l.Versions("prompt/x").Rivals())
 	must(l.Revise(Revision{Subject: "prompt/x"}))
 	require.Empty(t, l.Edited("prompt/"))
+}
+
+func TestGuidanceIsMissedUntilItArrives(t *testing.T) {
+	root := t.TempDir()
+	a, b := newMachine(t, root, "a"), newMachine(t, root, "b")
+	b.admit(a, roster.Owner)
+	here, there := a.open("shop"), b.open("shop")
+	write(must(here.Memory()), "memory", "in the folder that they share")
+	edit := write(must(here.Own()), "prompt/x", "in the folder that is behind")
+	ids := here.LatestGuidance()
+	require.Len(t, ids, 2)
+	require.False(t, there.HasGuidance(ids))
+	path := looseDir + "/" + edit.FileName()
+	check(t, must(there.Own()).Fleet.WriteFile(path, must(must(here.Own()).Fleet.ReadFile(path, 1<<10))))
+	require.True(t, there.HasGuidance(ids))
 }

@@ -73,7 +73,7 @@ func (l *Ledger) writePack(body []byte) error {
 	if err != nil {
 		return err
 	}
-	return l.Fleet.WriteFile(packsDir+"/"+id+packSuffix, slices.Concat(head.data, []byte("\n"), body))
+	return l.Fleet.WriteFile(l.packsDir()+"/"+id+packSuffix, slices.Concat(head.data, []byte("\n"), body))
 }
 
 func digest(body []byte) string {
@@ -88,7 +88,7 @@ func splitPack(data []byte) (head, body []byte) {
 
 // refreshPacks accepts the packs that have come into the folder.
 func (l *Ledger) refreshPacks() error {
-	names, err := l.Fleet.Names(packsDir)
+	names, err := l.Fleet.Names(l.packsDir())
 	if err != nil {
 		return err
 	}
@@ -103,14 +103,14 @@ func (l *Ledger) refreshPacks() error {
 				return err
 			}
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			l.refuse(packsDir, name, err)
+			l.refuse(l.packsDir(), name, err)
 		}
 	}
 	return nil
 }
 
 func (l *Ledger) verifyPack(name string) ([]byte, error) {
-	data, err := l.Fleet.ReadFile(packsDir+"/"+name, maxPack)
+	data, err := l.Fleet.ReadFile(l.packsDir()+"/"+name, maxPack)
 	if err != nil {
 		return nil, err
 	}

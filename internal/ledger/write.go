@@ -46,7 +46,7 @@ func (l *Ledger) Write(draft Draft) (state.Entry, error) {
 		return state.Entry{}, err
 	}
 	f.subject = draft.Subject
-	if err := l.Fleet.WriteFile(looseDir+"/"+f.name, f.data); err != nil {
+	if err := l.Fleet.WriteFile(l.looseDir()+"/"+f.name, f.data); err != nil {
 		return state.Entry{}, err
 	}
 	l.mu.Lock()

@@ -35,6 +35,25 @@ type Store struct {
 	AddOnly bool
 }
 
+// Open returns the memory that goes with a fleet's ledger, or with the owner's.
+func Open(l *ledger.Ledger) (Store, error) {
+	records, err := l.Memory()
+	return Store{Ledger: records}, err
+}
+
+// Layers returns the owner's memory and then, given a fleet's ledger, the fleet's.
+func Layers(l *ledger.Ledger) (stores []Store, err error) {
+	layers, err := l.Layers()
+	for _, layer := range layers {
+		store, err := Open(layer)
+		if err != nil {
+			return nil, err
+		}
+		stores = append(stores, store)
+	}
+	return stores, err
+}
+
 // A File is one Markdown file of a memory.
 type File struct {
 	Own   bool   `json:"own"`

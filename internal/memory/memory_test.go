@@ -17,7 +17,12 @@ import (
 func stores(t *testing.T) (a, b Store) {
 	t.Parallel()
 	machines := ledgertest.Machines(t, "a", "b")
-	return Store{Ledger: machines[0].Fleet("shop"), By: "lead"}, Store{Ledger: machines[1].Fleet("shop"), By: state.Person}
+	a, err := Open(machines[0].Fleet("shop"))
+	require.NoError(t, err)
+	b, err = Open(machines[1].Fleet("shop"))
+	require.NoError(t, err)
+	a.By, b.By = state.Lead, state.Person
+	return a, b
 }
 
 func must(changes []Change, err error) []Change {

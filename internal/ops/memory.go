@@ -30,7 +30,9 @@ func (in MemoryInput) topic() (string, error) {
 
 func storeIn(l *ledger.Ledger) (memory.Store, error) {
 	settings, err := home.Load()
-	return memory.Store{Ledger: l, Settings: settings, By: state.Person}, err
+	store, openErr := memory.Open(l)
+	store.Settings, store.By = settings, state.Person
+	return store, cmp.Or(err, openErr)
 }
 
 // stores returns the person's own memory and then, if a fleet is chosen, the fleet's.

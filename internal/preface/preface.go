@@ -37,13 +37,13 @@ func Build(l *ledger.Ledger, set prompts.Set, reader Reader) (p Preface, problem
 	}
 	add("start.instructions", "instructions", strings.Join(set.Instructions, "\n\n"))
 	if reader.Memory {
-		own, err := l.Own()
-		if problems = err; err == nil {
-			add("memory.own", "memory", memory.Store{Ledger: own}.Read("").Text)
+		var stores []memory.Store
+		if stores, problems = memory.Layers(l); problems == nil {
+			files := stores[1].Files()
+			add("memory.own", "memory", stores[0].Read("").Text)
+			add("memory.fleet", "memory", files[0].Text)
+			add("memory.topics", "topics", listTopics(files[1:]))
 		}
-		files := memory.Store{Ledger: l}.Files()
-		add("memory.fleet", "memory", files[0].Text)
-		add("memory.topics", "topics", listTopics(files[1:]))
 	}
 	if reader.Keeper {
 		add("memory.keep", "", "")

@@ -113,9 +113,9 @@ func excerpt(r state.Refresh, chat []*state.Message) string {
 
 // Changes returns what a refresh has changed.
 func Changes(l *ledger.Ledger, id string) (changes []memory.Change, err error) {
-	layers, err := l.Layers()
-	for _, layer := range layers {
-		changes = append(changes, slices.DeleteFunc(memory.Store{Ledger: layer}.History(), func(c memory.Change) bool { return c.Batch != id })...)
+	stores, err := memory.Layers(l)
+	for _, store := range stores {
+		changes = append(changes, slices.DeleteFunc(store.History(), func(c memory.Change) bool { return c.Batch != id })...)
 	}
 	return changes, err
 }

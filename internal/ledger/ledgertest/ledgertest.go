@@ -68,7 +68,12 @@ func (m Machine) Own() *ledger.Ledger {
 // Sync gives each ledger the records that the others have.
 func Sync(t testing.TB, ledgers ...*ledger.Ledger) {
 	t.Helper()
-	const dir = "records/signed"
+	for _, dir := range []string{"records/signed", "records/memory"} {
+		syncDir(t, dir, ledgers)
+	}
+}
+
+func syncDir(t testing.TB, dir string, ledgers []*ledger.Ledger) {
 	for _, to := range ledgers {
 		require.NoError(t, os.MkdirAll(to.Fleet.Path(dir), 0o700))
 		for _, from := range ledgers {

@@ -1,0 +1,46 @@
+package ledger
+
+const memoryDir = "records/memory"
+
+// Memory returns the ledger of the memory that goes with this one, with all that
+// has arrived in it. Memory never ends, so its records lie apart, where they
+// cost nothing to a command that does not need them.
+func (l *Ledger) Memory() (*Ledger, error) {
+	memory, err := l.openMemory()
+	if err != nil {
+		return nil, err
+	}
+	return memory, memory.Refresh()
+}
+
+func (l *Ledger) openMemory() (_ *Ledger, err error) {
+	l.annexing.Lock()
+	defer l.annexing.Unlock()
+	if l.memory == nil {
+		memory := &Ledger{Fleet: l.Fleet, home: l.home, private: l.private, annex: true}
+		if l.keeper != nil {
+			err = memory.startKeeping(l.keeper.hub)
+		} else {
+			err = memory.load()
+		}
+		if err != nil {
+			return nil, err
+		}
+		l.memory = memory
+	}
+	return l.memory, nil
+}
+
+func (l *Ledger) looseDir() string {
+	if l.annex {
+		return memoryDir
+	}
+	return looseDir
+}
+
+func (l *Ledger) packsDir() string {
+	if l.annex {
+		return memoryDir + "-packs"
+	}
+	return packsDir
+}
