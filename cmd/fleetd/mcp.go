@@ -15,5 +15,6 @@ func mcpCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.As, "as", "", "the agent")
 	cmd.Flags().StringVar(&options.Topic, "fleet", "", "the fleet's topic")
 	cmd.Flags().StringVar(&options.Dir, "dir", "", "the fleet's path")
+	cmd.Flags().BoolVar(&options.Person, "person", false, "offer a person's verbs")
 	return cmd
 }

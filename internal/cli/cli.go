@@ -24,6 +24,7 @@ type app struct {
 	out    *bufio.Writer
 	stderr io.Writer
 	json   bool
+	piped  []string // the lines of input that are yet to answer a prompt
 
 	notifying sync.Mutex
 }

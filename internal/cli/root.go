@@ -49,6 +49,18 @@ func groups() []group {
 			{"release", (*app).releaseCommand},
 			{"claims", (*app).claimsCommand},
 		}},
+		{"The lead", []command{
+			{"lead", (*app).leadCommand},
+			{"chat", (*app).chatCommand},
+			{"orders", (*app).ordersCommand},
+			{"decisions", (*app).decisionsCommand},
+			{"checklist", (*app).checklistCommand},
+			{"memo", (*app).memoCommand},
+			{"approve", (*app).approveCommand},
+			{"deny", (*app).denyCommand},
+			{"key", (*app).keyCommand},
+			{"secret", (*app).secretCommand},
+		}},
 		{"Supervised agents", []command{
 			{"repo", (*app).repoCommand},
 			{"hosts", (*app).hostsCommand},

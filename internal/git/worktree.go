@@ -94,3 +94,10 @@ func (w Worktree) openClone() (*os.Root, error) {
 	defer tree.Close()
 	return tree.OpenRoot(".git")
 }
+
+// MoveTo checks out a commit that SetBase has been given. It runs git in the clone,
+// so it is only for one that no agent can change.
+func (w Worktree) MoveTo(ctx context.Context, commit string) error {
+	_, err := command{dir: w.Path, env: noHooks}.run(ctx, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
+	return err
+}

@@ -33,6 +33,7 @@ func Known() []Setting {
 		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
 		WakeLimit,
 		TimeZone, MemoryFileCap, MemoryTopicCap, MemoryFleetCap, MemoryRefresh,
+		LeadAuto, LeadTurns, LeadBundle, LeadLightModel, LeadQuiet, LeadAutoPilot, LeadVoice, LeadOffline, GateTimeout, NotifyDesktop, NotifyCommand, NotifyQuiet,
 		MaxAgents, AgentRetry, AgentStall, SteerExpiry, ToolModels, ProfileTool, ProfileModel, ProfileEffort,
 	}
 }

@@ -2,7 +2,7 @@
 // lists, what it asks of the person, and when it is woken and with what.
 //
 // It reads and writes the ledger, and starts no process. [Board.Events],
-// [Board.Decide] and [Board.Compose] are pure. The node's service is in
+// [Board.Decide] and [Board.Digest] are pure. The node's service is in
 // lead/steward.
 package lead
 
@@ -47,15 +47,22 @@ func chatIn(entries []state.Entry) []*state.Message {
 	return messages
 }
 
+// CheckMessage explains why a text with so many attachments cannot be a message,
+// if it cannot.
+func CheckMessage(text string, attachments int) error {
+	text = strings.TrimSpace(text)
+	if length := utf8.RuneCountInString(text); length > MaxMessage {
+		return fmt.Errorf("the message has %d characters, and the limit is %d: attach it as a file", length, MaxMessage)
+	} else if length == 0 && attachments == 0 {
+		return errors.New("the message is empty")
+	}
+	return protocol.CheckText("message", text, utf8.UTFMax*MaxMessage)
+}
+
 // Say adds to the chat. A key that its author has used before returns the first message.
 func Say(l *ledger.Ledger, by, key string, remark state.Remark) (*state.Message, error) {
 	text := strings.TrimSpace(remark.Text)
-	if length := utf8.RuneCountInString(text); length > MaxMessage {
-		return nil, fmt.Errorf("the message has %d characters, and the limit is %d: attach it as a file", length, MaxMessage)
-	} else if length == 0 && len(remark.Attachments) == 0 {
-		return nil, errors.New("the message is empty")
-	}
-	if err := protocol.CheckText("message", text, utf8.UTFMax*MaxMessage); err != nil {
+	if err := CheckMessage(text, len(remark.Attachments)); err != nil {
 		return nil, err
 	}
 	id := cmp.Or(ledger.KeyID(by, key), protocol.NewID())

@@ -18,6 +18,8 @@ import (
 // Options say where the server acts and as whom, as the command's flags do.
 type Options struct {
 	Dir, Topic, As string
+	// Person offers a person's own verbs, in place of an agent's.
+	Person bool
 }
 
 type server struct {
@@ -63,6 +65,10 @@ func promptsFor(options Options) prompts.Set {
 
 // addTools offers what the caller's role may use.
 func (s *server) addTools() {
+	if s.options.Person {
+		s.addPersonTools()
+		return
+	}
 	s.addMembership()
 	s.addMail()
 	s.addClaims()
@@ -94,6 +100,9 @@ func (s *server) newCall(request *sdk.CallToolRequest) call {
 	}
 	_ = json.Unmarshal(request.Params.Arguments, &common) // the SDK has validated them
 	session := &ops.Session{Dir: options.Dir, Topic: options.Topic, As: options.As, Conversation: caller, LocalFilesOnly: true}
+	if s.options.Person {
+		session.Conversation, session.ForPerson = conversation.Conversation{}, true
+	}
 	if common.Fleet != "" {
 		session.ChooseTopic(common.Fleet)
 	}

@@ -23,6 +23,8 @@ import (
 func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Supervised) error {
 	s := &server{Server: sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil), supervised: &agent, prompts: agent.Prompts}
 	switch agent.Role {
+	case state.LeadRole, state.OperatorRole:
+		s.addLeadTools()
 	case state.RefreshRole:
 		s.addMemory()
 	default:

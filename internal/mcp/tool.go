@@ -12,6 +12,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -71,6 +72,7 @@ func schemaOf[In any]() *jsonschema.Schema {
 	schema, err := jsonschema.For[In](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[protocol.Type]():     enum(protocol.Types()),
 		reflect.TypeFor[protocol.Priority](): enum(protocol.Priorities()),
+		reflect.TypeFor[state.Class]():       enum(state.Classes()),
 		reflect.TypeFor[protocol.Status]():   enum(protocol.Statuses()),
 	}})
 	if err != nil {

@@ -14,9 +14,12 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/gate"
 	homes "github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead/steward"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/mesh"
+	"github.com/fleetfs/fleet/internal/notify"
 	"github.com/fleetfs/fleet/internal/refresh"
 	"github.com/fleetfs/fleet/internal/runner"
 	"github.com/fleetfs/fleet/internal/syncer"
@@ -69,11 +72,14 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	tasks := runner.New(parts, records, string(home), machines.Roster().Self.Device, log.With("service", "runner"))
 	tasks.Handle(server)
 	refreshes := refresh.NewService(records, machines.Roster().Self.Device, log.With("service", "refresh"))
+	stewards := steward.New(records, string(home), machines.Roster().Self.Device, log.With("service", "steward"))
+	gates := gate.New(records, string(home), machines.Roster().Self.Device, log.With("service", "gate"))
+	bell := notify.New(records, string(home), log.With("service", "notify"))
 
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, refreshes)...)
+	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, stewards, gates, bell, refreshes)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/keyring"
 	"github.com/fleetfs/fleet/internal/pairing"
 )
 
@@ -70,7 +71,11 @@ func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress fun
 		in.Timeout = cmp.Or(in.Timeout, relayedPairTime)
 	}
 	in.Timeout = cmp.Or(in.Timeout, defaultPairTime)
-	return ask(ctx, s, control.Pair, in, progress)
+	paired, err := ask(ctx, s, control.Pair, in, progress)
+	if dir, homeErr := home.Dir(); err == nil && !paired.Guest {
+		err = cmp.Or(homeErr, keyring.DeferTo(dir, paired.Device))
+	}
+	return paired, err
 }
 
 // Machines lists this machine and those that it is paired with.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 )
@@ -27,7 +28,10 @@ type NeedsInput struct {
 
 // Needs lists what waits on the caller, on any machine, oldest first.
 func (s *Session) Needs(in NeedsInput) (needs []Need, err error) {
-	_, picked, err := s.pick(TasksInput{})
+	l, picked, err := s.pick(TasksInput{})
+	if err == nil && (in.All || s.agentName() == "") {
+		needs = needsOf(lead.Read(l).Waits())
+	}
 	for _, task := range picked {
 		for _, need := range task.Needs {
 			if in.All || need.Of == s.agentName() {
@@ -60,6 +64,9 @@ func (s *Session) Answer(ctx context.Context, in AnswerInput) (Task, error) {
 	need, err := byPrefix("need", in.ID, needs, func(n Need) string { return n.ID })
 	if err != nil {
 		return s.answeredBefore(author.Name, in.Key, err)
+	}
+	if need.Task == state.Lead {
+		return s.answerLead(need, in)
 	}
 	if !author.Person && need.Of != author.Name {
 		return Task{}, fmt.Errorf("only a person can answer this %s, with `fleet answer` in a terminal of their own", need.Kind)

@@ -32,9 +32,12 @@ type Session struct {
 	LocalFilesOnly bool
 	// Supervised is set when a node serves an agent that it runs.
 	Supervised *Supervised
+	// ForPerson is set for an MCP client that a person has set up to speak for them.
+	ForPerson bool
 	// Notify receives what the caller should know that is not a result.
 	Notify func(text string)
 
+	confirmed   string // the proposal that an operator carries out
 	topicChosen bool
 	joining     bool
 	members     *[]conversation.Member

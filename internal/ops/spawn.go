@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -35,13 +36,18 @@ func (s *Session) Ledger() (*ledger.Ledger, error) {
 
 // isPerson reports whether nothing suggests that the caller is an agent.
 func (s *Session) isPerson() bool {
+	if s.ForPerson {
+		return !s.supervised()
+	}
 	return !s.insideAgent() && !s.LocalFilesOnly && s.Supervised == nil && s.agentName() == ""
 }
 
 // director returns who the caller is, if it may start and direct tasks: a
 // person, or the fleet's orchestrator on its own machine.
 func (s *Session) director() (tasks.Author, *ledger.Ledger, error) {
-	if s.supervised() {
+	if s.leads() {
+		return s.asLead()
+	} else if s.supervised() {
 		return tasks.Author{}, nil, errors.New("a supervised agent cannot start, steer or stop others: call ask_lead")
 	}
 	l, err := s.Ledger()
@@ -63,7 +69,7 @@ func (s *Session) director() (tasks.Author, *ledger.Ledger, error) {
 	case err != nil:
 	case holder == "":
 		err = fmt.Errorf("only a person or the orchestrator may direct tasks, and %s has no orchestrator", l.Fleet.Topic())
-	case holder != agent.Name() || l.Count(state.TaskSubject(holder)) > 0:
+	case holder != agent.Name() || l.Count(state.TaskSubject(holder)) > 0 || lead.Office(l).Held():
 		err = fmt.Errorf("only a person or the orchestrator may direct tasks, and %s is neither", agent.Name())
 	case card.Machine != home.Machine():
 		err = fmt.Errorf("%s is on %s, and may direct tasks only from there", holder, card.Machine)
@@ -86,6 +92,8 @@ type SpawnInput struct {
 	After   []string   `json:"after,omitempty"`
 	Size    string     `json:"size,omitempty"`
 	Key     string     `json:"key,omitempty"`
+
+	order, brief string // a lead's
 }
 
 // Spawn asks a machine for a task, and returns once that has answered, if it can.
@@ -97,10 +105,7 @@ func (s *Session) Spawn(ctx context.Context, in SpawnInput) (Task, error) {
 	if in.Name == string(state.Withdraw) {
 		return Task{}, errors.New("`fleet steer withdraw` is a command, so pick another name")
 	}
-	order := tasks.Order{Name: in.Name, On: in.On, Key: in.Key, Job: state.Job{
-		Repo: in.Repo, Prompt: in.Prompt, Kind: in.Kind, ProfileName: in.Profile, Paths: in.Paths, After: splitNames(in.After), Size: in.Size,
-		Profile: state.Profile{Tool: in.Tool, Model: in.Model, Effort: in.Effort},
-	}}
+	order := s.orderOf(in)
 	var task *state.Task
 	var repeated bool
 	err = withFreshOffers(ctx, l, func() (err error) {
@@ -115,6 +120,14 @@ func (s *Session) Spawn(ctx context.Context, in SpawnInput) (Task, error) {
 	}
 	task = s.awaitHost(ctx, l, task, task.ID)
 	return newBoard(l).row(task), nil
+}
+
+func (s *Session) orderOf(in SpawnInput) tasks.Order {
+	return tasks.Order{Name: in.Name, On: in.On, Key: in.Key, Job: state.Job{
+		Repo: in.Repo, Prompt: in.Prompt, Kind: in.Kind, ProfileName: in.Profile, Paths: in.Paths, After: splitNames(in.After), Size: in.Size,
+		Profile: state.Profile{Tool: in.Tool, Model: in.Model, Effort: in.Effort},
+		Order:   in.order, Brief: in.brief, NoTrain: s.leads() && s.Supervised.Role == state.OperatorRole,
+	}}
 }
 
 // withFreshOffers gives a repository or a tool that was added a moment ago the

@@ -68,6 +68,9 @@ func (s *Session) Steer(in SteerInput) (Steer, error) {
 	if err != nil {
 		return Steer{}, err
 	}
+	if namesLead(l, in.Name) {
+		return s.steerLead(l, in)
+	}
 	settings, err := home.Load()
 	if err != nil {
 		return Steer{}, err
@@ -89,6 +92,9 @@ func (s *Session) FollowSteer(ctx context.Context, steer Steer, each func(Steer)
 	if err != nil {
 		return err
 	}
+	if namesLead(l, steer.Task) {
+		return followLeadSteer(ctx, l, steer, each)
+	}
 	told := 0
 	return l.Until(ctx, func() (final bool, err error) {
 		for _, task := range state.Tasks(l.About(state.TaskSubject(steer.Task))) {
@@ -107,7 +113,7 @@ func (s *Session) Steers(in TasksInput) (steers []Steer, err error) {
 	_, picked, err := s.pick(in)
 	for _, task := range picked {
 		for i := range task.Requests {
-			if asked := &task.Requests[i]; asked.Verb == state.Steer {
+			if asked := &task.Requests[i]; asked.Verb == state.Steer && asked.Wake == nil {
 				steers = append(steers, steerOf(task, asked))
 			}
 		}

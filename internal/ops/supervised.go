@@ -27,9 +27,9 @@ type Supervised struct {
 	Keeper func(*memory.Store) error
 	// Described is told of each tool that the agent is offered.
 	Described func(prompt, text string)
-	// Role is the task's, and Task its id. A lead's name is not that of its task.
-	Role state.Role
-	Task string
+	Role      state.Role
+	// Conversation is for a lead: the term in which its own began.
+	Conversation state.Term
 	// State signs what the agent says, as part of this run.
 	State func(context.Context, state.Statement) error
 }

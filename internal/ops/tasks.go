@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -126,6 +127,11 @@ func (s *Session) pick(in TasksInput) (l *ledger.Ledger, picked []*state.Task, e
 		return nil, nil, err
 	}
 	for _, name := range in.Names {
+		if name == state.Lead { // for its transcript, or what it was told
+			if current := lead.Read(l).Current(); current != nil {
+				name = current.Name
+			}
+		}
 		task, err := tasks.Find(l, name)
 		if err != nil {
 			return nil, nil, err

@@ -19,3 +19,6 @@ func Shell(ctx context.Context, line string) *exec.Cmd {
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	return cmd
 }
+
+// Command is Shell for a caller that ends the processes itself.
+func Command(line string) *exec.Cmd { return exec.Command("/bin/sh", "-c", line) }

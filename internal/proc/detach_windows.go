@@ -20,3 +20,6 @@ func Shell(ctx context.Context, line string) *exec.Cmd {
 	cmd.SysProcAttr = &syscall.SysProcAttr{CmdLine: `cmd.exe /D /S /C "` + line + `"`, HideWindow: true}
 	return cmd
 }
+
+// Command is Shell for a caller that ends the processes itself.
+func Command(line string) *exec.Cmd { return Shell(context.Background(), line) }

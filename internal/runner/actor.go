@@ -11,6 +11,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/state"
@@ -43,6 +44,7 @@ type actor struct {
 	demand  demand
 	run     *run
 	agent   *fleetfs.Agent
+	board   lead.Reader // for a lead
 	post
 }
 

@@ -27,6 +27,10 @@ func (s *step) deliver() {
 		}
 		return
 	}
+	if s.task.Spawn.Role.Leads() {
+		s.send("", s.leadOpening(waiting), false, waiting...)
+		return
+	}
 	parts := s.opening(waiting)
 	for _, asked := range waiting {
 		parts = append(parts, s.partsOf(asked)...)
@@ -87,6 +91,9 @@ func (s *step) opening(waiting []*state.Asked) (parts []part) {
 }
 
 func (s *step) partsOf(asked *state.Asked) (parts []part) {
+	if asked.Wake != nil {
+		return []part{wakePart(steerPrompt, asked)}
+	}
 	if asked.Receipt().State != state.Pending && s.task.Handoff == "" {
 		parts = []part{{prompt: "task.again"}}
 	}

@@ -58,7 +58,7 @@ func (a *actor) carryOut(ctx context.Context, e effect) {
 func (a *actor) send(e send) {
 	telling := tasks.Telling{Attempt: a.task.Attempt, As: tasks.AsMessage}
 	var texts, shown []string
-	for _, part := range a.withMail(e.parts) {
+	for _, part := range a.withWakes(a.withMail(e.parts)) {
 		if part.prompt == prefacePart { // not for the transcript, whose tail is in the fleet's folder
 			texts, telling.Prompts = append(texts, a.run.preface.Texts...), append(telling.Prompts, a.run.preface.Prompts...)
 			continue

@@ -124,7 +124,7 @@ func (s *step) accept(asked *state.Asked) {
 		}
 		t.Profile = asked.Profile
 	}
-	if !asked.FromPerson && s.live.process == up && t.Spawn.Kind == state.Write {
+	if !asked.FromPerson && s.live.process == up && (t.Spawn.Kind == state.Write || t.Spawn.Repo != "" && bringsNews(asked)) {
 		s.do(refreshBase{}) // it may be told to rebase
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
@@ -38,6 +39,7 @@ type Runner struct {
 	log          *slog.Logger
 	shop         *shop
 	sandbox      sandbox
+	boards       map[*ledger.Ledger]*lead.Reader
 	fetching     sync.Map // a *sync.Mutex for each repository
 
 	mu       sync.Mutex
@@ -48,7 +50,7 @@ type Runner struct {
 
 // New returns the runner of the machine with a home and a device id.
 func New(parts Parts, hub *ledger.Hub, homeDir, device string, log *slog.Logger) *Runner {
-	r := &Runner{parts: parts, hub: hub, home: homeDir, device: device, log: log, actors: map[*ledger.Ledger]map[string]*actor{}}
+	r := &Runner{parts: parts, hub: hub, home: homeDir, device: device, log: log, boards: map[*ledger.Ledger]*lead.Reader{}, actors: map[*ledger.Ledger]map[string]*actor{}}
 	r.shop = newShop(r)
 	return r
 }

@@ -80,7 +80,10 @@ func (s *site) refreshBase(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return s.tree.SetBase(ctx, base)
+	if err := s.tree.SetBase(ctx, base); err != nil {
+		return err
+	}
+	return s.follow(ctx, base)
 }
 
 // build puts the worktree in place, if it is not.

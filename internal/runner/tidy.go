@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
@@ -59,9 +60,18 @@ func (r *Runner) keepBoards(ctx context.Context) {
 	}
 }
 
+// boardOf is for tidy alone, which asks each second while the lead holds many tasks.
+func (r *Runner) boardOf(l *ledger.Ledger) *lead.Board {
+	if r.boards[l] == nil {
+		r.boards[l] = &lead.Reader{}
+	}
+	return r.boards[l].Read(l)
+}
+
 func (r *Runner) archive(l *ledger.Ledger, ended []*actor) (err error) {
+	board := r.boardOf(l)
 	ended = slices.DeleteFunc(ended, func(a *actor) bool {
-		return onTrain(l, a.snapshot().task) || slices.ContainsFunc(state.Tasks(l.About(a.subject)), func(t *state.Task) bool { return t.Open() || len(t.Needs) > 0 })
+		return board.Holds(a.snapshot().task) || onTrain(l, a.snapshot().task) || slices.ContainsFunc(state.Tasks(l.About(a.subject)), func(t *state.Task) bool { return t.Open() || len(t.Needs) > 0 })
 	})
 	if len(ended) < keptInView {
 		return nil

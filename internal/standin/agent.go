@@ -42,7 +42,7 @@ func hear(turn *fake.Turn, messages []harness.Message) {
 	obeyed := false
 	for _, message := range messages {
 		for line := range strings.Lines(message.Text) {
-			if order, ok := strings.CutPrefix(strings.TrimSpace(line), "@"); ok {
+			if order, ok := strings.CutPrefix(strings.TrimLeft(strings.TrimSpace(line), "| "), "@"); ok {
 				obeyed = true
 				obey(turn, order)
 			}

@@ -114,6 +114,7 @@ func (Execution) RecordKind() string { return "execution" }
 type Gate struct {
 	ID      string             `json:"id"`
 	Created protocol.Timestamp `json:"created"`
+	Changed protocol.Timestamp `json:"changed"`
 	Command
 	Execution
 	// Approvals are those that the host has not rebuffed, by id.
@@ -132,6 +133,7 @@ func GateOf(entries []Entry) (gate *Gate) {
 	if gate == nil {
 		return nil
 	}
+	gate.Changed = lastChange(entries)
 	for entry, approval := range Each[Approval](entries) {
 		gate.Approvals[entry.ID] = approval
 	}

@@ -64,6 +64,7 @@ func (Revision) RecordKind() string { return "item" }
 type Item struct {
 	ID      string             `json:"id"`
 	Created protocol.Timestamp `json:"created"`
+	Changed protocol.Timestamp `json:"changed"`
 	Revision
 	// Revisions are all of them, by their records' ids, with the one that counts last.
 	Revisions []Revised `json:"-"`
@@ -81,7 +82,7 @@ func ItemOf(entries []Entry) *Item {
 	item := &Item{}
 	for entry, revision := range Each[Revision](entries) {
 		_, item.ID, _ = strings.Cut(entry.Subject, "/")
-		item.Created = min(cmp.Or(item.Created, entry.Created), entry.Created)
+		item.Created, item.Changed = min(cmp.Or(item.Created, entry.Created), entry.Created), max(item.Changed, entry.Created)
 		item.Revisions = append(item.Revisions, Revised{entry.ID, revision})
 	}
 	if item.Revisions == nil {

@@ -133,6 +133,14 @@ type Heard struct {
 // RecordKind names the record.
 func (Heard) RecordKind() string { return "heard" }
 
+// lastChange returns when the latest of some records was written, by its own account.
+func lastChange(entries []Entry) (at protocol.Timestamp) {
+	for _, entry := range entries {
+		at = max(at, entry.Created)
+	}
+	return at
+}
+
 // HeardIn returns the events of a subject that a lead has dealt with.
 func HeardIn(entries []Entry) map[string]bool {
 	heard := map[string]bool{}

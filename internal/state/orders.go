@@ -42,8 +42,7 @@ type Part struct {
 // A Trial asks the lead's machine to run an order's check.
 type Trial struct {
 	Round int `json:"round"`
-	// Work counts the tasks that the order had ever had, and Landed their changes.
-	Work   int `json:"work"`
+	// Landed counts the order's changes that had reached the base.
 	Landed int `json:"landed"`
 }
 
@@ -67,6 +66,8 @@ type Closing struct {
 	// Dropped means that the person no longer wants it.
 	Dropped  bool      `json:"dropped,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// Abandoned names the tasks whose commits were given up.
+	Abandoned []string `json:"abandoned,omitempty"`
 }
 
 // RecordKind names the record.
@@ -81,6 +82,7 @@ type Order struct {
 	// Trial is the latest, if its round is not 0, and Tried its result.
 	Trial   Trial
 	Tried   *TrialResult
+	TriedAt protocol.Timestamp
 	Closing *Closing // nil while it is open
 }
 
@@ -102,9 +104,9 @@ func OrderOf(entries []Entry) (order *Order) {
 			order.Trial = trial
 		}
 	}
-	for _, result := range Each[TrialResult](entries) {
+	for entry, result := range Each[TrialResult](entries) {
 		if result.Round == order.Trial.Round && (order.Tried == nil || !result.Passed) {
-			order.Tried = &result
+			order.Tried, order.TriedAt = &result, entry.Created
 		}
 	}
 	for _, closing := range Each[Closing](entries) {

@@ -6,24 +6,12 @@ import "github.com/fleetfs/fleet/protocol"
 // operator wants to do, which ends in its id.
 const ProposalPrefix = "proposal/"
 
-// An Action is something that a lead does to agents. One of its parts is set.
-type Action struct {
-	// Agent is the one to start, or to make the request of.
-	Agent   string   `json:"agent,omitempty"`
-	On      string   `json:"on,omitempty"`
-	Job     *Job     `json:"job,omitempty"`
-	Request *Request `json:"request,omitempty"`
-	// Clean names the tasks to clean away.
-	Clean []string `json:"clean,omitempty"`
-	// Memos holds the memos to send, by id, with the revision of each that was shown.
-	Memos map[string]int `json:"memos,omitempty"`
-}
-
 // A Proposal is an action that waits for the person's yes.
 type Proposal struct {
 	// Shown says where and what, as the person reads it.
-	Shown  string `json:"shown"`
-	Action Action `json:"action"`
+	Shown string `json:"shown"`
+	// Action is what will be done, as JSON.
+	Action string `json:"action"`
 	Term   Term   `json:"term"`
 }
 
@@ -49,8 +37,8 @@ func (Enactment) RecordKind() string { return "enactment" }
 
 // A Proposed is all that the records say of one proposal.
 type Proposed struct {
-	ID      string
-	Created protocol.Timestamp
+	ID               string
+	Created, Changed protocol.Timestamp
 	Proposal
 	Consent *Consent // nil while it waits
 	Enacted *Enactment
@@ -60,7 +48,7 @@ type Proposed struct {
 // proposal. Of a yes and a no that were given apart, the no counts.
 func ProposedOf(entries []Entry) (proposed *Proposed) {
 	for entry, proposal := range Each[Proposal](entries) {
-		proposed = &Proposed{ID: entry.ID, Created: entry.Created, Proposal: proposal}
+		proposed = &Proposed{ID: entry.ID, Created: entry.Created, Changed: lastChange(entries), Proposal: proposal}
 	}
 	if proposed == nil {
 		return nil

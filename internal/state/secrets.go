@@ -29,6 +29,8 @@ type SecretStep struct {
 	Sealed string `json:"sealed,omitempty"`
 	// Reason goes with a step that neither asks nor gives: it removes the secret.
 	Reason string `json:"reason,omitempty"`
+	// Answers means that the step before it asked.
+	Answers bool `json:"answers,omitempty"`
 }
 
 // RecordKind names the record.
@@ -49,22 +51,15 @@ type Secret struct {
 	ID      string
 	Created protocol.Timestamp
 	SecretStep
-	// Asked means that a lead has ever asked for it.
-	Asked bool
 }
 
 // SecretOf folds the entries of one subject, or returns nil if none is a step.
 func SecretOf(entries []Entry) (secret *Secret) {
-	asked := false
 	for entry, step := range Each[SecretStep](entries) {
-		asked = asked || step.Wanted != ""
 		later := secret == nil || step.Revision > secret.Revision || step.Revision == secret.Revision && step.Wanted == ""
 		if later && entry.Subject == SecretSubject(step.Name, step.Host) {
 			secret = &Secret{ID: entry.ID, Created: entry.Created, SecretStep: step}
 		}
-	}
-	if secret != nil {
-		secret.Asked = asked
 	}
 	return secret
 }

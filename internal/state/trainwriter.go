@@ -24,10 +24,11 @@ func (c *Change) Blocks() int {
 
 // CalledOff reports whether someone has stopped a task, or the agent has taken
 // back its word, so that nothing which it offered may land. It does not wait
-// for the task's host, which may be out of reach.
+// for the task's host, which may be out of reach, except to learn that a lead
+// which asked had not been replaced.
 func (t *Task) CalledOff() bool {
 	for _, asked := range slices.Backward(t.Requests) {
-		if asked.Verb == Stop && !asked.WhenDone && asked.Receipt().State != Undelivered {
+		if asked.Verb == Stop && !asked.WhenDone && asked.Receipt().State != Undelivered && (asked.Term == "" || asked.Settled) {
 			return true
 		} else if asked.Instructs() && asked.By != ByTrain {
 			break

@@ -28,9 +28,14 @@ func Profile(name string) (state.Profile, error) {
 	if profile != (state.Profile{}) || name == DefaultProfile {
 		return profile, nil
 	}
+	return profile, fmt.Errorf("no profile %.60q (make one with `fleet config set profiles.NAME.tool TOOL`): %s", name, suggest.Among(name, ProfileNames(settings)))
+}
+
+// ProfileNames lists the profiles that the settings name.
+func ProfileNames(settings home.Settings) []string {
 	names := slices.Concat([]string{DefaultProfile}, settings.Names(home.ProfileTool), settings.Names(home.ProfileModel), settings.Names(home.ProfileEffort))
 	slices.Sort(names)
-	return profile, fmt.Errorf("no profile %.60q (make one with `fleet config set profiles.NAME.tool TOOL`): %s", name, suggest.Among(name, slices.Compact(names)))
+	return slices.Compact(names)
 }
 
 // checkProfile keeps a word from passing for an option of the tool.

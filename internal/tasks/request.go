@@ -22,6 +22,9 @@ func Find(l *ledger.Ledger, name string) (*state.Task, error) {
 	if task := l.Task(name); task != nil {
 		return task, nil
 	}
+	if name == state.Lead {
+		return nil, errors.New("the lead is no task: see `fleet lead`")
+	}
 	var names []string
 	for _, subject := range l.Subjects(state.TaskPrefix) {
 		names = append(names, state.TaskName(subject))

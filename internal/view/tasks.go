@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
@@ -181,6 +182,8 @@ func Needs(w io.Writer, needs []ops.Need) {
 		}
 		if n.Kind == state.Permission || n.Kind == state.Plan {
 			Printf(w, "  fleet answer %s allow|deny\n", Line(n.ID))
+		} else if how := lead.HowToAnswer(n.Kind, n.ID); how != "" {
+			Printf(w, "  %s\n", Line(how))
 		}
 	}
 }

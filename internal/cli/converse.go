@@ -1,0 +1,217 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/view"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+const chatHelp = "Enter sends, and steers a lead that is working. End a line with \\ to go on. /now TEXT cuts its work short, /attach FILE adds a file, /quit leaves.\n"
+
+// A talk is an interactive chat.
+type talk struct {
+	*app
+	screen io.Writer
+	read   func() (string, error)
+
+	mu     sync.Mutex      // a session serves one call at a time
+	mine   map[string]bool // messages that are on the screen as they were typed
+	status string
+}
+
+// converse shows the chat as it grows, and sends what is typed.
+func (a *app) converse(ctx context.Context, in ops.ChatInput, history ops.ChatHistoryInput) error {
+	if _, err := a.Ledger(); err != nil {
+		return err
+	}
+	t := &talk{app: a, screen: a.out, read: bursts(a.stdin), mine: map[string]bool{}}
+	if isTerminal(a.stdin) && isTerminal(a.stderr) {
+		restore, err := t.takeTerminal()
+		if err != nil {
+			return err
+		}
+		defer restore()
+	}
+	ctx, leave := context.WithCancelCause(ctx)
+	defer leave(nil)
+	var begin sync.Once
+	err := a.FollowChat(ctx, history, func(messages []ops.ChatMessage, lead ops.Lead) error {
+		defer begin.Do(func() { go func() { leave(t.listen(in)) }() })
+		return t.show(messages, lead)
+	})
+	t.mu.Lock() // a message that is being sent gets out
+	defer t.mu.Unlock()
+	if cause := context.Cause(ctx); errors.Is(cause, io.EOF) {
+		return nil
+	} else if cause != nil {
+		return cause
+	}
+	return err
+}
+
+func (t *talk) takeTerminal() (restore func(), err error) {
+	fd := int(t.stdin.(*os.File).Fd())
+	was, err := term.MakeRaw(fd)
+	if err != nil {
+		return nil, err
+	}
+	stderr := t.stderr
+	terminal := term.NewTerminal(struct {
+		io.Reader
+		io.Writer
+	}{t.stdin, stderr}, "> ")
+	if width, height, err := term.GetSize(fd); err == nil && width > 0 {
+		_ = terminal.SetSize(width, height)
+	}
+	terminal.SetBracketedPasteMode(true)
+	t.screen, t.stderr, t.read = terminal, terminal, func() (string, error) { return readMessage(terminal) }
+	view.Printf(terminal, "%s", chatHelp)
+	return func() {
+		terminal.SetBracketedPasteMode(false)
+		_ = term.Restore(fd, was)
+		t.stderr = stderr
+		view.Printf(stderr, "\n")
+	}, nil
+}
+
+// readMessage joins the lines of a paste, and those that end in a backslash.
+func readMessage(terminal *term.Terminal) (string, error) {
+	const longestLine = 4096 // the editor drops what is typed beyond it
+	var lines []string
+	for cut := false; ; {
+		line, err := terminal.ReadLine()
+		pasted := errors.Is(err, term.ErrPasteIndicator)
+		if err != nil && !pasted {
+			return "", err
+		}
+		cut = cut || len([]rune(line)) == longestLine
+		if !pasted && strings.HasSuffix(line, `\`) {
+			line, pasted = strings.TrimSuffix(line, `\`), true
+		}
+		if lines = append(lines, line); !pasted && cut {
+			view.Printf(terminal, "not sent: a line was too long to edit here; use `fleet chat - < FILE`\n")
+			return "", nil
+		} else if !pasted {
+			return strings.Join(lines, "\n"), nil
+		}
+	}
+}
+
+// bursts reads a pipe. Whole lines that come together are one message.
+func bursts(input io.Reader) func() (string, error) {
+	const together = 100 * time.Millisecond
+	chunks := sync.OnceValue(func() chan []byte {
+		chunks := make(chan []byte)
+		go func() {
+			defer close(chunks)
+			for err := error(nil); err == nil; {
+				var n int
+				chunk := make([]byte, 32<<10)
+				n, err = input.Read(chunk)
+				chunks <- chunk[:n]
+			}
+		}()
+		return chunks
+	})
+	return func() (string, error) {
+		var data []byte
+		for len(data) <= longestChat {
+			select {
+			case chunk, open := <-chunks():
+				if data = append(data, chunk...); !open && len(data) == 0 {
+					return "", io.EOF
+				} else if !open {
+					return protocol.Text(data), nil
+				}
+			case <-time.After(together):
+				if bytes.HasSuffix(data, []byte("\n")) {
+					return protocol.Text(data), nil
+				}
+			}
+		}
+		return "", errors.New("the message is too long: attach it as a file")
+	}
+}
+
+func (t *talk) listen(usual ops.ChatInput) error {
+	var files []string
+	for {
+		text, err := t.read()
+		if err != nil {
+			return err
+		}
+		in := ops.ChatInput{Text: text, From: usual.From, Now: usual.Now, Files: files}
+		switch word, rest, _ := strings.Cut(strings.TrimSpace(text), " "); word {
+		case "":
+			continue
+		case "/quit":
+			return io.EOF
+		case "/attach":
+			if _, err = ops.ReadFile(rest, "an attachment", protocol.MaxAttachment); err == nil {
+				files = append(files, rest)
+				t.note("it goes with your next message")
+			} else {
+				t.note(err.Error())
+			}
+			continue
+		case "/now":
+			in.Text, in.Now = rest, true
+		}
+		if err := t.send(in); err != nil && !isTerminal(t.stdin) {
+			return err
+		} else if err != nil {
+			t.note("not sent: " + err.Error())
+		}
+		files = nil
+	}
+}
+
+func (t *talk) send(in ops.ChatInput) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	sent, err := t.Chat(in)
+	if err == nil {
+		t.mine[sent.ID] = true
+	}
+	return err
+}
+
+func (t *talk) show(messages []ops.ChatMessage, lead ops.Lead) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var text strings.Builder
+	for _, message := range messages {
+		if !t.mine[message.ID] {
+			view.Chat(&text, []ops.ChatMessage{message})
+		}
+	}
+	status := view.WaitsOnYou(lead)
+	switch {
+	case lead.State == ops.NoLead || lead.State == state.Stopped:
+		status = "no lead is running: `fleet lead start`"
+	case lead.Reason != "" && (lead.State != state.Running || !lead.Online):
+		status = fmt.Sprintf("the lead is %s: %s", lead.State, lead.Reason)
+	case lead.State == state.Running && status == "":
+		status = "the lead is working"
+	}
+	if status != t.status && status != "" {
+		text.WriteString("-- " + view.Line(status) + "\n")
+	}
+	if t.status = status; text.Len() > 0 {
+		view.Printf(t.screen, "%s", text.String())
+	}
+	return t.out.Flush()
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+// listOf makes a command that lists by itself, as its child `list` does.
+func (a *app) listOf(list state.List, cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
+	var all bool
+	run := func(*cobra.Command, []string) error { return show(a, view.Items)(a.Items(list, all)) }
+	child := &cobra.Command{Use: "list", Short: "List them", Example: "  fleet " + cmd.Use + " list --all", Args: arguments(0, 0), RunE: run}
+	for _, c := range []*cobra.Command{cmd, child} {
+		c.Flags().BoolVar(&all, "all", false, "include what has been removed, sent or archived")
+	}
+	return withDefault(parent(cmd, append(children, child)...), run)
+}
+
+// withDefault gives a parent something to do when no child is named.
+func withDefault(cmd *cobra.Command, run func(*cobra.Command, []string) error) *cobra.Command {
+	unknown := cmd.RunE
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return unknown(cmd, args)
+		}
+		return run(cmd, args)
+	}
+	return cmd
+}
+
+func (a *app) decisionsCommand() *cobra.Command {
+	var in ops.ChangeDecisionInput
+	change := func(cmd *cobra.Command) *cobra.Command {
+		cmd.Flags().StringVar(&in.Reason, "reason", "", "`WHY`, which the lead is told")
+		keyFlag(cmd, &in.Key)
+		required(cmd, "reason")
+		cmd.RunE = func(_ *cobra.Command, args []string) error {
+			if in.ID, in.Text = args[0], strings.Join(args[1:], " "); len(args) > 1 && strings.TrimSpace(in.Text) == "" {
+				return errors.New("the new decision is empty: to have none, use `fleet decisions revoke`")
+			}
+			return show(a, view.Items)(a.ChangeDecision(in))
+		}
+		return cmd
+	}
+	return a.listOf(state.Decisions, &cobra.Command{Use: "decisions", Short: "List, replace and revoke what has been decided", Example: "  fleet decisions"},
+		change(&cobra.Command{Use: "replace ID TEXT --reason WHY", Short: "Decide otherwise", Example: `  fleet decisions replace 3f9c "Use semicolons" --reason "Excel needs them"`, Args: arguments(2, 2)}),
+		change(&cobra.Command{Use: "revoke ID --reason WHY", Short: "Take a decision back", Example: `  fleet decisions revoke 3f9c --reason "Too early to say"`, Args: arguments(1, 1)}))
+}
+
+func (a *app) checklistCommand() *cobra.Command {
+	var in ops.RemoveItemsInput
+	run := func(_ *cobra.Command, args []string) error {
+		in.IDs = args
+		return show(a, view.Items)(a.RemoveItems(in))
+	}
+	remove := &cobra.Command{Use: "remove ID...", Short: "Remove items; the lead is told", Example: `  fleet checklist remove 3f9c --reason "Not needed"`, Args: arguments(1, -1), RunE: run}
+	remove.Flags().StringVar(&in.Reason, "reason", "", "`WHY`, which the lead is told")
+	keyFlag(remove, &in.Key)
+	clearDone := &cobra.Command{Use: "clear", Short: "Remove the items that are done", Example: "  fleet checklist clear", Args: arguments(0, 0), RunE: run}
+	return a.listOf(state.Checklist, &cobra.Command{Use: "checklist", Short: "Show the lead's checklist, and remove items", Example: "  fleet checklist"}, remove, clearDone)
+}
+
+func (a *app) memoCommand() *cobra.Command {
+	var in ops.MemoInput
+	put := func(cmd *cobra.Command, read func(args []string)) *cobra.Command {
+		if cmd.Name() != "remove" {
+			cmd.Flags().StringSliceVar(&in.To, "to", nil, "the `AGENTS` that it is for: lead (the default), tasks, or all")
+		}
+		keyFlag(cmd, &in.Key)
+		cmd.RunE = func(_ *cobra.Command, args []string) error {
+			read(args)
+			return show(a, view.Item)(a.PutMemo(in))
+		}
+		return cmd
+	}
+	return a.listOf(state.Memos, &cobra.Command{Use: "memo", Short: "Queue notes, to send in bulk", Example: "  fleet memo add \"The logo is blurry\"\n  fleet memo send"},
+		put(&cobra.Command{Use: "add TEXT", Short: "Queue a note", Example: `  fleet memo add "Run the linter first" --to api,web`, Args: arguments(1, 1)},
+			func(args []string) { in.Text = args[0] }),
+		put(&cobra.Command{Use: "edit ID [TEXT]", Short: "Change a note, or whom it is for", Example: `  fleet memo edit 3f9c "Run the linter last"`, Args: arguments(1, 2)},
+			func(args []string) { in.ID, in.Text = args[0], strings.Join(args[1:], "") }),
+		put(&cobra.Command{Use: "remove ID", Short: "Drop a note", Example: "  fleet memo remove 3f9c", Args: arguments(1, 1)},
+			func(args []string) { in.ID, in.Remove = args[0], true }),
+		&cobra.Command{
+			Use: "send [ID...]", Short: "Give each agent its notes, in one message", Example: "  fleet memo send", Args: arguments(0, -1),
+			RunE: func(_ *cobra.Command, args []string) error {
+				return show(a, view.Act)(a.SendMemos(ops.SendMemosInput{IDs: args}))
+			},
+		})
+}

@@ -1,0 +1,102 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/proc"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/vault"
+)
+
+const keptOutput = 8 << 10
+
+// secretsOf opens the secrets that a command names.
+func (k *Keeper) secretsOf(l *ledger.Ledger, gate *state.Gate) (map[string]string, error) {
+	values := map[string]string{}
+	for _, name := range slices.Concat(gate.Secrets, gate.SecretFiles) {
+		secret := state.SecretOf(l.About(state.SecretSubject(name, k.device)))
+		if secret == nil || secret.Sealed == "" {
+			return nil, fmt.Errorf("%s has no secret %s: run `fleet secret set %[2]s --on %[1]s`, and approve it again", gate.Machine, name)
+		}
+		var err error
+		if values[name], err = vault.Unseal(k.home, secret.Sealed); err != nil {
+			return nil, fmt.Errorf("%s cannot open the secret %s: set it again: %w", gate.Machine, name, err)
+		}
+	}
+	return values, nil
+}
+
+// run runs a command with the user's full rights, and says how it ended.
+func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, secrets map[string]string) state.Execution {
+	settings, _ := home.Load() // a broken file leaves the defaults
+	limit := settings.Duration(home.GateTimeout)
+	limited, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	files := filepath.Join(k.filesDir(), markOf(l, gate))
+	defer os.RemoveAll(files)
+
+	output := &proc.Tail{Size: 2 * keptOutput}
+	cmd, err := command(gate, secrets, files)
+	if err == nil {
+		cmd.Stdout, cmd.Stderr = output, output
+		err = (*confine.Policy)(nil).Run(limited, cmd, markOf(l, gate))
+	}
+	execution := state.Execution{State: state.GateFailed, Output: k.scrub(output.String())}
+	switch {
+	case err == nil:
+		execution.State, execution.Detail = state.GateSucceeded, "exit status 0"
+	case ctx.Err() != nil:
+		execution.State, execution.Detail = state.GateUnknown, nodeStopped
+	case limited.Err() != nil:
+		execution.Detail = fmt.Sprintf("it was ended after %v (see the setting %s)", limit.Round(time.Millisecond), home.GateTimeout.Key)
+	default:
+		execution.Detail = k.scrub(err.Error())
+	}
+	return execution
+}
+
+func command(gate *state.Gate, secrets map[string]string, files string) (cmd *exec.Cmd, err error) {
+	cmd = proc.Command(gate.Line)
+	if cmd.Dir, err = home.Abs(gate.Dir); err != nil {
+		return nil, err
+	} else if _, err := os.Stat(cmd.Dir); err != nil {
+		return nil, fmt.Errorf("it did not start: %w", err)
+	}
+	// What the command prints goes to a model, so it gets no say as the person.
+	cmd.Env = append(os.Environ(), conversation.SupervisedVariable+"=1")
+	for _, name := range gate.Secrets {
+		cmd.Env = append(cmd.Env, state.SecretVariable(name)+"="+secrets[name])
+	}
+	for _, name := range gate.SecretFiles {
+		path := filepath.Join(files, name)
+		err = errors.Join(err, cmp.Or(os.MkdirAll(files, 0o700), os.WriteFile(path, []byte(secrets[name]), 0o600)))
+		cmd.Env = append(cmd.Env, state.SecretVariable(name)+"_FILE="+path)
+	}
+	return cmd, err
+}
+
+// scrub hides every secret of this machine's, as a command may print one that an
+// earlier command saved. It works on what will be shown, so that no character
+// which is dropped later can split a secret now.
+func (k *Keeper) scrub(text string) string {
+	var values []string
+	for _, l := range k.hub.Ledgers() {
+		values = append(values, vault.Secrets(l, k.home)...)
+	}
+	printable := func(text string) string { return strings.ReplaceAll(strings.ToValidUTF8(text, ""), "\x00", "") }
+	text = vault.NewScrubber(values).Scrub(printable(text))
+	return printable(text[max(0, len(text)-keptOutput):])
+}

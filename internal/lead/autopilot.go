@@ -1,0 +1,41 @@
+package lead
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// PlanBrief frames a worker's plan for the agent that reviews it.
+const PlanBrief = "lead.autopilot.plan"
+
+// grave holds the starts of words that may mean harm, money or access.
+const grave = `delet destroy destruct drop eras wip purg truncat overwrit forc remov reset revok discard uninstall kill terminat
+	prun nuk rewrit rewind clobber irrevers permanent migrat deploy publish releas prod pay paid buy purchas charg spend
+	subscri bill refund transfer credential secret password passphrase sudo email shut tear`
+
+// Advice returns what auto-pilot would answer to a worker's question: the worker's
+// own recommendation. It is "" if there is none, or the matter may be destructive.
+func Advice(need state.Need) string {
+	advice := need.Recommendation
+	if i := slices.IndexFunc(need.Options, func(option string) bool { return strings.Contains(strings.ToLower(option), "(recommended)") }); advice == "" && i >= 0 {
+		advice = need.Options[i]
+	}
+	if need.Kind != state.Question || Destructive(need) {
+		return ""
+	}
+	return strings.TrimSpace(advice)
+}
+
+// Destructive errs towards yes, which only leaves the need to the lead or the
+// person. So does text in a script whose words it does not know.
+func Destructive(need state.Need) bool {
+	text := strings.ToLower(need.Text + " " + need.Recommendation + " " + strings.Join(need.Options, " "))
+	stems := strings.Fields(grave)
+	return need.Irreversible || slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
+		foreign := strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
+		return foreign || word == "rm" || word == "rmdir" || slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(word, stem) })
+	})
+}

@@ -1,0 +1,148 @@
+package steward
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+func (d *desk) wake(b *lead.Board) error {
+	now, policy, seen := time.Now(), lead.PolicyOf(d.settings), map[string]time.Time{}
+	firstSeen := func(e lead.Event) time.Time {
+		if seen[e.ID] = d.seen[e.ID]; seen[e.ID].IsZero() {
+			seen[e.ID] = now
+		}
+		return seen[e.ID]
+	}
+	decision := b.Decide(policy, now, firstSeen)
+	d.seen = seen
+	d.remindAt(decision.Alarm)
+	if decision.Paused != "" {
+		return d.once(decision.Paused, func() error {
+			text := fmt.Sprintf("The lead has taken %d turns in a row with no word from you, so it has paused. Its agents carry on. Say anything to wake it.", policy.Turns)
+			return lead.Notice(d.ledger, "paused "+decision.Paused, string(lead.Paused), text, decision.Paused)
+		})
+	} else if decision.Request == nil || d.awaitsAttachment(b, decision.Request.Wake, now) {
+		return nil
+	}
+	request := *decision.Request
+	request.Text = strconv.Itoa(len(request.Wake.Events)) + " events"
+	if decision.Blank {
+		return d.begin(b, request)
+	}
+	current := b.Current()
+	request.Task, request.Order = current.ID, current.NextOrder()
+	_, err := d.ledger.Write(ledger.Draft{Subject: state.TaskSubject(current.Name), By: byNode, Payload: request})
+	return err
+}
+
+// awaitsAttachment gives a file the time to catch up with its message.
+func (d *desk) awaitsAttachment(b *lead.Board, wake *state.Wake, now time.Time) bool {
+	const patience, pause = time.Minute, 100 * time.Millisecond
+	for _, event := range wake.Events {
+		i := slices.IndexFunc(b.Chat, func(m *state.Message) bool { return m.ID == event.Message })
+		if i >= 0 && now.Sub(d.seen[event.ID]) < patience &&
+			slices.ContainsFunc(b.Chat[i].Attachments, func(a protocol.Attachment) bool { return !lead.Arrived(d.ledger.Fleet, a) }) {
+			d.remindAt(now.Add(pause))
+			return true
+		}
+	}
+	return false
+}
+
+// begin starts a blank conversation. Its first wake is written before its task, so
+// that the two reach the model as one message.
+func (d *desk) begin(b *lead.Board, request state.Request) error {
+	office := b.Office
+	spawn := state.Spawn{
+		FromPerson: true, Host: office.Host, Machine: office.Machine, Conversation: office.Conversation(), Guidance: strings.Join(d.ledger.LatestGuidance(), " "),
+		Job: state.Job{Role: office.Role, Kind: state.Read, Repo: office.Repo, Profile: request.Profile, Prompt: string(office.Role)},
+	}
+	if current := b.Current(); current != nil {
+		spawn.Generation = current.Spawn.Generation + 1
+	}
+	id := protocol.DerivedID(string(spawn.Conversation), strconv.Itoa(spawn.Generation))
+	subject := state.TaskSubject(state.Lead + "-" + tasks.Short(id))
+	if slices.ContainsFunc(d.ledger.About(subject), func(e state.Entry) bool { return e.ID == id }) { // and archived
+		id = protocol.NewID()
+		subject = state.TaskSubject(state.Lead + "-" + tasks.Short(id))
+	}
+	request.Task, request.Order = id, 1
+	if _, err := d.ledger.Write(ledger.Draft{Subject: subject, By: byNode, Payload: request, ID: protocol.DerivedID(id, "first")}); err != nil {
+		return err
+	}
+	_, err := d.ledger.Write(ledger.Draft{Subject: subject, By: state.Person, Payload: spawn, ID: id})
+	return err
+}
+
+// postReplies puts in the chat the last words of each turn, or why there were none.
+func (d *desk) postReplies(b *lead.Board) (err error) {
+	for _, task := range b.Leads {
+		for _, report := range task.Reports {
+			text := lead.Reply(report)
+			switch {
+			case task.Spawn.Host != d.device || task.Cleaned || d.posted[report.ID]:
+			case text != "":
+				err = errors.Join(err, d.once(report.ID, func() error {
+					_, err := lead.Say(d.ledger, state.Lead, report.ID, state.Remark{Voice: state.LeadVoice, Text: text})
+					return err
+				}))
+			case report.Outcome != state.Finished && task == b.Current() && b.Office.Held() && task.State == state.Failed:
+				why, _, _ := strings.Cut(report.Text, "\nChoices:")
+				key := "failed " + task.ID + strconv.Itoa(report.Seq)
+				err = errors.Join(err, d.once(key, func() error {
+					return lead.Notice(d.ledger, key, "", "The lead has stopped on "+task.Spawn.Machine+": "+why+"\nSay anything to try again, or start another with `fleet lead start --fresh`.", "")
+				}))
+			}
+		}
+	}
+	return err
+}
+
+// markHeard notes, beside each event's source, that a lead has finished with it.
+func (d *desk) markHeard(b *lead.Board) (err error) {
+	bySubject := map[string][]string{}
+	for _, event := range b.Dealt() {
+		bySubject[event.Subject] = append(bySubject[event.Subject], event.ID)
+	}
+	for subject, events := range bySubject {
+		if subject == "" {
+			err = errors.Join(err, d.fileMail(events))
+			continue
+		}
+		_, writeErr := d.ledger.Write(ledger.Draft{Subject: subject, By: byNode, Payload: state.Heard{Events: events}})
+		err = errors.Join(err, writeErr)
+	}
+	return err
+}
+
+// dismiss stops each conversation of this machine's that is not the lead's, and
+// cleans away those that will not go on.
+func (d *desk) dismiss(b *lead.Board) (err error) {
+	for _, task := range b.Leads {
+		current := task == b.Current()
+		pending := slices.ContainsFunc(task.Requests, func(a state.Asked) bool { return !a.Settled && (a.Verb == state.Stop || a.Verb == state.Clean) })
+		if task.Spawn.Host != d.device || task.Cleaned || pending || current && (b.Office.Held() || !task.Open() && len(task.Needs) == 0) {
+			continue
+		}
+		verb := state.Stop
+		if !task.Open() && !current {
+			verb = state.Clean
+		}
+		if last := task.Requests[len(task.Requests)-1]; verb == state.Clean && last.Verb == verb {
+			continue // its host has kept it, and says why
+		}
+		_, _, askErr := tasks.Ask(d.ledger, tasks.Author{Name: byNode}, task.Name, state.Request{Verb: verb}, "")
+		err = errors.Join(err, askErr)
+	}
+	return err
+}

@@ -1,0 +1,151 @@
+package lead
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// The kinds of need that only a lead has. A chat message that raises one has the
+// kind as its topic.
+const (
+	Approval     state.NeedKind = "approval"
+	Secret       state.NeedKind = "secret"
+	Confirmation state.NeedKind = "confirmation"
+	Nudge        state.NeedKind = "nudge"
+	Paused       state.NeedKind = "paused"
+)
+
+// A Wait is something that waits on the person.
+type Wait struct {
+	state.Need
+	Task, Machine string
+	// Brief is the heart of the need's text.
+	Brief string
+	// Number is that of a numbered question.
+	Number int
+}
+
+// Waits returns what the lead waits on the person for, oldest first.
+func (b *Board) Waits() (waits []Wait) {
+	add := func(id string, kind state.NeedKind, since protocol.Timestamp, brief, text string) *Wait {
+		waits = append(waits, Wait{Need: state.Need{ID: id, Kind: kind, Text: text, Since: since}, Task: state.Lead, Machine: b.Office.Machine, Brief: brief})
+		return &waits[len(waits)-1]
+	}
+	questions := b.Items(state.Decisions, state.Undecided)
+	for _, item := range questions {
+		text := fmt.Sprintf("%d. %s", item.Number, item.Question)
+		wait := add(item.ID, state.Question, item.Created, text, text)
+		wait.Recommendation, wait.Number = item.Advice, item.Number
+	}
+	for _, gate := range b.Gates {
+		if gate.State == state.GateWaiting && !b.Office.Refuses(gate.ID, gate.Term) {
+			add(gate.ID, Approval, gate.Created, gate.Line, DescribeGate(gate)).Machine = gate.Machine
+		}
+	}
+	for _, secret := range b.Secrets {
+		if secret.Wanted != "" {
+			add(secret.ID, Secret, secret.Created, secret.Name+"@"+secret.Machine, describeSecret(secret.SecretStep)).Machine = secret.Machine
+		}
+	}
+	for _, proposed := range b.Proposals {
+		if proposed.Consent == nil && !b.Office.Refuses(proposed.ID, proposed.Term) {
+			add(proposed.ID, Confirmation, proposed.Created, proposed.Shown, proposed.Shown).Options = []string{"yes", "no"}
+		}
+	}
+	lastWake, spoke := conversationOf(b.Current()).lastWake, false
+	for _, message := range slices.Backward(b.Chat) {
+		switch kind := state.NeedKind(message.Topic); {
+		case !b.Office.Held() || message.Voice == state.PersonVoice:
+			return sortWaits(waits)
+		case kind == Nudge, kind == Paused && message.Ref == lastWake:
+			add(message.ID, kind, message.Created, message.Text, message.Text)
+		case message.Voice == state.LeadVoice && message.Topic == "":
+			if !spoke && len(waits) == 0 && asks(message.Text) {
+				add(message.ID, state.Question, message.Created, message.Text, message.Text)
+			}
+			spoke = true
+		}
+	}
+	return sortWaits(waits)
+}
+
+func sortWaits(waits []Wait) []Wait {
+	slices.SortStableFunc(waits, func(a, b Wait) int { return cmp.Or(cmp.Compare(a.Since, b.Since), cmp.Compare(a.Number, b.Number)) })
+	return waits
+}
+
+// asks catches a question that the lead put in its own words, and not through `decide`.
+func asks(text string) bool {
+	for line := range strings.Lines(text) {
+		rest := strings.TrimLeft(line, " *")
+		if after := strings.TrimLeft(rest, "0123456789"); after != rest && strings.IndexAny(after, ".)") == 0 && strings.Contains(after, "?") {
+			return true
+		}
+	}
+	return strings.HasSuffix(text, "?")
+}
+
+// AllWaits adds what any task waits on the person for.
+func (b *Board) AllWaits() []Wait {
+	waits, all := b.Waits(), slices.Clone(b.Leads)
+	for _, work := range b.Work {
+		all = append(all, work.Task)
+	}
+	for _, task := range all {
+		for _, need := range task.Needs {
+			if need.Of == "" {
+				waits = append(waits, Wait{Need: need, Task: task.Name, Machine: task.Spawn.Machine, Brief: need.Text})
+			}
+		}
+	}
+	return waits
+}
+
+// DescribeGate returns all that a person approves, one field to a line. A text
+// with a line break or a hidden character is quoted, so it cannot pass for a field.
+func DescribeGate(gate *state.Gate) string {
+	var lines []string
+	for _, field := range [][2]string{
+		{"command", gate.Line}, {"directory", gate.Dir}, {"machine", gate.Machine}, {"class", string(gate.Class)}, {"reason", gate.Reason},
+		{"secrets", strings.Join(gate.Secrets, " ")}, {"in files", strings.Join(gate.SecretFiles, " ")},
+	} {
+		if field[1] != "" {
+			lines = append(lines, fmt.Sprintf("%-10s %s", field[0]+":", exactly(field[1])))
+		}
+	}
+	if gate.State == state.GateWaiting && gate.Detail != "" {
+		lines = append(lines, "not run:   "+exactly(gate.Detail))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func exactly(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) || strings.HasPrefix(text, `"`) {
+		return fmt.Sprintf("%+q", text)
+	}
+	return text
+}
+
+func describeSecret(step state.SecretStep) string {
+	return fmt.Sprintf("%s is needed on %s: %s", step.Name, step.Machine, step.Wanted)
+}
+
+// HowToAnswer returns the commands with which a person settles a need of the lead's.
+func HowToAnswer(kind state.NeedKind, id string) string {
+	short := id[:min(len(id), 8)]
+	switch kind {
+	case Approval:
+		return "fleet approve " + short + ", or fleet deny " + short
+	case Secret:
+		return "fleet secret set " + short + ", or fleet deny " + short
+	case Confirmation:
+		return "fleet answer " + short + " yes|no"
+	default:
+		return ""
+	}
+}

@@ -1,0 +1,121 @@
+// Package notify is the service of a node that tells the person at this machine
+// when something waits on them, once for each thing.
+package notify
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/schedule"
+)
+
+const (
+	// settle lets a burst of records arrive, and auto-pilot have its say.
+	settle     = 500 * time.Millisecond
+	retryEvery = 30 * time.Second
+	// mostAtOnce is the number above which one notification stands for all.
+	mostAtOnce = 3
+)
+
+// A Bell rings for the needs of every fleet.
+type Bell struct {
+	hub     *ledger.Hub
+	file    string // lists what it has rung for
+	log     *slog.Logger
+	readers map[*ledger.Ledger]*lead.Reader
+}
+
+// New returns the bell of the machine with a home.
+func New(hub *ledger.Hub, homeDir string, log *slog.Logger) *Bell {
+	return &Bell{hub: hub, file: filepath.Join(homeDir, "node", "notified.json"), log: log}
+}
+
+func (*Bell) String() string { return "notifications" }
+
+// Serve rings until ctx ends.
+func (b *Bell) Serve(ctx context.Context) error {
+	changes := b.hub.Subscribe("")
+	defer changes.Close()
+	var again <-chan time.Time
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-changes.Ready:
+		case <-again:
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(settle):
+		}
+		changes.Take()
+		if again = nil; b.look(ctx, time.Now()) {
+			again = time.After(retryEvery)
+		}
+	}
+}
+
+// look rings for what is new, and reports whether something was held back.
+func (b *Bell) look(ctx context.Context, now time.Time) (held bool) {
+	settings, err := home.Load()
+	if err != nil {
+		return true
+	}
+	var rung, waiting []string
+	data, _ := os.ReadFile(b.file)
+	_ = json.Unmarshal(data, &rung) // at worst it rings again
+	var fresh []note
+	for _, n := range b.notes() {
+		if waiting = append(waiting, n.id); !slices.Contains(rung, n.id) {
+			fresh = append(fresh, n)
+		}
+	}
+	if len(fresh) == 0 {
+		return false
+	}
+	zone, _ := schedule.Zone(settings.Get(home.TimeZone)) // both were checked when they were loaded
+	if quiet, _ := home.ParseHours(settings.Get(home.NotifyQuiet)); quiet.Hold(now.In(zone)) {
+		return true
+	}
+	if len(fresh) > mostAtOnce {
+		fresh = []note{{title: "fleet", text: fmt.Sprintf("%d things wait on you: see `fleet needs`", len(fresh))}}
+	}
+	for _, n := range fresh {
+		if err := show(ctx, settings, n); err != nil && settings.Get(home.NotifyCommand) != "" {
+			b.log.Warn("the notification command failed", "error", err)
+		}
+	}
+	data, _ = json.Marshal(waiting) // text always encodes
+	if err := durable.Replace(b.file, data, 0o600); err != nil {
+		b.log.Warn("cannot note what was notified", "error", err)
+	}
+	return false
+}
+
+type note struct{ id, fleet, title, text string }
+
+func (b *Bell) notes() (notes []note) {
+	readers := map[*ledger.Ledger]*lead.Reader{}
+	for _, l := range b.hub.Ledgers() {
+		if readers[l] = b.readers[l]; readers[l] == nil {
+			readers[l] = &lead.Reader{}
+		}
+		for _, wait := range readers[l].Read(l).AllWaits() {
+			topic := l.Fleet.Topic()
+			notes = append(notes, note{wait.ID, topic, fmt.Sprintf("%s: %s from %s", topic, wait.Kind, wait.Task), wait.Brief})
+		}
+	}
+	b.readers = readers
+	return notes
+}

@@ -1,0 +1,46 @@
+package notify
+
+import (
+	"context"
+	"fmt"
+	"html"
+	"os"
+	"os/exec"
+	"runtime"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/proc"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+// Each script takes its words from the environment, so they are never code.
+const (
+	appleScript = `display notification (system attribute "FLEET_TEXT") with title (system attribute "FLEET_TITLE")`
+	powerShell  = `Add-Type -AssemblyName System.Windows.Forms; $n = New-Object System.Windows.Forms.NotifyIcon; ` +
+		`$n.Icon = [System.Drawing.SystemIcons]::Information; $n.Visible = $true; ` +
+		`$n.ShowBalloonTip(5000, $env:FLEET_TITLE, $env:FLEET_TEXT, 'Info'); Start-Sleep 5; $n.Dispose()`
+)
+
+func show(ctx context.Context, settings home.Settings, n note) error {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	title, text := view.Line(n.title), view.Line(fmt.Sprintf("%.300s", strings.Join(strings.Fields(n.text), " ")))
+	var cmd *exec.Cmd
+	switch line := settings.Get(home.NotifyCommand); {
+	case line != "":
+		cmd = proc.Shell(ctx, line)
+	case !settings.On(home.NotifyDesktop):
+		return nil
+	case runtime.GOOS == "darwin":
+		cmd = exec.CommandContext(ctx, "osascript", "-e", appleScript)
+	case runtime.GOOS == "windows":
+		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", powerShell)
+	default:
+		cmd = exec.CommandContext(ctx, "notify-send", "--app-name=fleet", "--", title, html.EscapeString(text)) // its body is markup
+	}
+	cmd.Env = append(os.Environ(), "FLEET_TITLE="+title, "FLEET_TEXT="+text, "FLEET_TOPIC="+n.fleet, "FLEET_NEED="+n.id)
+	cmd.Stdin, cmd.WaitDelay = strings.NewReader(title+"\n"+text+"\n"), time.Second
+	return cmd.Run()
+}

@@ -1,0 +1,190 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// ChatInput is a message for the lead.
+type ChatInput struct {
+	Text  string   `json:"text"`
+	Now   bool     `json:"now,omitempty"`
+	Files []string `json:"files,omitempty"`
+	Order string   `json:"order,omitempty"`
+	// From names the integration that speaks. Its text is input, and not the person's.
+	From string `json:"from,omitempty"`
+	Key  string `json:"key,omitempty"`
+}
+
+// A ChatMessage is one message of the chat.
+type ChatMessage struct {
+	*state.Message
+	// Waits means that it waits on the person.
+	Waits bool `json:"waits"`
+}
+
+// Chat says something to the lead. A lead that is working reads it as a steer.
+func (s *Session) Chat(in ChatInput) (ChatMessage, error) {
+	l, by, voice, err := s.speaker(in)
+	if err = cmp.Or(err, lead.CheckMessage(in.Text, len(in.Files))); err != nil {
+		return ChatMessage{}, err
+	} else if err := tasks.CheckPrivate(l); err != nil {
+		return ChatMessage{}, err
+	}
+	remark := state.Remark{Voice: voice, Text: in.Text, Now: in.Now, Order: in.Order}
+	if in.Order != "" {
+		if _, err := lead.FindOrder(l, in.Order); err != nil {
+			return ChatMessage{}, err
+		}
+	}
+	if remark.Attachments, err = s.attach(l, by, in.Files); err != nil {
+		return ChatMessage{}, err
+	}
+	office := lead.Office(l)
+	if voice == state.PersonVoice && office.Role == state.OperatorRole && len(in.Files) == 0 && l.Count(state.ChatPrefix+ledger.KeyID(by, in.Key)) == 0 {
+		if remark.Topic, err = confirmInChat(l, in.Text); err != nil {
+			return ChatMessage{}, err
+		}
+	}
+	message, err := lead.Say(l, by, in.Key, remark)
+	switch {
+	case err != nil:
+	case !office.Held():
+		s.notify("no lead is running, so this waits for one: run `fleet lead start`")
+	case !tasks.Online()[office.Host]:
+		s.notify("the lead's machine, %s, is out of reach, so this waits: run `fleet up`, or move the lead here with `fleet lead start`", office.Machine)
+	}
+	return ChatMessage{Message: message}, err
+}
+
+func (s *Session) speaker(in ChatInput) (l *ledger.Ledger, by string, voice state.Voice, err error) {
+	if s.supervised() {
+		return nil, "", "", errors.New("a supervised agent cannot write in the chat: call ask_lead")
+	} else if by = cmp.Or(in.From, s.agentName()); by == "" {
+		l, err = s.person("speak as the person (an agent or a script gives --from NAME)")
+		return l, state.Person, state.PersonVoice, err
+	}
+	if slices.Contains([]string{state.Person, state.Lead, state.AutoPilot, "node"}, by) {
+		return nil, "", "", fmt.Errorf("input cannot come from %q: give another name", by)
+	} else if in.Now {
+		return nil, "", "", errors.New("only the person may cut the lead's work short: leave out --now")
+	}
+	l, err = s.Ledger()
+	return l, by, state.InputVoice, cmp.Or(protocol.CheckName(by), err)
+}
+
+func (s *Session) attach(l *ledger.Ledger, by string, paths []string) (attachments []protocol.Attachment, err error) {
+	if len(paths) > protocol.MaxAttachments {
+		return nil, fmt.Errorf("%d attachments are over the limit of %d: attach an archive of them", len(paths), protocol.MaxAttachments)
+	}
+	contents := make([][]byte, len(paths))
+	for i, path := range paths {
+		if contents[i], err = s.readAttachment(path); err != nil {
+			return nil, err
+		}
+	}
+	for i, path := range paths {
+		attachment := protocol.NewAttachment(by, filepath.Base(path), contents[i])
+		if attachments = append(attachments, attachment); !lead.Arrived(l.Fleet, attachment) {
+			if err := l.Fleet.WriteFile(attachment.Path, contents[i]); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return attachments, nil
+}
+
+// confirmInChat takes a bare yes or no as the answer to an operator, when there is
+// nothing else that it could answer. It returns the topic of such a message.
+func confirmInChat(l *ledger.Ledger, text string) (topic string, err error) {
+	word, all := strings.CutSuffix(strings.ToLower(strings.Trim(text, " \t\n.!")), " all")
+	given, understood := yesOrNo(word)
+	waits := lead.Read(l).Waits()
+	if !understood || len(waits) == 0 || len(waits) > 1 && !all || slices.ContainsFunc(waits, func(w lead.Wait) bool { return w.Kind != lead.Confirmation }) {
+		return "", nil
+	}
+	for _, wait := range waits {
+		err = errors.Join(err, consent(l, wait.ID, state.Consent{Given: given}, ""))
+	}
+	return string(lead.Confirmation), err
+}
+
+func yesOrNo(word string) (yes, understood bool) {
+	yes = slices.Contains([]string{"yes", "y", "go", "ok", "allow", "approve"}, word)
+	return yes, yes || slices.Contains([]string{"no", "n", "nvm", "deny", "reject"}, word)
+}
+
+// ChatHistoryInput picks the end of the chat.
+type ChatHistoryInput struct {
+	// Last is how many messages: 20 if it is 0, and all of them if it is less.
+	Last int `json:"last,omitempty"`
+}
+
+// ChatHistory returns messages, oldest first.
+func (s *Session) ChatHistory(in ChatHistoryInput) ([]ChatMessage, error) {
+	const usual = 20
+	l, err := s.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	return marked(lead.Chat(l, cmp.Or(in.Last, usual)), lead.Read(l).Waits()), nil
+}
+
+func marked(messages []*state.Message, waits []lead.Wait) []ChatMessage {
+	all := make([]ChatMessage, len(messages))
+	for i, message := range messages {
+		all[i] = ChatMessage{message, slices.ContainsFunc(waits, func(w lead.Wait) bool { return w.ID == message.ID || w.ID == message.Ref })}
+	}
+	return all
+}
+
+// FollowChat passes on the end of the chat, and then what is added to it and
+// where the lead stands, after each change, until ctx ends.
+func (s *Session) FollowChat(ctx context.Context, in ChatHistoryInput, each func([]ChatMessage, Lead) error) error {
+	fresh, err := s.ChatHistory(in)
+	if err != nil {
+		return err
+	}
+	var reader lead.Reader
+	l, told := s.ledger, map[string]bool{}
+	for _, message := range reader.Read(l).Chat {
+		told[message.ID] = true
+	}
+	return l.Until(ctx, func() (bool, error) {
+		b := reader.Read(l)
+		for _, message := range marked(b.Chat, b.Waits()) {
+			if !told[message.ID] && !message.Partial {
+				told[message.ID], fresh = true, append(fresh, message)
+			}
+		}
+		defer func() { fresh = nil }()
+		return false, each(fresh, leadOf(l, b))
+	})
+}
+
+// AwaitReply returns what was added to the chat after a message, once the lead has
+// ended the turn in which it read that.
+func (s *Session) AwaitReply(ctx context.Context, sent ChatMessage) (replies []ChatMessage, err error) {
+	l, err := s.Ledger()
+	if err != nil {
+		return nil, err
+	}
+	var reader lead.Reader
+	err = l.Until(ctx, func() (bool, error) {
+		b := reader.Read(l)
+		replies = slices.DeleteFunc(marked(b.Chat, b.Waits()), func(m ChatMessage) bool { return state.CompareMessages(m.Message, sent.Message) <= 0 })
+		return b.Replied(sent.Message)
+	})
+	return list(replies), err
+}

@@ -1,0 +1,179 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/git"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/suggest"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// person returns the ledger, for a verb that is a person's alone.
+func (s *Session) person(what string) (*ledger.Ledger, error) {
+	if !s.isPerson() {
+		return nil, fmt.Errorf("only a person may %s: run this in a terminal of your own, with no --as or $FLEET_AS", what)
+	}
+	return s.Ledger()
+}
+
+// StartLeadInput describes a lead. What it leaves out stays as it was, or else
+// comes from the default profile and this machine.
+type StartLeadInput struct {
+	Repo string `json:"repo,omitempty"`
+	state.Profile
+	ProfileName string `json:"profile,omitempty"`
+	On          string `json:"on,omitempty"`
+	Fresh       bool   `json:"fresh,omitempty"`
+	Operator    bool   `json:"operator,omitempty"`
+	Key         string `json:"key,omitempty"`
+}
+
+// StartLead appoints a lead in the next epoch, and returns once it has its first
+// message, if its machine can be reached.
+func (s *Session) StartLead(ctx context.Context, in StartLeadInput) (Lead, error) {
+	l, err := s.person("start a lead")
+	if err != nil {
+		return Lead{}, err
+	} else if in.Operator && in.Repo != "" {
+		return Lead{}, errors.New("an operator works over every repository: leave out --repo")
+	} else if _, err := s.node(ctx); err != nil {
+		return Lead{}, err
+	} else if l, err = s.reopenLedger(); err != nil {
+		return Lead{}, err
+	}
+	last := lead.Office(l)
+	if card, err := l.Fleet.Card(state.Lead); err == nil && last.Term == "" && card.Status != protocol.Offline {
+		return Lead{}, errors.New("an agent has joined as lead, which is the lead's name: end it with `fleet status --as lead offline`")
+	}
+	var next state.Appointment
+	err = withFreshOffers(ctx, l, func() (err error) {
+		next, err = appointment(l, in, last)
+		return err
+	})
+	if err != nil {
+		return Lead{}, err
+	}
+	cards, _ := l.Fleet.Cards()
+	if holder := l.Fleet.Orchestrator(cards); holder != "" && holder != state.Lead {
+		s.notify("the lead takes over the orchestrator's role from %s", holder)
+	}
+	if err := lead.Appoint(l, next, in.Fresh, in.Key); err != nil {
+		return Lead{}, err
+	}
+	status := s.awaitLead(ctx, l, (*lead.Board).Begun)
+	if status.State == state.Failed {
+		return status, fmt.Errorf("the lead did not start on %s: %s", status.Machine, status.Reason)
+	}
+	return status, nil
+}
+
+// reopenLedger is for after a node's first start, which makes the machine's key.
+func (s *Session) reopenLedger() (*ledger.Ledger, error) {
+	s.ledger = nil
+	return s.Ledger()
+}
+
+func appointment(l *ledger.Ledger, in StartLeadInput, last state.Office) (next state.Appointment, err error) {
+	self, err := l.Self()
+	if err != nil {
+		return next, err
+	}
+	next.Role = state.OperatorRole
+	if !in.Operator {
+		if next.Role = state.LeadRole; in.Repo != "" {
+			next.Repo = in.Repo
+		} else if next.Repo, err = usualRepo(l, last); err != nil {
+			return next, err
+		}
+	}
+	job := state.Job{Repo: next.Repo, Role: next.Role, Prompt: string(next.Role), Profile: in.Profile, ProfileName: in.ProfileName}
+	profiles := []state.Profile{in.Profile}
+	if in.Profile == (state.Profile{}) && in.ProfileName == "" && last.Term != "" {
+		profiles = []state.Profile{last.Profile, {}}
+	}
+	for _, job.Profile = range profiles {
+		for _, on := range []string{cmp.Or(in.On, self.Device), in.On} {
+			var host tasks.Host
+			if host, next.Profile, err = tasks.Place(l, tasks.Order{Job: job, On: on}); err == nil {
+				next.Host, next.Machine = host.Device, host.Name
+				return next, nil
+			}
+		}
+	}
+	return next, err
+}
+
+// usualRepo is the last lead's, else the only one, else the one that we are in.
+func usualRepo(l *ledger.Ledger, last state.Office) (string, error) {
+	hosts, err := tasks.Hosts(l)
+	var names []string
+	for _, host := range hosts {
+		names = append(names, host.Repos...)
+	}
+	slices.Sort(names)
+	switch names = slices.Compact(names); {
+	case err != nil || slices.Contains(names, last.Repo):
+		return last.Repo, err
+	case len(names) == 0:
+		return "", fmt.Errorf("%w: no machine takes work yet; run `fleet repo add PATH` on one", tasks.ErrNoFit)
+	case len(names) == 1:
+		return names[0], nil
+	}
+	here, _ := os.Getwd()
+	dir, _ := home.Dir()
+	top, _ := git.Top(here)
+	local, _ := repos.List(dir)
+	if i := slices.IndexFunc(local, func(r repos.Repo) bool { return r.Path == top }); i >= 0 {
+		return local[i].Name, nil
+	}
+	return "", fmt.Errorf("name the lead's repository with --repo: %s", suggest.List(names))
+}
+
+// Keyed is the input of a verb that takes only a retry key.
+type Keyed struct {
+	Key string `json:"key,omitempty"`
+}
+
+// StopLead ends the lead's turn and its wakes. Its agents and the train carry on.
+func (s *Session) StopLead(ctx context.Context, in Keyed) (Lead, error) {
+	l, err := s.person("stop the lead")
+	if err != nil {
+		return Lead{}, err
+	}
+	if office := lead.Office(l); office.Held() {
+		next := office.Appointment
+		next.Stopped = true
+		if err := lead.Appoint(l, next, false, in.Key); err != nil {
+			return Lead{}, err
+		}
+	}
+	return s.awaitLead(ctx, l, func(b *lead.Board) bool { return b.Current() == nil || !b.Current().Open() }), nil
+}
+
+func (s *Session) awaitLead(ctx context.Context, l *ledger.Ledger, settled func(*lead.Board) bool) Lead {
+	const patience = time.Minute
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	var reader lead.Reader
+	b := reader.Read(l)
+	_ = l.Until(ctx, func() (bool, error) {
+		b = reader.Read(l)
+		return settled(b) || !tasks.Online()[b.Office.Host], nil
+	})
+	if !settled(b) {
+		s.notify("%s has not answered yet; this waits for it", b.Office.Machine)
+	}
+	return leadOf(l, b)
+}
