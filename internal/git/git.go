@@ -36,11 +36,18 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 	cmd.Env = append(cmd.Env, c.env...)
 	output, err := cmd.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a shared ssh connection outlives git
-		return "", fmt.Errorf("git %s: %w: %s", args[0], err, strings.TrimSpace(stderr.String()))
+		return "", fmt.Errorf("git %s: %w: %s", verb(args), err, strings.TrimSpace(stderr.String()))
 	}
 	return strings.TrimSuffix(string(output), "\n"), nil
 }
 
 func lines(output string) []string {
 	return strings.FieldsFunc(output, func(r rune) bool { return r == '\n' })
+}
+
+func verb(args []string) string {
+	for len(args) > 2 && args[0] == "-c" {
+		args = args[2:]
+	}
+	return args[0]
 }

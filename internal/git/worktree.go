@@ -55,7 +55,7 @@ func (w Worktree) Create(ctx context.Context, commit, author string) error {
 	if fresh.dir = w.Path; w.Branch != "" {
 		checkout = append(checkout[:3], "-B", w.Branch, commit)
 	}
-	_, err := fresh.run(ctx, checkout...)
+	_, err := fresh.run(ctx, append([]string{"-c", "checkout.workers=0"}, checkout...)...) // one for each core
 	return err
 }
 

@@ -39,16 +39,39 @@ func (l *Ledger) Write(draft Draft) (state.Entry, error) {
 			return known[i], nil
 		}
 	}
-	fields := append(protocol.Fields{{Key: subjectKey, Value: draft.Subject}}, state.Encode(draft.Payload)...)
-	record := protocol.Record{Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: fields}
-	f, err := l.sign(record)
-	if err = cmp.Or(checkSubject(draft.Subject), err); err != nil {
+	f, err := l.signDraft(draft)
+	if err != nil {
 		return state.Entry{}, err
 	}
-	f.subject = draft.Subject
 	if err := l.Fleet.WriteFile(l.looseDir()+"/"+f.name, f.data); err != nil {
 		return state.Entry{}, err
 	}
+	return l.acceptOwn(f)
+}
+
+// Commit is Write for a node that is in a hurry to act on a new record. It
+// returns once the record is on disk in the home, and publish then copies it to
+// the folder. If that never happens, it is put there like any that is missing.
+func (l *Ledger) Commit(draft Draft) (entry state.Entry, publish func() error, err error) {
+	f, err := l.signDraft(draft)
+	if err != nil {
+		return entry, nil, err
+	}
+	entry, err = l.acceptOwn(f)
+	return entry, func() error { return l.Fleet.WriteFile(l.looseDir()+"/"+f.name, f.data) }, err
+}
+
+func (l *Ledger) signDraft(draft Draft) (*frame, error) {
+	fields := append(protocol.Fields{{Key: subjectKey, Value: draft.Subject}}, state.Encode(draft.Payload)...)
+	f, err := l.sign(protocol.Record{Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: fields})
+	if err = cmp.Or(checkSubject(draft.Subject), err); err != nil {
+		return nil, err
+	}
+	f.subject = draft.Subject
+	return f, nil
+}
+
+func (l *Ledger) acceptOwn(f *frame) (state.Entry, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return f.entry(), l.accept(f)

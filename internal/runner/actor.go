@@ -154,14 +154,18 @@ func (a *actor) settle(ctx context.Context, happened *event) time.Time {
 			a.demand = wantsSlot
 			continue
 		}
-		if s.changed && !a.record(ctx, s.progress) {
-			break
+		publish := func() error { return nil }
+		if s.changed {
+			if publish = a.record(ctx, s.progress); publish == nil {
+				break
+			}
 		}
 		happened, a.live, a.demand = nil, s.live, s.demand
 		a.latest.Store(&snapshot{a.task, a.live})
 		for _, e := range s.effects {
 			a.carryOut(ctx, e)
 		}
+		a.warn("cannot put its progress in the fleet yet", publish())
 		if s.live.meter != a.task.Meter {
 			a.shop.drifted.give()
 		}
@@ -173,11 +177,11 @@ func (a *actor) settle(ctx context.Context, happened *event) time.Time {
 }
 
 // record writes a step, and waits for as long as the disk refuses: nothing is
-// done that is not on record.
-func (a *actor) record(ctx context.Context, progress state.Progress) bool {
-	draft := ledger.Draft{Subject: a.subject, By: a.name, Payload: fit(progress), ID: protocol.NewID()}
+// done that is not on record. It returns nil if ctx ends first.
+func (a *actor) record(ctx context.Context, progress state.Progress) (publish func() error) {
+	draft := ledger.Draft{Subject: a.subject, By: a.name, Payload: fit(progress)}
 	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
-		entry, err := a.ledger.Write(draft)
+		entry, publish, err := a.ledger.Commit(draft)
 		if err == nil {
 			next := *a.task
 			next.Requests, next.Statements = slices.Clone(next.Requests), slices.Clone(next.Statements)
@@ -186,10 +190,10 @@ func (a *actor) record(ctx context.Context, progress state.Progress) bool {
 			a.transcript.step(a.task, written)
 			a.task = &next
 			a.records++
-			return true
+			return publish
 		}
 		if a.warn("cannot record its progress", err); !sleep(ctx, pause) {
-			return false
+			return nil
 		}
 	}
 }

@@ -27,7 +27,11 @@ type realRig struct {
 	models          map[string]*Model
 }
 
-func newRealRig(t *testing.T) realRig {
+func bothTools(user *Machine) map[string]*Model {
+	return map[string]*Model{"claude-code": user.InstallClaude(), "codex": user.InstallCodex()}
+}
+
+func newRealRig(t *testing.T, install func(*Machine) map[string]*Model) realRig {
 	if err := confine.Check(); err != nil {
 		testbin.Missing(t, "a sandbox: "+err.Error())
 	}
@@ -40,7 +44,7 @@ func newRealRig(t *testing.T) realRig {
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	r := realRig{
 		laptop: host{Machine: nodetest.New(t, "laptop"), t: t}, desktop: host{Machine: nodetest.New(t, "desktop"), t: t},
-		models: map[string]*Model{"claude-code": user.InstallClaude(), "codex": user.InstallCodex()},
+		models: install(user),
 	}
 	r.desktop.Dir, r.desktop.Home = dir, control.Home(filepath.Join(dir, "home"))
 	r.desktop.Env = append(append(r.desktop.Env, user.Environ()...), "FLEET_HOME="+string(r.desktop.Home))
@@ -52,7 +56,7 @@ func newRealRig(t *testing.T) realRig {
 	return r
 }
 
-// each runs a function for both tools, side by side. A task is named for its tool.
+// each runs a function for each tool, side by side. A task is named for its tool.
 func (r realRig) each(phase string, run func(h host, tool string, model *Model)) {
 	cases := map[string]func(host){}
 	for tool, model := range r.models {
@@ -109,7 +113,7 @@ func processesOf(task *state.Task) (pids []int) {
 
 func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 	t.Parallel()
-	r := newRealRig(t)
+	r := newRealRig(t, bothTools)
 	r.each("steer", func(h host, tool string, model *Model) {
 		h.write(tool, "ADD-REFUNDS", "--tool", tool)
 		first, second := h.latch(tool, "first"), h.latch(tool, "second")
@@ -179,7 +183,7 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 
 func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 	t.Parallel()
-	r := newRealRig(t)
+	r := newRealRig(t, bothTools)
 	d := r.desktop
 	base := d.sh(d.remote, "git rev-parse main")
 	key, err := os.ReadFile(d.Home.Path("keys", "signing.key"))
@@ -232,5 +236,17 @@ func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 		if changes := h.sh(h.task(review).Worktree, "git status --porcelain; git log --oneline origin/main.."); changes != "" {
 			h.t.Fatalf("the reviewer changed its checkout: %s", changes)
 		}
+	})
+}
+
+func TestARealACPAgentCommitsAndReports(t *testing.T) {
+	t.Parallel()
+	r := newRealRig(t, func(user *Machine) map[string]*Model { return map[string]*Model{"opencode": user.InstallOpenCode()} })
+	r.each("write", func(h host, tool string, model *Model) {
+		h.write(tool, "ADD-REFUNDS", "--tool", tool)
+		model.Next("ADD-REFUNDS").Answer(Shell("git add . && git commit -qm 'Add refunds' && echo committed-$((1+1))"))
+		model.Next("committed-2").Answer(MCP("fleet", "report", ops.ReportInput{Result: state.Ready, Summary: "Refunds are in."}))
+		model.Next("Recorded.").Answer(Say("Done."))
+		h.says(h.Fleet("wait", tool), "done on desktop (ready)", "Refunds are in.")
 	})
 }

@@ -48,7 +48,7 @@ func TestWorkAndItsReports(t *testing.T) {
 			log := h.log("env")
 			var share int
 			_, _ = fmt.Sscanf(strings.Split(log, "Your share is ")[1], "%d", &share)
-			if h.says(log, fmt.Sprintf("[-p=%d -j%[1]d %[1]d %[1]d] 1", share), string(h.Home)); share < 1 || share > runtime.NumCPU() {
+			if h.says(log, fmt.Sprintf("[-p=%d -j%[1]d the-users %[1]d] 1", share), string(h.Home)); share < 1 || share > runtime.NumCPU() {
 				h.t.Fatalf("a share of %d", share)
 			}
 		},

@@ -58,7 +58,7 @@ func newHost(t *testing.T, name string, settings ...string) host {
 		}
 	})
 	h.Machine = nodetest.New(t, name)
-	h.Env = append(h.Env, "GORACE=atexit_sleep_ms=0")
+	h.Env = append(h.Env, "GORACE=atexit_sleep_ms=0", "CARGO_BUILD_JOBS=the-users")
 	for pair := range slices.Chunk(append([]string{"agents.retry", "20ms", "agents.max", "50"}, settings...), 2) {
 		h.Fleet("config", "set", pair[0], pair[1])
 	}

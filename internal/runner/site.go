@@ -100,8 +100,10 @@ func (s *site) build(ctx context.Context) (prepared, error) {
 		return result, err
 	}
 	commit := cmp.Or(s.task.Spawn.Commit, s.start, base)
-	if err := s.tree.Obtain(ctx, commit); err != nil {
-		return result, err
+	if commit != base {
+		if err := s.tree.Obtain(ctx, commit); err != nil {
+			return result, err
+		}
 	}
 	switch s.start = commit; {
 	case s.task.Spawn.Kind != state.Write:
