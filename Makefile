@@ -3,7 +3,7 @@ BUILD := CGO_ENABLED=0 go build
 TESTFLAGS ?=
 BENCHFLAGS ?=
 
-.PHONY: build install test demo bench lint cross fuzz clean
+.PHONY: build install test demo bench docs lint cross fuzz clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -20,6 +20,10 @@ demo: build
 
 bench: build
 	CGO_ENABLED=0 go run ./internal/bench -bin bin $(BENCHFLAGS)
+
+# The table in docs/prompts.md comes from the headers of the prompts.
+docs:
+	CGO_ENABLED=0 go test -count=1 ./internal/prompts -run TheDocs -update
 
 lint:
 	go vet ./...

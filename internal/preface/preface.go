@@ -15,8 +15,7 @@ import (
 
 // A Reader says what a run is to be told.
 type Reader struct {
-	// Memory is given to it, and Keeper also tells it to keep the memory.
-	Memory, Keeper bool
+	Memory bool
 	// Skills are listed for a Tool that works in Checkout.
 	Skills         bool
 	Tool, Checkout string
@@ -31,7 +30,7 @@ type Preface struct {
 // Build returns a run's preface. With an error it still holds all that could be read.
 func Build(l *ledger.Ledger, set prompts.Set, reader Reader) (p Preface, problems error) {
 	add := func(id, name, value string) {
-		if value != "" || name == "" {
+		if value != "" {
 			p.Prompts, p.Texts = append(p.Prompts, id), append(p.Texts, set.Render(id, prompts.Values{name: value}))
 		}
 	}
@@ -44,9 +43,6 @@ func Build(l *ledger.Ledger, set prompts.Set, reader Reader) (p Preface, problem
 			add("memory.fleet", "memory", files[0].Text)
 			add("memory.topics", "topics", listTopics(files[1:]))
 		}
-	}
-	if reader.Keeper {
-		add("memory.keep", "", "")
 	}
 	if reader.Skills {
 		offered, err := skills.Offer(l, reader.Checkout, reader.Tool)

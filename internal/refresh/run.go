@@ -36,7 +36,17 @@ func advance(l *ledger.Ledger, r state.Refreshing, now time.Time) error {
 			return err
 		}
 	}
+	cleanEarlier(l, r)
 	return end(l, r, failure)
+}
+
+// cleanEarlier frees what the run before this one left on the disk. Its transcript stays.
+func cleanEarlier(l *ledger.Ledger, r state.Refreshing) {
+	for _, earlier := range All(l) {
+		if name := TaskName(earlier.ID); earlier.Order == r.Order-1 {
+			_, _, _ = tasks.Ask(l, author, name, state.Request{Verb: state.Clean}, "clean "+name) // else `fleet clean` lists it
+		}
+	}
 }
 
 func judge(task *state.Task, now time.Time) (over bool, failure string) {

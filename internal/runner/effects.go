@@ -74,7 +74,8 @@ func (a *actor) send(e send) {
 		if shown = append(shown, a.run.words.Render(part.prompt, values)); part.prompt == "task.handoff" {
 			var replay strings.Builder
 			view.Quote(&replay, a.transcript.replay())
-			values["replay"], shown[len(shown)-1] = replay.String(), "(a new conversation, with a replay of the above)"
+			values["replay"] = replay.String()
+			shown[len(shown)-1] = "(a new conversation, with a replay of the above)"
 		}
 		texts, telling.Prompts = append(texts, a.run.words.Render(part.prompt, values)), append(telling.Prompts, part.prompt)
 	}

@@ -78,7 +78,8 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	defer closeTools()
 	spec.Resume, spec.Kind, spec.Model, spec.Effort = r.task.Session, harness.Kind(r.task.Spawn.Kind), r.task.Model, r.task.Effort
 	spec.Abilities = roleOf(r.task).abilities
-	spec.Instructions = r.words.Render(roleOf(r.task).instructions, prompts.Values{"name": a.name, "fleet": a.ledger.Fleet.Topic()})
+	instructions := r.instructions()
+	spec.Instructions = instructions.Text
 	startCtx, cancel := context.WithTimeout(runCtx, settings.Duration(home.AgentStall))
 	defer cancel()
 	if r.tool, err = driver.Start(startCtx, spec); err != nil {
@@ -87,7 +88,7 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	}
 	defer context.AfterFunc(runCtx, func() { a.warn("cannot stop its tool", r.tool.Stop()) })()
 	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
-	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsInstructions, Prompts: []string{roleOf(r.task).instructions}, Text: spec.Instructions}))
+	a.warn("cannot record what it was told", a.transcript.told(instructions))
 	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsLacks, Tools: lacks(spec)}))
 	r.tell(started{r.tool.Conversation()})
 	for e := range r.tool.Events() {

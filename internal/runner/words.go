@@ -4,16 +4,15 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/leaks"
 	memories "github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
@@ -21,6 +20,7 @@ import (
 	"github.com/fleetfs/fleet/internal/skills"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/vault"
 )
 
 // prefacePart stands, among the parts of a first message, for the person's
@@ -59,44 +59,38 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 
 func readerOf(job state.Job) preface.Reader {
 	refreshes := job.Role == state.RefreshRole
-	return preface.Reader{Memory: job.Kind == state.Write || job.Role.Leads() || refreshes, Keeper: job.Role.Leads(), Skills: !refreshes}
+	return preface.Reader{Memory: job.Kind == state.Write || job.Role.Leads() || refreshes, Skills: !refreshes}
+}
+
+// instructions returns what is added to the tool's system prompt. A lead's duty to
+// remember is there, where no compaction of its conversation can lose it.
+func (r *run) instructions() tasks.Telling {
+	telling := tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsInstructions, Prompts: []string{roleOf(r.task).instructions}}
+	if r.task.Spawn.Role.Leads() {
+		telling.Prompts = append(telling.Prompts, "memory.keep")
+	}
+	for _, id := range telling.Prompts {
+		text := r.words.Render(id, prompts.Values{"name": r.actor.name, "fleet": r.actor.ledger.Fleet.Topic()})
+		telling.Text = strings.TrimSpace(telling.Text + "\n\n" + text)
+	}
+	return telling
 }
 
 // keeper lets this run change memory for as long as that is its job.
 func (r *run) keeper(store *memories.Store) error {
 	l, job := r.actor.ledger, r.task.Spawn.Job
+	for _, value := range vault.Secrets(l, l.Home()) {
+		store.Secrets = append(store.Secrets, leaks.Secret{Name: "a secret that the person gave this machine", Value: value})
+	}
 	if job.Role == state.RefreshRole {
 		store.By = string(job.Role)
 		return refresh.Terms(l, job.Prompt, store)
 	}
-	if office := state.OfficeOf(l.About(state.Lead)); !job.Role.Leads() || !office.Held() || office.Host != r.actor.device {
+	if office := state.OfficeOf(l.About(state.Lead)); !job.Role.Leads() || !office.Held() || office.Conversation() != r.task.Spawn.Conversation {
 		return errors.New("only the fleet's present lead keeps its memory")
 	}
 	store.By = state.Lead
 	return nil
-}
-
-// describe records a tool's description once, however often the client connects.
-func (r *run) describe(prompt, text string) {
-	if _, again := r.described.LoadOrStore(prompt, true); !again {
-		telling := tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTool, Prompts: []string{prompt}, Text: text}
-		r.actor.warn("cannot record what it was told", r.actor.transcript.told(telling))
-	}
-}
-
-// lacks lists what a person has in the same coding tool, and a run has not.
-func lacks(spec harness.Spec) []string {
-	missing := []string{"subagents", "background tasks", "the tool's own memory"}
-	names := map[harness.Ability]string{
-		harness.ReadFiles: "reading files", harness.EditFiles: "editing files", harness.Shell: "a shell of its own",
-		harness.Web: "the web", harness.Skills: "skills", harness.AskPerson: "the tool's own questions and plans",
-	}
-	for _, ability := range slices.Sorted(maps.Keys(names)) {
-		if !spec.Can(ability) {
-			missing = append(missing, names[ability])
-		}
-	}
-	return missing
 }
 
 // awaitGuidance waits for the edits and the memory that the task's author had,
