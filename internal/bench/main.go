@@ -34,6 +34,7 @@ func suites() []suite {
 	return []suite{
 		{"mail", (*bench).mail},
 		{"history", (*bench).history},
+		{"mcp", (*bench).mcp},
 		{"hook", (*bench).hook},
 		{"wake", (*bench).wake},
 		{"sync", (*bench).sync},

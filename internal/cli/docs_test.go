@@ -16,7 +16,7 @@ import (
 var (
 	// A command is quoted in backticks, or is a line of a code block.
 	quotedCode = regexp.MustCompile("(?ms)^```(?:sh|console)\n(.*?)^```$|^```.*?^```$|`([^`\n]+)`|^    (fleet [^\n]+)")
-	fleetCall  = regexp.MustCompile(`(?m)(?:^|[|&;$(] *)\s*fleet ((?:"[^"]*"|'[^']*'|[^\n|&;#>)])+)`)
+	fleetCall  = regexp.MustCompile(`(?m)(?:^|[|&;$(] *)\s*fleet ((?:"[^"]*"|'[^']*'|[^\n|&;#<>)])+)`)
 	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
 )
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/suggest"
 )
 
@@ -140,8 +141,7 @@ func (a *app) root(args []string) *cobra.Command {
 			return root
 		}
 	}
-	root.Version = version().String()
-	root.SetVersionTemplate("{{.Version}}\n")
+	root.Version = fleet.Version // with no template: one would keep the linker from dropping unused methods
 	for _, group := range all {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
 		for _, command := range group.commands {
