@@ -29,7 +29,8 @@ func (a *app) inviteCommand() *cobra.Command {
 				if in.Guest {
 					who = "the guest's machine; it gets " + invitation.Fleet + " and nothing else"
 				}
-				a.note("run `fleet pair CODE` on " + who + ". The code works once, until " + invitation.Expires.Local().Format(time.DateTime))
+				a.note("run `fleet pair CODE` on " + who + ". The code works once, until " +
+					invitation.Expires.Local().Format(time.DateTime) + ", and leads to " + strings.Join(invitation.Addresses, ", "))
 			}
 			return show(a, func(w io.Writer, i control.Invitation) { view.Printf(w, "%s\n", i.Code) })(invitation, err)
 		},

@@ -2,6 +2,7 @@ package mesh_test
 
 import (
 	"errors"
+	"flag"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -15,6 +16,11 @@ import (
 )
 
 // These tests run the built binaries. Each machine's agent has its machine's name.
+
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "6") // they mostly wait; the command line can still say otherwise
+	os.Exit(m.Run())
+}
 
 func team(t *testing.T, names ...string) []nodetest.Machine {
 	t.Helper()

@@ -112,6 +112,18 @@ func TestTwoHomesNeverSyncOneFolder(t *testing.T) {
 	}
 }
 
+func TestTheNodeYieldsToASyncthingThatComesLater(t *testing.T) {
+	t.Parallel()
+	m := nodetest.New(t, "desk")
+	m.Fleet("init", "shop")
+	m.Start().Must(os.Mkdir(m.Path(".stfolder"), 0o755))
+	var status control.Status
+	if m.Must(m.JSON(&status, "up")); len(status.Fleets) > 0 || has(m, "shop/.stfolder") {
+		t.Error("the node still claims the fleet")
+	}
+	m.AwaitFile(".stignore", ".fleet-local")
+}
+
 // The stand-in for systemctl starts the unit's own command line.
 func TestServiceInstall(t *testing.T) {
 	t.Parallel()

@@ -59,6 +59,9 @@ func (m *Mesh) surveyRoot() survey {
 	for _, topic := range topics {
 		if other := m.engine.OtherEngine(m.fleetDir(topic)); other != "" {
 			found.foreign[topic] = other
+			if m.engine.OtherEngine(m.root) != "" && syncer.Yield(m.fleetDir(topic)) {
+				m.prepare(topic) // the ignore rules now belong at the top of that folder
+			}
 		} else if m.prepare(topic) {
 			found.synced = append(found.synced, topic)
 		}

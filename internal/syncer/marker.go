@@ -53,6 +53,12 @@ func Disown(dir string) {
 	}
 }
 
+// Yield removes our marker from a directory that another Syncthing now syncs
+// from above, and reports whether there was one.
+func Yield(dir string) bool {
+	return len(markersIn(dir)) > 0 && os.RemoveAll(filepath.Join(dir, markerDir)) == nil
+}
+
 func markersIn(dir string) []string {
 	var markers []string
 	entries, _ := os.ReadDir(filepath.Join(dir, markerDir))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"flag"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -20,6 +21,7 @@ func TestMain(m *testing.M) {
 	if err := workaround.LogTo(func(logger.LogLevel, string) {}); err != nil {
 		panic(err)
 	}
+	_ = flag.Set("test.parallel", "4") // they mostly wait
 	os.Exit(m.Run())
 }
 
