@@ -79,6 +79,7 @@ func groups() []group {
 			{"switch", (*app).switchCommand},
 			{"usage", (*app).usageCommand},
 			{"clean", (*app).cleanCommand},
+			{"train", (*app).trainCommand},
 		}},
 		{"What agents are told", []command{
 			{"prompts", (*app).promptsCommand},

@@ -5,9 +5,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
@@ -32,11 +32,11 @@ func (c command) run(ctx context.Context, args ...string) (string, error) {
 		cmd.Stdin = strings.NewReader(c.input)
 	}
 	// Messages are matched in English, and looking must not lock the user's index.
-	cmd.Env = append(os.Environ(), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesARepository), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
 	cmd.Env = append(cmd.Env, c.env...)
 	output, err := cmd.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a shared ssh connection outlives git
-		return "", fmt.Errorf("git %s: %w: %s", verb(args), err, strings.TrimSpace(stderr.String()))
+		return "", &Failure{verb(args), err, string(output), WithoutCredentialsIn(strings.TrimSpace(stderr.String()))}
 	}
 	return strings.TrimSuffix(string(output), "\n"), nil
 }

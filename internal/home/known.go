@@ -31,7 +31,7 @@ func Known() []Setting {
 		WatchPoll,
 		SyncListen, SyncInternet, SyncthingAddress, SyncthingKey,
 		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
-		WakeLimit,
+		WakeLimit, GitHubAPI,
 		TimeZone, MemoryFileCap, MemoryTopicCap, MemoryFleetCap, MemoryRefresh,
 		LeadAuto, LeadTurns, LeadBundle, LeadLightModel, LeadQuiet, LeadAutoPilot, LeadVoice, LeadOffline, GateTimeout, NotifyDesktop, NotifyCommand, NotifyQuiet,
 		MaxAgents, AgentRetry, AgentStall, SteerExpiry, ToolModels, ProfileTool, ProfileModel, ProfileEffort,

@@ -38,9 +38,11 @@ func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Sup
 
 // addWorking offers a worker's tools.
 func (s *server) addWorking() {
-	s.addMail()
-	s.addClaims()
-	s.remove("status", "wait") // its node does both
+	if !s.supervised.Inspects {
+		s.addMail()
+		s.addClaims()
+		s.remove("status", "wait") // its node does both
+	}
 	recorded := func(w io.Writer, _ ops.Nothing) { view.Printf(w, "%s\n", s.prompts.Render("task.recorded", nil)) }
 	add(s, "report", slow(call.Report), recorded)
 	add(s, "ask_lead", slow(call.AskLead), recorded)
@@ -89,6 +91,7 @@ func (s *server) addDirecting() {
 	add(s, "answer", slow(call.Answer), view.Task)
 	add(s, "stop", slow(call.Stop), view.Task)
 	add(s, "resume", slow(call.Resume), view.Task)
+	s.addTrain()
 }
 
 func logEnd(w io.Writer, log ops.Log) {

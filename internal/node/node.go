@@ -23,6 +23,7 @@ import (
 	"github.com/fleetfs/fleet/internal/refresh"
 	"github.com/fleetfs/fleet/internal/runner"
 	"github.com/fleetfs/fleet/internal/syncer"
+	"github.com/fleetfs/fleet/internal/train/station"
 	"github.com/fleetfs/fleet/internal/wake"
 )
 
@@ -71,6 +72,7 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	records := ledger.NewHub(string(home), root, log.With("service", "ledger"))
 	tasks := runner.New(parts, records, string(home), machines.Roster().Self.Device, log.With("service", "runner"))
 	tasks.Handle(server)
+	trains := station.New(records, string(home), machines.Roster().Self.Device, log.With("service", "train"))
 	refreshes := refresh.NewService(records, machines.Roster().Self.Device, log.With("service", "refresh"))
 	stewards := steward.New(records, string(home), machines.Roster().Self.Device, log.With("service", "steward"))
 	gates := gate.New(records, string(home), machines.Roster().Self.Device, log.With("service", "gate"))
@@ -79,7 +81,7 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, stewards, gates, bell, refreshes)...)
+	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, trains, stewards, gates, bell, refreshes)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

@@ -21,6 +21,8 @@ type Supervised struct {
 	Fleet, Name string
 	Kind        state.Kind
 	Worktree    string
+	// Inspects marks a train's reviewer, which gets no mail.
+	Inspects bool
 	// Prompts are the run's own.
 	Prompts prompts.Set
 	// Keeper sets the terms on which the agent changes a memory, or refuses.

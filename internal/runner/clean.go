@@ -2,11 +2,10 @@ package runner
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
@@ -40,28 +39,11 @@ func (a *actor) cleanUp(ctx context.Context, task *state.Task, force bool) (kept
 	for _, name := range []string{builtMark, workDir, storeDir, stateDir, tempDir} {
 		lost = append(lost, a.files.Path(name))
 	}
-	if err := removeAll(lost...); err != nil {
+	if err := durable.RemoveAll(lost...); err != nil {
 		return err.Error()
 	}
 	if err == nil && task.Branch != "" {
 		s.tree.Unreserve(ctx, task.Branch, task.Base)
 	}
 	return ""
-}
-
-// removeAll also removes read-only directories, such as Go's module cache has.
-func removeAll(paths ...string) (err error) {
-	for _, path := range paths {
-		if os.RemoveAll(path) == nil {
-			continue
-		}
-		_ = filepath.WalkDir(path, func(dir string, entry fs.DirEntry, _ error) error {
-			if entry != nil && entry.IsDir() {
-				_ = os.Chmod(dir, 0o700)
-			}
-			return nil
-		})
-		err = errors.Join(err, os.RemoveAll(path))
-	}
-	return err
 }

@@ -106,6 +106,9 @@ func (s *step) partsOf(asked *state.Asked) (parts []part) {
 	case state.Answer:
 		return append(parts, part{"task.answer", words})
 	default:
+		if asked.Text != "" { // a train's switch says why
+			return append(parts, part{"steer.message", words})
+		}
 	}
 	if !s.briefed() && !s.live.opened { // the brief says it all
 		return nil

@@ -40,7 +40,7 @@ func (a *actor) lead() string {
 }
 
 func (a *actor) readMail() {
-	if a.agent == nil || !a.current {
+	if a.agent == nil || !a.current || a.task.Inspects() { // an author must not plead with its reviewer
 		return
 	}
 	unread := a.ledger.Fleet.Unread(a.name)

@@ -121,6 +121,8 @@ func (s *step) accept(asked *state.Asked) {
 	if asked.Verb == state.Switch {
 		if asked.Tool != t.Tool && t.Session != "" {
 			t.Session, t.Handoff = "", "it has moved from "+t.Tool+" to "+asked.Tool
+		} else if asked.By == state.ByTrain {
+			t.Session, t.Handoff = "", "it has moved to the default profile"
 		}
 		t.Profile = asked.Profile
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
@@ -134,7 +135,7 @@ func (s *site) clear() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.MkdirAll(string(s.files), 0o700), removeAll(s.files.Path(builtMark), s.files.Path(setUpMark), s.tree.Path))
+	return errors.Join(os.MkdirAll(string(s.files), 0o700), durable.RemoveAll(s.files.Path(builtMark), s.files.Path(setUpMark), s.tree.Path))
 }
 
 // salvage finds the best commit to rebuild a lost worktree from.

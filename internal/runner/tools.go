@@ -47,7 +47,7 @@ func (r *run) offerTools(ctx context.Context, spec *harness.Spec) (stop func(), 
 	if spec.Confine != nil {
 		spec.Confine.Read = append(spec.Confine.Read, dir, filepath.Dir(program))
 	}
-	agent := ops.Supervised{Fleet: a.ledger.Fleet.Dir(), Name: a.name, Kind: r.task.Spawn.Kind, Role: r.task.Spawn.Role, Conversation: r.task.Spawn.Conversation, Worktree: spec.Dir, Prompts: r.words, State: r.state}
+	agent := ops.Supervised{Fleet: a.ledger.Fleet.Dir(), Name: a.name, Kind: r.task.Spawn.Kind, Inspects: r.task.Inspects(), Role: r.task.Spawn.Role, Conversation: r.task.Spawn.Conversation, Worktree: spec.Dir, Prompts: r.words, State: r.state}
 	agent.Keeper, agent.Described = r.keeper, r.describe
 	if agent.Role.Leads() {
 		agent.Name = state.Lead

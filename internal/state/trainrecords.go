@@ -167,6 +167,9 @@ type TrainStatus struct {
 // RecordKind names the record.
 func (TrainStatus) RecordKind() string { return "train" }
 
+// MostStandings is how many changes a status tells of.
+const MostStandings = 300
+
 // A Standing is where an open change stands.
 type Standing struct {
 	Change string `json:"change"`

@@ -64,3 +64,8 @@ func (t *Task) Offer(branch *Branch) (id string, boarding Boarding) {
 	}
 	return "", boarding
 }
+
+// Inspects reports whether a task is a train's reviewer, whom no agent may reach.
+func (t *Task) Inspects() bool {
+	return t.Spawn.Kind == Review && t.Spawn.Commit != "" && t.Requests[0].By == ByTrain && !t.Spawn.FromPerson
+}

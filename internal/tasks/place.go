@@ -26,7 +26,13 @@ type Host struct {
 	Online bool   `json:"online"`
 }
 
-func (h Host) answersTo(name string) bool {
+// Fit returns a profile with its tool named, and whether the host can run it.
+func (h Host) Fit(profile state.Profile) (state.Profile, bool) {
+	return h.complete(profile), h.offers(profile)
+}
+
+// AnswersTo reports whether a name, or the start of a device id, is the host's.
+func (h Host) AnswersTo(name string) bool {
 	const shortestID = 7
 	return strings.EqualFold(h.Name, name) || len(name) >= shortestID && strings.HasPrefix(h.Device, strings.ToUpper(name))
 }
@@ -132,7 +138,7 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 		choices      func(Host) []string
 		has          func(Host) bool
 	}{
-		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.answersTo(on) }},
+		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.AnswersTo(on) }},
 		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return repo == "" || slices.Contains(h.Repos, repo) }},
 		{"tool", profile.Tool, Host.toolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
 		{"model", profile.Model, func(h Host) []string { return h.models(profile.Tool) }, func(h Host) bool { return h.offers(profile) }},

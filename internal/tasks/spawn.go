@@ -132,7 +132,7 @@ func repeatOf(l *ledger.Ledger, author Author, order Order, earlier, open []*sta
 func sameOrder(task *state.Task, order Order) bool {
 	order.Tool = cmp.Or(order.Tool, task.Spawn.Tool)
 	return task.Name == order.Name && reflect.DeepEqual(state.Encode(state.Spawn{Job: task.Spawn.Job}), state.Encode(state.Spawn{Job: order.Job})) &&
-		(order.On == "" || Host{Device: task.Spawn.Host, Offer: state.Offer{Name: task.Spawn.Machine}}.answersTo(order.On))
+		(order.On == "" || Host{Device: task.Spawn.Host, Offer: state.Offer{Name: task.Spawn.Machine}}.AnswersTo(order.On))
 }
 
 func admit(l *ledger.Ledger, author Author, order Order, open []*state.Task) error {

@@ -62,12 +62,15 @@ func (t *Train) readRules(file []byte) {
 	}
 }
 
-// requireCheck stops a train whose only checks are GitHub's, if there are none.
-func (t *Train) requireCheck(ctx context.Context) error {
-	if t.unfit != nil || t.rules.Check != "" {
+// connect also stops a train whose only checks are GitHub's, if there are none.
+func (t *Train) connect(ctx context.Context) (err error) {
+	if t.unfit != nil || t.rules.GitHub == nil {
 		return nil
 	}
-	count, err := t.Forge.Required(ctx, *t.rules.GitHub)
+	if t.forge, err = t.Connect(ctx); err != nil || t.rules.Check != "" {
+		return err
+	}
+	count, err := t.forge.Required(ctx, *t.rules.GitHub)
 	if err == nil && count == 0 {
 		t.unfit = fmt.Errorf("%w: GitHub requires none for %s; set `check` or `github.checks` in %s", settings.ErrNoCheck, t.Base, settings.Path)
 	}

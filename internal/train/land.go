@@ -75,7 +75,7 @@ func (t *Train) merge(ctx context.Context, stack plan.Stack) error {
 		return err
 	}
 	c, passed := t.find(stack.Cars[0].Change), t.outcome(stack.Tip())
-	commit, err := t.Forge.Merge(ctx, *c.pull, stack.Tip(), c.patch.Title, c.patch.Message())
+	commit, err := t.forge.Merge(ctx, *c.pull, stack.Tip(), c.patch.Title, c.patch.Message())
 	if err != nil {
 		return err
 	}

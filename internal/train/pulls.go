@@ -26,7 +26,7 @@ func (t *Train) fetchPulls(ctx context.Context) error {
 	if t.rules.GitHub == nil {
 		return nil
 	}
-	open, err := t.Forge.Pulls(ctx)
+	open, err := t.forge.Pulls(ctx)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (t *Train) fetchPulls(ctx context.Context) error {
 	for _, c := range t.changes {
 		pull, listed := open[c.Branch]
 		if !listed && c.pull != nil { // a list can lag, or shift between its pages
-			if pull, listed, err = t.Forge.Pull(ctx, c.pull.Number); err != nil {
+			if pull, listed, err = t.forge.Pull(ctx, c.pull.Number); err != nil {
 				return err
 			}
 		}
@@ -79,7 +79,7 @@ func (t *Train) tendPulls(ctx context.Context) error {
 		if pull, open := t.pulls.open[branch.Name]; open && branch.Latest().Landed() && branch.Latest().Ending.Head == pull.Head {
 			t.pulls.busy = true
 			defer delete(t.pulls.open, branch.Name)
-			return t.Forge.Close(ctx, pull, fmt.Sprintf("Landed on `%s` as %s.", t.Base, branch.Latest().Ending.Commit))
+			return t.forge.Close(ctx, pull, fmt.Sprintf("Landed on `%s` as %s.", t.Base, branch.Latest().Ending.Commit))
 		}
 	}
 	t.pulls.tidy = true
@@ -106,7 +106,7 @@ func (t *Train) openPulls(ctx context.Context, stack plan.Stack) error {
 }
 
 func (t *Train) openPull(ctx context.Context, c *change) error {
-	pull, err := t.Forge.Open(ctx, c.Branch, c.patch.Title, c.patch.Body)
+	pull, err := t.forge.Open(ctx, c.Branch, c.patch.Title, c.patch.Body)
 	if refusal, ok := errors.AsType[*Refusal](err); ok {
 		t.park(c, refusal)
 		return nil

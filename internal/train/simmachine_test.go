@@ -144,7 +144,10 @@ func (m *machine) step() {
 		return true
 	})
 	if m.train == nil {
-		m.train = New(Parts{Base: "main", Repo: m, Checker: simChecker{m}, Records: m, Reviewers: m, Forge: m, Now: func() time.Time { return m.now }})
+		m.train = New(Parts{
+			Base: "main", Repo: m, Checker: simChecker{m}, Records: m, Reviewers: m,
+			Connect: func(context.Context) (Forge, error) { return m, nil }, Now: func() time.Time { return m.now }, Wake: func() {},
+		})
 	}
 	for eager := 0; ; eager++ {
 		if wait, busy := m.train.Step(context.Background()); !busy || wait > 0 {

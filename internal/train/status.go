@@ -34,7 +34,7 @@ func LastLines(output string, size int) string {
 
 // status says where everything stands. The sizes keep it within one record.
 func (t *Train) status() state.TrainStatus {
-	const mostChanges, mostChecks = 300, 8
+	const mostChanges, mostChecks = state.MostStandings, 8
 	status := state.TrainStatus{Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base}
 	switch {
 	case t.troubles >= patience && t.trouble != nil:

@@ -25,11 +25,14 @@ type Parts struct {
 	Checker   Checker
 	Records   Records
 	Reviewers Reviewers
-	Forge     Forge
-	Now       func() time.Time
+	// Connect is called only under settings that ask for a forge.
+	Connect func(context.Context) (Forge, error)
+	Now     func() time.Time
+	// Wake, which any goroutine may call, asks for a step soon.
+	Wake func()
 }
 
-// A Train is one repository's. Only Wake is safe for concurrent use.
+// A Train is one repository's. It is not safe for concurrent use.
 type Train struct {
 	Parts
 	plan    plan.State
@@ -46,6 +49,7 @@ type Train struct {
 	singly   bool
 	cars     map[coupling]string
 	trials   map[int]*trial // by run
+	forge    Forge
 	pulls    pulls
 	burst    burst
 	redBase  backoff
@@ -55,38 +59,13 @@ type Train struct {
 
 	mu      sync.Mutex
 	reports []report
-	woken   chan struct{}
 }
 
 // New returns a train that has done nothing yet.
 func New(parts Parts) *Train {
-	t := &Train{Parts: parts, cars: map[coupling]string{}, trials: map[int]*trial{}, woken: make(chan struct{}, 1)}
+	t := &Train{Parts: parts, cars: map[coupling]string{}, trials: map[int]*trial{}}
 	t.pulls.tidy = !slices.ContainsFunc(t.Records.Branches(), func(b *state.Branch) bool { return b.Latest().Landed() })
 	return t
-}
-
-// Wake has Run take a step soon.
-func (t *Train) Wake() {
-	select {
-	case t.woken <- struct{}{}:
-	default:
-	}
-}
-
-// Run takes steps until ctx ends. With nothing to do, it waits only for Wake.
-func (t *Train) Run(ctx context.Context) {
-	defer t.cancel(func(plan.Run) bool { return true })
-	for ctx.Err() == nil {
-		var due <-chan time.Time
-		if wait, busy := t.Step(ctx); busy {
-			due = time.After(wait)
-		}
-		select {
-		case <-ctx.Done():
-		case <-t.woken:
-		case <-due:
-		}
-	}
 }
 
 // Step does all that can be done now. If the train is busy, the next step is due
@@ -119,7 +98,7 @@ func (t *Train) advance(ctx context.Context) error {
 		return err
 	}
 	if len(t.changes) > 0 || !t.pulls.tidy {
-		for _, step := range []func(context.Context) error{t.look, t.admit, t.withdraw, t.requireCheck, t.review, t.tendPulls} {
+		for _, step := range []func(context.Context) error{t.look, t.admit, t.withdraw, t.connect, t.review, t.tendPulls} {
 			if err := step(ctx); err != nil {
 				return err
 			}

@@ -12,12 +12,12 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/plan"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
-
-const logsDir = "logs"
 
 var errTimedOut = errors.New("timed out")
 
@@ -33,7 +33,7 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 	if err := y.prepare(ctx, s, trial.Commit); err != nil {
 		return train.Result{Err: fmt.Errorf("cannot prepare a worktree for the check: %w", err)}
 	}
-	file, err := os.OpenFile(filepath.Join(y.dir, logsDir, trial.Commit), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(filepath.Join(y.dir, queue.LogsDir, trial.Commit), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return train.Result{Err: err}
 	}
@@ -43,7 +43,7 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 		own := *policy
 		own.Dir, own.Temp, own.Cache = s.tree(), s.temp(), filepath.Join(y.dir, "cache")
 		own.Read = append(slices.Clip(own.Read), y.gitDir())
-		own.Hide = append(slices.Clip(own.Hide), filepath.Join(y.repo.Path, ".git", "config"))
+		own.Hide = append(slices.Clip(own.Hide), git.Origin{Dir: y.repo.Path}.ConfigFile(ctx))
 		policy = &own
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, trial.Settings.CheckTimeout, errTimedOut)
@@ -75,7 +75,7 @@ func shell(ctx context.Context, s slot, policy *confine.Policy, command string, 
 	defer os.Remove(s.mark())
 	cmd := exec.Command("sh", "-ec", command) // -e, or only the last line would count
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.tree(), log, log
-	cmd.Env = append(slices.DeleteFunc(cmd.Environ(), namesARepository), "CI=true", "TMPDIR="+s.temp())
+	cmd.Env = append(cmd.Environ(), "CI=true", "TMPDIR="+s.temp())
 	return policy.Run(ctx, cmd, mark)
 }
 

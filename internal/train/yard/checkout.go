@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/train"
 )
 
@@ -46,8 +47,8 @@ func (y *Yard) advanceCheckout(ctx context.Context, from, to string) error {
 		return train.ErrMoved
 	}
 	_, err = there.run(ctx, "read-tree", "-m", "-u", from, to)
-	if failed, ok := errors.AsType[*failure](err); ok {
-		return waitFor("landing would touch your uncommitted work; commit it, or switch branch (%s)", failed.stderr)
+	if failed, ok := errors.AsType[*git.Failure](err); ok {
+		return waitFor("landing would touch your uncommitted work; commit it, or switch branch (%s)", failed.Stderr)
 	}
 	if _, err = there.run(ctx, "update-ref", "-m", "fleet train", y.baseRef(), to, from); err != nil {
 		_, undo := there.run(ctx, "read-tree", "-m", "-u", to, from)

@@ -1,12 +1,10 @@
 package yard
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,44 +19,13 @@ type call struct {
 	env        []string
 }
 
-// A failure is a git command that did not succeed.
-type failure struct {
-	err    error
-	stderr string
-}
-
-func (f *failure) Error() string { return fmt.Sprintf("git: %v: %s", f.err, f.stderr) }
-func (f *failure) Unwrap() error { return f.err }
-
-// saidNo reports whether git ended with 1, which is how many commands say no.
-func saidNo(err error) bool {
-	exit, ok := errors.AsType[*exec.ExitError](err)
-	return ok && exit.ExitCode() == 1
-}
-
-// run returns the output without its last newline, even if the command fails.
+// run returns the output even if the command fails.
 func (c call) run(ctx context.Context, args ...string) (string, error) {
-	cmd := exec.CommandContext(ctx, "git", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stdin, cmd.Stderr, cmd.WaitDelay = c.dir, strings.NewReader(c.stdin), &stderr, time.Second
-	cmd.Env = slices.Concat(slices.DeleteFunc(os.Environ(), namesARepository), []string{"LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, c.env)
-	output, err := cmd.Output()
-	// An ssh that stays on for its next connection keeps the pipes open.
-	if err != nil && !errors.Is(err, exec.ErrWaitDelay) {
-		words := strings.Fields(stderr.String()) // they reach other machines
-		for i, word := range words {
-			if address := strings.Trim(word, `'":`); strings.Contains(address, "://") {
-				words[i] = strings.Replace(word, address, git.WithoutCredentials(address), 1)
-			}
-		}
-		return string(output), &failure{err, strings.Join(words, " ")}
+	output, err := git.Run(ctx, c.dir, c.stdin, c.env, args...)
+	if failed, ok := errors.AsType[*git.Failure](err); ok {
+		output = failed.Stdout
 	}
-	return strings.TrimSuffix(string(output), "\n"), nil
-}
-
-func namesARepository(variable string) bool {
-	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+	return output, err
 }
 
 // configure returns the environment that gives git these keys and values.
@@ -98,7 +65,7 @@ func (y *Yard) remote(ctx context.Context, stdin string, args ...string) (string
 	defer cancel()
 	const keys = `^(credential\.|http\.|url\.|ssh\.|protocol\.|core\.(sshcommand|askpass|gitproxy)$|remote\..*\.(url|pushurl|proxy|uploadpack|receivepack)$)`
 	theirs, err := y.checkout(ctx, "config", "--null", "--get-regexp", keys)
-	if err != nil && !saidNo(err) {
+	if err != nil && !git.SaidNo(err) {
 		return "", err
 	}
 	inYard := "GIT_DIR=" + y.gitDir()

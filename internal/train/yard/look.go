@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/settings"
@@ -80,7 +81,7 @@ func (y *Yard) compare(ctx context.Context, seen string, view *train.View) error
 		return err
 	}
 	_, err = y.git(ctx, "merge-base", "--is-ancestor", seen, view.Base)
-	move := state.BaseMove{Repo: y.repo.Name, From: seen, To: view.Base, Rewound: saidNo(err)}
+	move := state.BaseMove{Repo: y.repo.Name, From: seen, To: view.Base, Rewound: git.SaidNo(err)}
 	if move.Rewound {
 		_, err = y.git(ctx, "update-ref", formerRef+seen, seen)
 	}

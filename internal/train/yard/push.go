@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/train"
 )
 
@@ -36,7 +37,7 @@ func (y *Yard) push(ctx context.Context, args ...string) (string, error) {
 func (y *Yard) move(ctx context.Context, ref, from, to string) error {
 	output, err := y.push(ctx, "--force-with-lease="+ref+":"+from, "origin", to+":"+ref)
 	_, verdict, rejected := strings.Cut(output, "\n!\t")
-	failed, ok := errors.AsType[*failure](err)
+	failed, ok := errors.AsType[*git.Failure](err)
 	if !ok || !rejected || strings.Contains(verdict, "[remote failure]") {
 		return err
 	}
@@ -47,7 +48,7 @@ func (y *Yard) move(ctx context.Context, ref, from, to string) error {
 		return train.ErrMoved
 	}
 	verdict, _, _ = strings.Cut(verdict, "\n")
-	said, _, _ := strings.Cut(strings.ReplaceAll(failed.stderr, "remote: ", ""), "error: failed to push")
+	said, _, _ := strings.Cut(strings.ReplaceAll(failed.Stderr, "remote: ", ""), "error: failed to push")
 	return &train.Refusal{
 		Reason:    train.Brief("the remote refused the push: " + verdict[strings.LastIndexByte(verdict, '\t')+1:] + " " + said),
 		Protected: strings.Contains(said, "GH006") || strings.Contains(said, "GH013"),

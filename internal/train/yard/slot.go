@@ -3,12 +3,12 @@ package yard
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/proctree"
 )
 
@@ -59,7 +59,7 @@ func (y *Yard) prepare(ctx context.Context, s slot, commit string) error {
 	if !exists(filepath.Join(s.tree(), ".gitmodules")) && y.reset(ctx, s, admin, commit) == nil {
 		return nil
 	}
-	if err := errors.Join(wipe(s.tree()), wipe(admin)); err != nil {
+	if err := errors.Join(durable.RemoveAll(s.tree()), durable.RemoveAll(admin)); err != nil {
 		return err
 	}
 	return y.reset(ctx, s, admin, commit)
@@ -67,7 +67,7 @@ func (y *Yard) prepare(ctx context.Context, s slot, commit string) error {
 
 func (y *Yard) reset(ctx context.Context, s slot, admin, commit string) error {
 	link := filepath.Join(s.tree(), ".git")
-	if err := errors.Join(wipe(s.temp()), wipe(link), os.MkdirAll(s.temp(), 0o700), os.MkdirAll(s.tree(), 0o700), os.MkdirAll(admin, 0o700)); err != nil {
+	if err := errors.Join(durable.RemoveAll(s.temp()), durable.RemoveAll(link), os.MkdirAll(s.temp(), 0o700), os.MkdirAll(s.tree(), 0o700), os.MkdirAll(admin, 0o700)); err != nil {
 		return err
 	}
 	// The layout of gitrepository-layout(5). `git worktree add` cannot run twice at once.
@@ -87,20 +87,6 @@ func (y *Yard) reset(ctx context.Context, s slot, admin, commit string) error {
 	}
 	_, err := there.run(ctx, "clean", "-ffdxq")
 	return err
-}
-
-// wipe removes a tree, even one with folders that a check made read-only.
-func wipe(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700)
-		}
-		return nil
-	})
-	return os.RemoveAll(dir)
 }
 
 // endLeftovers ends the checks that a killed node left running.

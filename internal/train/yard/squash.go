@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/settings"
@@ -26,7 +27,7 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 		patch.Flaw = train.Removed(y.repo.Base)
 		return patch, nil
 	}
-	if _, err := y.git(ctx, "cat-file", "-e", head); saidNo(err) {
+	if _, err := y.git(ctx, "cat-file", "-e", head); git.SaidNo(err) {
 		return flawed(state.NothingToLand, "the branch no longer holds %.12s: add it again", head)
 	}
 	own, err := y.log(ctx, head, "--not", onto)
@@ -74,7 +75,7 @@ func (y *Yard) trackingName() string {
 
 // judgeSettings keeps out settings under which nothing could land, not even their repair.
 func (y *Yard) judgeSettings(ctx context.Context, onto, tree string) (edits bool, flaw *train.Flaw, err error) {
-	if _, err := y.git(ctx, "diff-tree", "--quiet", "-r", onto, tree, "--", settings.Path); !saidNo(err) {
+	if _, err := y.git(ctx, "diff-tree", "--quiet", "-r", onto, tree, "--", settings.Path); !git.SaidNo(err) {
 		return false, nil, err
 	}
 	file, err := y.settingsAt(ctx, tree)
@@ -96,7 +97,7 @@ func (y *Yard) merge(ctx context.Context, ours string, ancestors []string, their
 	}
 	output, err := y.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
 	fields := strings.Split(strings.TrimRight(output, "\x00"), "\x00")
-	if saidNo(err) && fields[0] != "" {
+	if git.SaidNo(err) && fields[0] != "" {
 		return fields[0], fields[1:], nil
 	}
 	return fields[0], nil, err

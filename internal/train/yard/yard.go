@@ -16,7 +16,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // The yard's refs.
@@ -50,7 +52,7 @@ func Open(ctx context.Context, dir string, repo repos.Repo) (*Yard, error) {
 	if err := checkVersion(ctx); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(os.MkdirAll(filepath.Join(dir, logsDir), 0o700), y.endLeftovers()); err != nil {
+	if err := errors.Join(os.MkdirAll(filepath.Join(dir, queue.LogsDir), 0o700), y.endLeftovers()); err != nil {
 		return nil, err
 	}
 	if _, err := os.Stat(y.gitDir()); errors.Is(err, fs.ErrNotExist) {
@@ -84,7 +86,7 @@ func (y *Yard) create(ctx context.Context) error {
 		return err
 	}
 	fresh := y.gitDir() + ".new"
-	if err := errors.Join(os.RemoveAll(fresh), wipe(filepath.Join(y.dir, slotsDir))); err != nil {
+	if err := errors.Join(os.RemoveAll(fresh), durable.RemoveAll(filepath.Join(y.dir, slotsDir))); err != nil {
 		return err
 	}
 	if _, err := (call{env: sealed()}).run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format, fresh); err != nil {
@@ -121,10 +123,10 @@ func (y *Yard) removeLocks() error {
 func (y *Yard) Tidy(ctx context.Context) error {
 	const keepLogs = 7 * 24 * time.Hour
 	clear(y.trees)
-	logs, _ := os.ReadDir(filepath.Join(y.dir, logsDir))
+	logs, _ := os.ReadDir(filepath.Join(y.dir, queue.LogsDir))
 	for _, log := range logs {
 		if info, err := log.Info(); err == nil && time.Since(info.ModTime()) > keepLogs {
-			_ = os.Remove(filepath.Join(y.dir, logsDir, log.Name()))
+			_ = os.Remove(filepath.Join(y.dir, queue.LogsDir, log.Name()))
 		}
 	}
 	deletions, err := y.git(ctx, "for-each-ref", "--format=delete %(refname)", headsRef)

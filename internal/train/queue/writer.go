@@ -1,0 +1,55 @@
+package queue
+
+import (
+	"slices"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// Writer returns the task that wrote a change, or nil.
+func Writer(l *ledger.Ledger, change *state.Change) *state.Task {
+	if change.Task == "" {
+		return nil
+	}
+	named := state.Tasks(l.About(state.TaskSubject(change.Task)))
+	if i := slices.IndexFunc(named, func(t *state.Task) bool { return t.ID == change.TaskID }); i >= 0 {
+		return named[i]
+	}
+	return nil
+}
+
+// ReturnKey is the retry key of the request that sends a change back to its writer.
+func ReturnKey(change *state.Change) string { return "return " + change.ID }
+
+// Mending reports whether a task's work is on its way to the train: about to
+// board, about to be sent back, or being fixed.
+func Mending(l *ledger.Ledger, task *state.Task) bool {
+	if task.Branch == "" || task.Cleaned || task.CalledOff() {
+		return false
+	}
+	branch := Branch(l, task.Spawn.Repo, task.Branch)
+	if id, _ := task.Offer(branch); id != "" || branch == nil {
+		return id != ""
+	}
+	latest := branch.Latest()
+	returned := task.Request(ledger.KeyID(state.ByTrain, ReturnKey(latest)))
+	return latest.TaskID == task.ID && latest.Returns() && (returned == nil || task.Open())
+}
+
+// Awaits reports whether a task's work has yet to land or be turned away. In a
+// repository that has no check, there is nothing to wait for.
+func Awaits(l *ledger.Ledger, task *state.Task) bool {
+	if task.Branch == "" {
+		return false
+	}
+	status, _ := Status(l, Host(l, task.Spawn.Repo))
+	branch := Branch(l, task.Spawn.Repo, task.Branch)
+	return !status.Unset && (branch != nil && branch.Open() || Mending(l, task))
+}
+
+// TurnedAway reports whether the train's last word on a task's work is no.
+func TurnedAway(l *ledger.Ledger, task *state.Task) bool {
+	branch := Branch(l, task.Spawn.Repo, task.Branch)
+	return branch != nil && !branch.Open() && !branch.Latest().Landed() && branch.Latest().Ending.Cause != state.NothingToLand
+}

@@ -1,0 +1,93 @@
+package station
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+
+	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/train"
+	"github.com/fleetfs/fleet/internal/train/plan"
+	"github.com/fleetfs/fleet/internal/train/yard"
+)
+
+// A checker runs the settings' command and GitHub's checks side by side. A commit
+// passes when both do.
+type checker struct {
+	ctx     context.Context // the train's
+	yard    *yard.Yard
+	forge   *forge
+	repo    repos.Repo
+	running sync.WaitGroup
+}
+
+type check func(context.Context, train.Trial, func(train.Result)) train.Result
+
+func (c *checker) Start(trial train.Trial, report func(train.Result)) func() {
+	var checks []check
+	if trial.Settings.Check != "" {
+		checks = append(checks, c.here)
+	}
+	if trial.Settings.GitHub != nil {
+		checks = append(checks, c.onGitHub)
+	}
+	ctx, cancel := context.WithCancel(c.ctx)
+	results := make(chan train.Result, len(checks))
+	for _, check := range checks {
+		c.running.Go(func() { results <- check(ctx, trial, report) })
+	}
+	c.running.Go(func() {
+		defer cancel()
+		var result train.Result
+		for range checks {
+			earlier := result
+			if result = <-results; result.Outcome != plan.Green {
+				break
+			}
+			result.Log = cmp.Or(result.Log, earlier.Log)
+		}
+		if ctx.Err() == nil {
+			report(result)
+		}
+	})
+	return cancel
+}
+
+func (c *checker) here(ctx context.Context, trial train.Trial, report func(train.Result)) train.Result {
+	if c.repo.Unconfined {
+		return c.yard.Check(ctx, trial, nil, report)
+	}
+	if err := confine.Check(); err != nil {
+		return train.Result{Err: fmt.Errorf("%w; or add the repository again with --unconfined", err)}
+	}
+	settings, loadErr := home.Load()
+	root, rootErr := home.Root()
+	policy, err := confine.New(settings)
+	if err = errors.Join(err, loadErr, rootErr); err != nil {
+		return train.Result{Err: err}
+	}
+	policy.Hide = append(policy.Hide, root) // a check has no use for anyone's mail
+	return c.yard.Check(ctx, trial, policy, report)
+}
+
+func (c *checker) onGitHub(ctx context.Context, trial train.Trial, report func(train.Result)) train.Result {
+	client, err := c.forge.client(ctx)
+	if err != nil {
+		return train.Result{Err: err}
+	}
+	required, err := client.Required(ctx, *trial.Settings.GitHub)
+	if err == nil && (required > 0 || trial.Merging) {
+		err = c.yard.Publish(ctx, trial)
+	}
+	switch {
+	case err != nil:
+		return train.Result{Err: err}
+	case required == 0 && trial.Settings.Check != "":
+		return train.Result{Outcome: plan.Green}
+	}
+	return client.Await(ctx, trial, report)
+}

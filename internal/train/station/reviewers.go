@@ -1,0 +1,147 @@
+package station
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/train"
+	"github.com/fleetfs/fleet/internal/train/queue"
+	"github.com/fleetfs/fleet/internal/train/yard"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+func asTrain() tasks.Author { return tasks.Author{Name: state.ByTrain} }
+
+// reviewers are tasks on the train's own machine, on the default profile.
+type reviewers struct {
+	ledger *ledger.Ledger
+	yard   *yard.Yard
+	device string
+}
+
+func (r reviewers) Start(ctx context.Context, change *state.Change, inspection state.Inspected, difference train.Difference) error {
+	words, err := prompts.Load(r.ledger)
+	if err = cmp.Or(err, r.yard.Lend(ctx, inspection.Reviewer(), difference.Commit)); err != nil {
+		return err
+	}
+	job := state.Job{Repo: change.Repo, Kind: state.Review, Commit: difference.Commit, Prompt: r.assignment(words, change, inspection, difference)}
+	if _, _, err := tasks.Spawn(r.ledger, asTrain(), tasks.Order{Name: inspection.Reviewer(), Job: job, On: r.device, Key: inspection.ID}); err != nil {
+		return fmt.Errorf("a review is needed (or set `review: false`), and the train %w", err)
+	}
+	return nil
+}
+
+// assignment tells the goal and shows the diff. Nothing in it is the author's
+// own account: no commit message, and no report.
+func (r reviewers) assignment(words prompts.Set, change *state.Change, inspection state.Inspected, difference train.Difference) string {
+	const longestGoal, longestDiff, longestVerdict = 24 << 10, 48 << 10, 12 << 10
+	parts := []string{words.Render("review.goal.none", nil)}
+	if task := queue.Writer(r.ledger, change); task != nil {
+		goal := task.Spawn.Prompt
+		for _, asked := range task.Requests {
+			if (asked.Verb == state.Steer || asked.Verb == state.Answer) && asked.By != state.ByTrain && slices.ContainsFunc(asked.Receipts, func(r state.Receipt) bool { return r.State == state.Delivered || r.State == state.Acknowledged }) {
+				goal += "\n\n" + asked.Text
+			}
+		}
+		parts[0] = words.Render("review.goal", prompts.Values{"goal": quote(goal, longestGoal)})
+	}
+	if i := slices.IndexFunc(change.Of.Inspections, func(i state.Inspected) bool { return i.ID == inspection.After }); i >= 0 {
+		if verdict := change.Of.Inspections[i].Verdict; verdict != nil && verdict.Result == state.Block {
+			parts = append(parts, words.Render("review.blocked", prompts.Values{"findings": findings(verdict.Text, verdict.Findings, longestVerdict)}))
+		}
+	}
+	shown := "review.diff.since"
+	if difference.Whole {
+		shown = "review.diff"
+	} else if len(difference.Conflicts) > 0 {
+		parts = append(parts, words.Render("review.conflicts", prompts.Values{"files": train.Brief(strings.Join(difference.Conflicts, ", "))}))
+	}
+	parts = append(parts, words.Render(shown, prompts.Values{"diff": quote(difference.Text, longestDiff)}))
+	if len(quote(difference.Text, 2*longestDiff)) > longestDiff {
+		parts = append(parts, words.Render("review.diff.long", nil))
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// quote marks each line of someone else's text, within a size.
+func quote(text string, size int) string {
+	var quoted strings.Builder
+	view.Quote(&quoted, text[:min(len(text), size)])
+	return clip(quoted.String(), size)
+}
+
+func clip(text string, size int) string {
+	if len(text) > size {
+		return strings.ToValidUTF8(text[:size], "") + " [...]"
+	}
+	return strings.TrimSuffix(text, "\n")
+}
+
+func findings(summary string, all []state.Finding, size int) string {
+	var text strings.Builder
+	view.ReviewFindings(&text, slices.DeleteFunc(slices.Clone(all), func(f state.Finding) bool { return !f.Blocking }))
+	view.Quote(&text, summary)
+	return clip(text.String(), size)
+}
+
+func (r reviewers) Progress(inspection state.Inspected) train.Progress {
+	task := r.ledger.Task(inspection.Reviewer())
+	if task == nil {
+		return train.Progress{}
+	}
+	none := func(why string) train.Progress {
+		return train.Progress{Started: true, Verdict: &state.Verdict{Text: train.Brief(task.Name + " " + why)}}
+	}
+	if !task.Inspects() || task.Spawn.Key != ledger.KeyID(state.ByTrain, inspection.ID) {
+		return none("is not the train's reviewer")
+	}
+	for _, asked := range task.Requests {
+		if !asked.FromPerson && (asked.Instructs() || asked.Verb == state.Answer) {
+			return none("was instructed by " + asked.By)
+		}
+	}
+	for _, report := range task.Reports {
+		if report.Outcome == state.Finished && (report.Result == state.Approve || report.Result == state.Block) {
+			return train.Progress{Started: true, Verdict: &state.Verdict{Result: report.Result, Text: report.Text, Findings: report.Findings}}
+		}
+	}
+	switch {
+	case !task.Open():
+		return none(cmp.Or(task.Reason, string(task.State)))
+	case !tasks.Online()[task.Spawn.Host] && task.Spawn.Host != r.device: // the train has moved
+		return none("is on " + task.Spawn.Machine + ", which is out of reach")
+	case task.State == state.Queued || task.State == state.Parked:
+		return train.Progress{Started: true, Waits: strings.TrimSuffix("is "+string(task.State)+": "+task.Reason, ": ")}
+	}
+	return train.Progress{Started: true}
+}
+
+// dismiss stops one of this machine's reviewers once no change waits for it, and
+// then cleans it away. Its transcript stays.
+func (s *Station) dismiss(ctx context.Context, l *ledger.Ledger, task *state.Task) (err error) {
+	if task == nil || !task.Inspects() || task.Spawn.Host != s.device || task.Cleaned {
+		return nil
+	}
+	for _, branch := range state.Branches(l.Entries(state.RepoPrefix(task.Spawn.Repo))) {
+		if all := branch.Inspections; len(all) > 0 && all[len(all)-1].Reviewer() == task.Name && all[len(all)-1].Verdict == nil && branch.Open() {
+			return nil
+		}
+	}
+	if task.Open() || len(task.Needs) > 0 {
+		_, _, err = tasks.Ask(l, asTrain(), task.Name, state.Request{Verb: state.Stop}, "dismiss")
+		return err
+	}
+	if repo, err := repos.Find(s.home, task.Spawn.Repo); err == nil {
+		_ = yard.Reclaim(ctx, repo.Path, task.Name) // a ref that stays does no harm
+	}
+	_, _, err = tasks.Ask(l, asTrain(), task.Name, state.Request{Verb: state.Clean}, "clean")
+	return err
+}
