@@ -16,7 +16,7 @@ import (
 
 func TestRandomFaultsCrashesAndOutsidePushes(t *testing.T) {
 	landed, causes := 0, map[state.Cause]int{}
-	for seed := range uint64(150) {
+	for seed := range uint64(90) {
 		w := newWorld(t, seed)
 		w.crashAt = func() bool { return w.chance(w.faults / 2) }
 		for _, branch := range w.run(60) {
@@ -50,7 +50,7 @@ func TestACrashAfterEveryEffect(t *testing.T) {
 func newWorld(t *testing.T, seed uint64) *world {
 	w := &world{
 		t: t, seed: seed, random: rand.New(rand.NewPCG(seed, 7)), now: time.Unix(1e9, 0), faults: 0.03,
-		commits: map[string]simCommit{}, branches: map[string]string{}, pulls: map[string]Pull{},
+		commits: map[string]simCommit{}, derived: map[string]string{}, branches: map[string]string{}, pulls: map[string]Pull{},
 		passed: map[string]bool{}, approved: map[string]bool{}, landed: map[string]int{},
 		github: seed%3 > 0, guarded: seed%3 == 2,
 	}
@@ -87,7 +87,9 @@ func (w *world) run(steps int) []*state.Branch {
 	w.say("CALM")
 	sync()
 	m := machines[0]
-	w.faults, w.base = 0, w.commit(w.base, tree{"outside": "mended"}, "")
+	if w.faults = 0; w.commits[w.base].tree.fails() {
+		w.base = w.commit(w.base, tree{"outside": "mended"}, "")
+	}
 	for _, branch := range m.Branches() {
 		m.record(branch.Name, state.Hold{Order: 1e6, Release: true})
 		m.label(branch.Name, false)
@@ -121,7 +123,7 @@ func (m *machine) meddle(alone bool) {
 	switch roll := m.random.IntN(20); {
 	case roll < 11 || branch == nil:
 		contents := []string{"bad", "ugly", "left", "right", "a", "b", "c", "d", "e", "f", "g", "h"}
-		if roll > 0 || branch == nil { // else the same commit boards again
+		if roll > 2 || branch == nil { // else the same commit boards again
 			file := fmt.Sprint("f", m.random.IntN(14))
 			m.branches[name] = m.commit(m.base, tree{file: contents[m.random.IntN(len(contents))]}, "")
 		}

@@ -151,9 +151,19 @@ func (m *machine) step() {
 	}
 	for eager := 0; ; eager++ {
 		if wait, busy := m.train.Step(context.Background()); !busy || wait > 0 {
+			m.checkProgress()
 			return
 		} else if eager > 200 {
 			m.fail("the train spins")
 		}
+	}
+}
+
+// checkProgress fails a train that sits idle beside changes which could land.
+func (m *machine) checkProgress() {
+	t := m.train
+	if t.trouble == nil && !t.burst.lasts(m.now) && len(m.checks) == 0 && len(t.plan.Changes) > 0 && !t.plan.BaseIsRed() &&
+		!slices.ContainsFunc(t.plan.Changes, func(c plan.Change) bool { return !c.Approved }) {
+		m.fail("the train has stalled: %+v", m.posted)
 	}
 }

@@ -40,6 +40,7 @@ type world struct {
 	story  []string
 
 	commits  map[string]simCommit
+	derived  map[string]string
 	base     string
 	branches map[string]string
 	github   bool
@@ -95,6 +96,15 @@ func (w *world) commit(parent string, edits tree, change string) string {
 	maps.Copy(files, edits)
 	w.commits[id] = simCommit{parent, files, change}
 	return id
+}
+
+// derive is commit for a train. As in git, the same content makes the same commit.
+func (w *world) derive(parent string, edits tree, change string) string {
+	key := fmt.Sprint(parent, edits, change)
+	if w.derived[key] == "" {
+		w.derived[key] = w.commit(parent, edits, change)
+	}
+	return w.derived[key]
 }
 
 // edits returns what a commit changes.
@@ -178,14 +188,14 @@ func (m *machine) Squash(_ context.Context, head, onto string) (Patch, error) {
 	case len(edits) == 0:
 		patch.Flaw = &Flaw{state.NothingToLand, "empty"}
 	default:
-		patch.Commit = m.commit(onto, edits, "")
+		patch.Commit = m.derive(onto, edits, "patch of "+head)
 	}
 	return patch, m.effect("squash "+head, func() error { return nil })
 }
 
 func (m *machine) Couple(_ context.Context, patch Patch, parent string, _ bool) (commit string, _ error) {
 	if edits := m.replay(patch.Commit, parent); len(edits) > 0 {
-		commit = m.commit(parent, edits, patch.Head)
+		commit = m.derive(parent, edits, patch.Head)
 	}
 	return commit, m.effect(fmt.Sprint("couple ", patch.Head, " on ", parent, " as ", commit), func() error { return nil })
 }

@@ -15,9 +15,14 @@ type tally struct {
 
 func (t tally) covered() bool { return t.running || t.passed || t.fails > 0 }
 
+// tallies leaves out the finished checks of changes that have gone: a branch that
+// boards again can make the very same commit, and starts afresh.
 func (s *State) tallies() map[string]tally {
-	tallies := map[string]tally{}
+	tallies, open := map[string]tally{}, s.open()
 	for _, run := range s.Runs {
+		if run.Outcome != Running && !s.intact(run.Cars, open) {
+			continue
+		}
 		t := tallies[run.Tip()]
 		switch run.Outcome {
 		case Running:

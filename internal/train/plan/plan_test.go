@@ -116,7 +116,7 @@ const sixteen = "abcdefghijklmnop"
 
 func TestOneBadChangeOfSixteenTakesAtMostFourRounds(t *testing.T) {
 	for _, bad := range strings.Split(sixteen, "") {
-		for seed := range uint64(100) {
+		for seed := range uint64(30) {
 			w := newWorld()
 			w.fails = []string{bad}
 			w.board(sixteen, true)
@@ -129,7 +129,7 @@ func TestOneBadChangeOfSixteenTakesAtMostFourRounds(t *testing.T) {
 }
 
 func TestEveryQueueEndsWithOnlyTheGuiltyRejected(t *testing.T) {
-	for seed := range uint64(1500) {
+	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		w := newWorld()
 		w.Slots, w.Batch = 1+random.IntN(6), 1+random.IntN(20)

@@ -8,7 +8,7 @@ import (
 
 // A world runs the planner with changes that are letters. A commit is named by
 // what it holds: "abd" is a, b and d on the first base, and a digit is a commit
-// from outside the train.
+// from outside the train. "A" is another change with the same patch as "a".
 type world struct {
 	State
 	// fails and cures are sets of letters: a commit fails if it holds every
@@ -53,7 +53,7 @@ func (w *world) act() {
 	for {
 		stack := Stack{Base: w.Base}
 		for _, id := range Lineup(&w.State) {
-			stack.Cars = append(stack.Cars, Car{id, stack.Tip() + id})
+			stack.Cars = append(stack.Cars, Car{id, stack.Tip() + strings.ToLower(id)})
 		}
 		w.Stack = stack
 		plan := Decide(&w.State)

@@ -11,7 +11,8 @@ import (
 )
 
 func report(result state.Result, findings ...state.Finding) fleettest.Step {
-	return fleettest.MCP("fleet", "report", ops.ReportInput{Result: result, Summary: "THE-ACCOUNT", Findings: findings})
+	summary := map[bool]string{true: "THE-ACCOUNT", false: "Reviewed."}[result == state.Ready]
+	return fleettest.MCP("fleet", "report", ops.ReportInput{Result: result, Summary: summary, Findings: findings})
 }
 
 // work has a writer run a command, commit and report ready.

@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -61,7 +62,10 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 			return train.Result{Err: fmt.Errorf("cannot run the check: %w", err)}
 		}
 		if err != nil {
-			return train.Result{Outcome: plan.Red, Summary: fmt.Sprintf("`%.80s`: %v", train.Brief(command), err), Log: log.tail()}
+			if len(command) <= 80 && !strings.Contains(command, "\n") {
+				err = fmt.Errorf("`%s`: %w", command, err)
+			}
+			return train.Result{Outcome: plan.Red, Summary: err.Error(), Log: log.tail()}
 		}
 	}
 	return train.Result{Outcome: plan.Green, Log: log.tail()}
