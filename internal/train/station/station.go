@@ -38,7 +38,7 @@ func (s *Station) Serve(ctx context.Context) error {
 	const retryEvery = 5 * time.Second
 	s.lines, s.failed = map[lineKey]*line{}, map[ledger.Change]string{}
 	defer s.closeLines(func(lineKey, *line) bool { return true })
-	changes := s.hub.Subscribe("")
+	changes := s.hub.Subscribe(state.TaskPrefix, state.TrainPrefix, state.HostPrefix)
 	defer changes.Close()
 	ticker := time.NewTicker(retryEvery)
 	defer ticker.Stop()
