@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/prompts"
@@ -49,6 +50,24 @@ func (s *Session) layers(needFleet bool) ([]*ledger.Ledger, error) {
 		return nil, err
 	}
 	return l.Layers()
+}
+
+// noteIfNoFleet says so when a verb had several fleets to choose from, and showed none.
+func (s *Session) noteIfNoFleet() {
+	if err := s.whichFleet(); err != nil {
+		s.notify("this is only what holds in all your fleets, as %v", err)
+	}
+}
+
+// whichFleet is an error if there are fleets, and none is chosen.
+func (s *Session) whichFleet() error {
+	root, _ := home.Root()
+	if _, err := s.Fleet(); errors.Is(err, errNoFleetChosen) {
+		if topics, _ := fleetfs.Topics(root); len(topics) > 0 {
+			return err
+		}
+	}
+	return nil
 }
 
 // layerToEdit returns the fleet's ledger or the owner's, if the caller may write to it.

@@ -26,6 +26,9 @@ func instructionsIn(l *ledger.Ledger) Instructions {
 // Instructions returns the general instructions and then the fleet's, or only the fleet's.
 func (s *Session) Instructions(thisFleet bool) (all []Instructions, err error) {
 	layers, err := s.layers(thisFleet)
+	if err == nil {
+		s.noteIfNoFleet()
+	}
 	for _, l := range layers {
 		if each := instructionsIn(l); (each.Text != "" || each.Rivals != nil) && (!thisFleet || !l.Private()) {
 			all = append(all, each)

@@ -58,6 +58,7 @@ func (s *Session) Memory(in MemoryInput) (files []memory.File, err error) {
 	if in.Own {
 		return stores[0].Files(), nil
 	}
+	s.noteIfNoFleet()
 	var topics []string
 	for _, store := range stores {
 		for _, file := range store.Files() {

@@ -15,6 +15,7 @@ import (
 
 // MemoryHistory lists the changes to the person's own memory and the fleet's, oldest first.
 func (s *Session) MemoryHistory() ([]memory.Change, error) {
+	s.noteIfNoFleet()
 	stores, err := s.stores(false)
 	return list(historyOf(stores)), err
 }
@@ -47,6 +48,9 @@ func (s *Session) UndoMemory(ctx context.Context, in UndoMemoryInput) (undone []
 		return undone, err
 	}
 	ids, err := pickChanges(historyOf(stores), in.IDs)
+	if err != nil || len(in.IDs) == 0 { // the change that is meant may be in any fleet
+		err = cmp.Or(s.whichFleet(), err)
+	}
 	for _, store := range stores {
 		err = cmp.Or(err, store.CheckUndo(ids))
 	}
@@ -106,7 +110,7 @@ func (s *Session) announce(changes []memory.Change, byPerson bool) {
 			notice(change.ID, change.Describe())
 		}
 	}
-	if byPerson && len(lead.Chat(l, 0)) > 0 {
+	if byPerson && lead.Office(l).Term != "" {
 		err = errors.Join(err, lead.Tell(l, verb+changes[0].ID, "memory.edited", nil))
 	}
 	if err != nil {

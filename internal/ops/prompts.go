@@ -58,6 +58,7 @@ type PromptUpdate struct {
 
 // Prompts lists every prompt, and the retired ones that have an edit.
 func (s *Session) Prompts() (rows []PromptRow, err error) {
+	s.noteIfNoFleet()
 	layers, err := s.layers(false)
 	for _, id := range idsIn(layers) {
 		p, _ := promptIn(layers, id) // it exists

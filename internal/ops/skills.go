@@ -22,6 +22,7 @@ type SkillInput struct {
 
 // Skills lists the owner's skills, and then the fleet's.
 func (s *Session) Skills() (all []skills.Skill, err error) {
+	s.noteIfNoFleet()
 	layers, err := s.layers(false)
 	for _, l := range layers {
 		all = append(all, skills.List(l)...)

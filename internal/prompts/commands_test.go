@@ -222,6 +222,8 @@ func TestEditingMemory(t *testing.T) {
 	var files []memory.File
 	p.Must(p.JSON(&files, "memory", "show", "--fleet", "blog"))
 	require.Equal(t, []memory.File{{Own: true, Text: "- Call me Sam.", Size: 14, Cap: 40}}, files)
+	p.sees("memory show", `only what holds in all your fleets.*blog, shop.*Sam`)
+	p.fails("memory undo", `give --fleet`)
 	p.fails("memory refresh --fleet blog", `fleet lead start`)
 }
 

@@ -7,13 +7,21 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/aymanbagabas/go-udiff"
 	"github.com/aymanbagabas/go-udiff/lcs"
+	"github.com/rogpeppe/go-internal/diff"
 )
 
 // Diff returns the difference between two texts in the unified format, or "".
 func Diff(fromName, toName, from, to string) string {
-	return udiff.Unified(fromName, toName, from+"\n", to+"\n")
+	_, unified, _ := strings.Cut(string(diff.Diff(fromName, asFile(from), toName, asFile(to))), "\n") // its first line is a command
+	return unified
+}
+
+func asFile(text string) []byte {
+	if text == "" {
+		return nil
+	}
+	return []byte(text + "\n")
 }
 
 // The lines that Merge puts around a conflict.
@@ -55,8 +63,8 @@ type hunk struct {
 func merge(base []string, sides ...[]string) (merged string, clean bool) {
 	var hunks []hunk
 	for side, text := range sides {
-		for _, diff := range lcs.DiffLines(base, text) {
-			hunks = append(hunks, hunk{diff, side})
+		for _, change := range lcs.DiffLines(base, text) {
+			hunks = append(hunks, hunk{change, side})
 		}
 	}
 	slices.SortStableFunc(hunks, func(a, b hunk) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })

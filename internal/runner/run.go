@@ -89,7 +89,7 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	defer context.AfterFunc(runCtx, func() { a.warn("cannot stop its tool", r.tool.Stop()) })()
 	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
 	a.warn("cannot record what it was told", a.transcript.told(instructions))
-	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsLacks, Tools: lacks(spec)}))
+	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsLacks, Tools: lacks(r.task.Tool, spec)}))
 	r.tell(started{r.tool.Conversation()})
 	for e := range r.tool.Events() {
 		if exit, ok := e.(harness.Exited); ok {

@@ -17,11 +17,14 @@ func (r *run) describe(prompt, text string) {
 }
 
 // lacks lists what a person has in the same coding tool, and a run has not.
-func lacks(spec harness.Spec) []string {
+func lacks(tool string, spec harness.Spec) []string {
 	missing := []string{"subagents", "background tasks", "the tool's own memory"}
 	names := map[harness.Ability]string{
-		harness.ReadFiles: "reading files", harness.EditFiles: "editing files", harness.Shell: "a shell of its own",
+		harness.ReadFiles: "reading files", harness.EditFiles: "editing files", harness.Shell: "a shell",
 		harness.Web: "the web", harness.Skills: "skills", harness.AskPerson: "the tool's own questions and plans",
+	}
+	if tool == "codex" && spec.Can(harness.ReadFiles) { // it reads them with its shell
+		delete(names, harness.Shell)
 	}
 	for _, ability := range slices.Sorted(maps.Keys(names)) {
 		if !spec.Can(ability) {

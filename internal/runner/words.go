@@ -39,7 +39,12 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 	}
 	reader := readerOf(r.task.Spawn.Job)
 	reader.Tool, reader.Checkout = r.task.Tool, spec.Dir
-	if r.preface, err = preface.Build(a.ledger, r.words, reader); err != nil {
+	r.preface, err = preface.Build(a.ledger, r.words, reader)
+	// A skill's files can arrive after its record.
+	for tries := 0; errors.Is(err, skills.ErrIncomplete) && tries < 30 && sleep(ctx, 100*time.Millisecond); tries++ {
+		r.preface, err = preface.Build(a.ledger, r.words, reader)
+	}
+	if err != nil {
 		a.transcript.write("node", err.Error())
 	}
 	if spec.Readable = []string{skills.Dir(a.ledger)}; spec.Confine == nil {
