@@ -96,7 +96,7 @@ func (b *bench) countTokens() {
 	}
 	table("Tokens at the start (o200k_base)", "", "tokens", "prompts")
 	for _, start := range [][2]string{
-		{"a lead", "lead.start lead.first lead.wake lead.event.start memory.keep"},
+		{"a lead", "lead.start memory.keep lead.first lead.wake lead.event.start"},
 		{"a writer", "task.system task.brief.write task.machine"},
 	} {
 		total := 0

@@ -43,11 +43,11 @@ func (p Prompt) Check(text string) []Warning {
 		}
 	}
 	for _, rule := range p.Rules {
-		if strings.Contains(bareWords(text), bareWords(rule.Words)) {
-			continue
-		} else if rule.Enforced {
+		switch {
+		case strings.Contains(bareWords(text), bareWords(rule.Words)):
+		case rule.Enforced:
 			warn(DroppedRule, "the safety rule %q is gone; code still enforces it, but the model will not know why", rule.Words)
-		} else {
+		default:
 			warn(DroppedRule, "the safety rule %q is gone, and no code enforces it", rule.Words)
 		}
 	}

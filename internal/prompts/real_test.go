@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -305,7 +306,13 @@ func TestEveryWordComesFromTheRegistry(t *testing.T) {
 	me.Fleet("send", "--as", "web", "--to", "one", "--subject", "s", "--body", "b")
 	r.claude.Next("<mail.wake>")
 	r.claude.Script("<memory.refresh>")
-	me.sees("memory refresh", `0 added`)
+	// The nightly one, ten minutes late. A new fleet makes the node look at once.
+	tokyo, err := time.LoadLocation("Asia/Tokyo")
+	me.Must(err)
+	r.desktop.Fleet("config", "set", "timezone", tokyo.String())
+	r.desktop.Fleet("config", "set", "memory.refresh", time.Now().Add(-10*time.Minute).In(tokyo).Format("15:04"))
+	r.desktop.Fleet("init", "blog")
+	me.AwaitOutput("Memory refresh: 0 added", "chat", "--history")
 
 	const onlyIDs = `^(\s*<[a-z_.]+>)+$`
 	for _, raw := range r.claude.Requests() {
