@@ -95,20 +95,29 @@ func (w Worktree) uncommitted(ctx context.Context, clone *os.Root, git command) 
 	return paths, err
 }
 
-// Publish moves the branch in the user's repository to the head that Inspect
-// found. It overwrites only last, the commit that it was left at, so nothing
-// that the user added is lost.
-func (w Worktree) Publish(ctx context.Context, head, last string) error {
+// SpareRef is where Publish puts the head when it cannot move the branch.
+func (w Worktree) SpareRef() string { return "refs/latest/" + w.Branch }
+
+// Publish brings the head that Inspect found into the user's repository, and
+// reports whether it moved the branch there. It leaves one that is checked out,
+// and overwrites only last, the commit that it was left at, so nothing that the
+// user added is lost.
+func (w Worktree) Publish(ctx context.Context, head, last string) (moved bool, err error) {
+	bring := func(refspec string) error {
+		_, err := w.run(ctx, append([]string{"-c", "fetch.fsckObjects=true"}, fetch(w.Store, refspec)...)...)
+		return err
+	}
 	refspec := "HEAD:refs/heads/" + w.Branch
 	switch w.Commit(ctx, "refs/heads/"+w.Branch) {
 	case head:
-		return nil
+		return true, nil
 	case last:
 		refspec = "+" + refspec
 	}
-	args := append([]string{"-c", "fetch.fsckObjects=true"}, slices.DeleteFunc(fetch(w.Store, refspec), func(arg string) bool { return arg == "--quiet" })...)
-	_, err := w.run(ctx, args...)
-	return err
+	if bring(refspec) == nil {
+		return true, nil
+	}
+	return false, bring("+HEAD:" + w.SpareRef())
 }
 
 // readRefs returns the clone's branches and its stash.

@@ -35,6 +35,15 @@ func TestWorkAndItsReports(t *testing.T) {
 			h.counts(h.Fleet("inbox", "--as", "orch", "--from", "api"), "refunds work", 1)
 			h.says(h.told(h.await("api", state.Done)), "task.system", "task.brief.write", "task.paths", "task.machine")
 		},
+		"a branch that the user has checked out is left alone": func(h host) {
+			h.write("seen", commit)
+			first, look := h.await("seen", state.Done).Head, h.t.TempDir()
+			h.sh(h.repo, "git worktree add -q "+look+" fleet/seen")
+			h.steer("seen", commit+`@call report {"result":"ready","summary":"x"}`)
+			task := h.await("seen", state.Done)
+			h.says(task.Reason, "checked out", "refs/latest/fleet/seen")
+			h.says(h.sh(look, "git rev-parse HEAD refs/latest/fleet/seen origin/fleet/seen"), first, task.Head, task.Head)
+		},
 		"a running task shows what it has used": func(h host) {
 			h.busy("metered", "")
 			h.AwaitOutput("$0.02", "tasks", "metered")

@@ -141,7 +141,10 @@ func (s *site) clear() error {
 // salvage finds the best commit to rebuild a lost worktree from.
 func (s *site) salvage(ctx context.Context) (commit, lost string) {
 	const rebuilt = "The worktree was lost, and was rebuilt from %s. Lost: uncommitted changes, and %s."
-	if commit = s.tree.Commit(ctx, "refs/heads/"+s.tree.Branch); commit != "" {
+	if commit = s.tree.Commit(ctx, s.tree.SpareRef()); commit != s.task.Head || commit == "" {
+		commit = s.tree.Commit(ctx, "refs/heads/"+s.tree.Branch)
+	}
+	if commit != "" {
 		return commit, fmt.Sprintf(rebuilt, "the local branch", "any commit made in its last turn after "+tasks.Short(commit))
 	}
 	_ = s.tree.Fetch(ctx, s.tree.Branch) // it may never have been pushed
@@ -166,12 +169,14 @@ func (s *site) collect(ctx context.Context, push bool) (w work) {
 	w.collected, w.uncommitted = true, found.Uncommitted
 	if found.HasCommits {
 		w.head = found.Head
-		if err := s.tree.Publish(ctx, w.head, s.published); err != nil {
-			w.trouble = "its branch in " + s.repo.Path + " was not updated: " + err.Error()
-			w.keep = "its last commits are only in its worktree"
-			return w
+		moved, err := s.tree.Publish(ctx, w.head, s.published)
+		if err != nil {
+			return work{trouble: err.Error()}
+		} else if moved {
+			s.published = w.head
+		} else {
+			w.trouble = "its branch in " + s.repo.Path + " is checked out or has other commits, so its own are at " + s.tree.SpareRef()
 		}
-		s.published = w.head
 	}
 	if push && w.head != "" && s.repo.Remote != "" {
 		// Only a branch that this task has pushed before is its own to overwrite.
