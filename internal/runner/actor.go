@@ -4,19 +4,16 @@ import (
 	"context"
 	"fmt"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // An actor hosts one task: it feeds decide, records its steps and carries out
@@ -77,18 +74,6 @@ func newActor(r *Runner, l *ledger.Ledger, name, id string) *actor {
 	a.bid = bid{review: a.task.Spawn.Kind == state.Review, since: a.task.Requests[0].Created, name: name}
 	a.latest.Store(&snapshot{task: a.task})
 	return a
-}
-
-func (a *actor) refold() {
-	if count := a.ledger.Count(a.subject); a.task != nil && (count == a.records || count == 0) {
-		return
-	}
-	entries := a.ledger.About(a.subject)
-	named := state.Tasks(entries)
-	if i := slices.IndexFunc(named, func(t *state.Task) bool { return t.ID == a.id }); i >= 0 {
-		a.task, a.records = named[i], len(entries)
-		a.current = !a.task.Rival && a.task.Spawn.Generation == named[len(named)-1].Spawn.Generation
-	}
 }
 
 func (a *actor) serve(ctx context.Context) {
@@ -174,89 +159,6 @@ func (a *actor) settle(ctx context.Context, happened *event) time.Time {
 		}
 	}
 	return time.Time{}
-}
-
-// record writes a step, and waits for as long as the disk refuses: nothing is
-// done that is not on record. It returns nil if ctx ends first.
-func (a *actor) record(ctx context.Context, progress state.Progress) (publish func() error) {
-	draft := ledger.Draft{Subject: a.subject, By: a.name, Payload: fit(progress)}
-	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
-		entry, publish, err := a.ledger.Commit(draft)
-		if err == nil {
-			next := *a.task
-			next.Requests, next.Statements = slices.Clone(next.Requests), slices.Clone(next.Statements)
-			written, _ := state.Decode[state.Progress](entry)
-			next.Apply(written, entry.Created)
-			a.transcript.step(a.task, written)
-			a.task = &next
-			a.records++
-			return publish
-		}
-		if a.warn("cannot record its progress", err); !sleep(ctx, pause) {
-			return nil
-		}
-	}
-}
-
-// fit shortens the texts of a step that is too large for a record.
-func fit(progress state.Progress) state.Progress {
-	if len(state.Encode(progress).Encode()) < protocol.MaxHeader*3/4 {
-		return progress
-	}
-	for i := range progress.Needs {
-		need := &progress.Needs[i]
-		need.Text, need.Options, need.Recommendation = clip(need.Text, longestLine), nil, clip(need.Recommendation, longestLine)
-	}
-	for i := range progress.Reports {
-		progress.Reports[i].Text = clip(progress.Reports[i].Text, longestLine)
-	}
-	return progress
-}
-
-// survey gathers what decide needs to know of the world.
-func (a *actor) survey() world {
-	const remind = 5 * time.Minute
-	settings := a.currentSettings()
-	w := world{
-		now: time.Now(), attempt: proctree.NewMark(), machine: home.Machine(), slot: a.ask(a, a.demand), lead: a.lead(), mail: a.inbox,
-		timing: timing{retry: settings.Duration(home.AgentRetry), stall: settings.Duration(home.AgentStall), remind: remind},
-	}
-	if slices.ContainsFunc(a.task.Requests, func(asked state.Asked) bool { return asked.Term != "" && !asked.Settled }) {
-		w.office = state.OfficeOf(a.ledger.About(state.Lead))
-	}
-	if a.task.Attempt == "" && a.task.Open() {
-		w.blocker, w.doom = a.obstacles()
-	}
-	if w.mail.fromTasks && a.task.Echoes >= mostEchoes {
-		w.mail.circling = slices.ContainsFunc(state.Tasks(a.ledger.Entries(state.TaskPrefix)), func(t *state.Task) bool {
-			return slices.ContainsFunc(t.Needs, func(n state.Need) bool { return n.Kind == state.Circle })
-		})
-	}
-	return w
-}
-
-// obstacles says what a task that has not started waits for, and why it never will.
-func (a *actor) obstacles() (blocker, doom string) {
-	if err := tasks.CheckPrivate(a.ledger); err != nil {
-		return "", err.Error()
-	}
-	if roleOf(a.task).instructions == "" {
-		return "", "the node of " + home.Machine() + " is too old for its role"
-	}
-	if known, err := a.ledger.Roster(); err == nil && a.task.Requests[0].Device != a.device && known.Device(a.task.Requests[0].Device) == nil {
-		return "", "the machine that asked for it has been removed"
-	}
-	for _, name := range a.task.Spawn.After {
-		switch earlier := a.ledger.Task(name); {
-		case earlier == nil || earlier.Open() || len(earlier.Needs) > 0:
-			blocker = "waits for " + name
-		case earlier.State != state.Done && (earlier.State != state.Stopped || earlier.Result == ""):
-			return "", fmt.Sprintf("it comes after %s, which %s", name, earlier.State)
-		case awaitsLanding(a.ledger, earlier):
-			blocker = "waits for " + name + " to land"
-		}
-	}
-	return blocker, ""
 }
 
 func (a *actor) warn(what string, err error) {

@@ -1,24 +1,17 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/control"
-	"github.com/fleetfs/fleet/internal/harness"
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
-	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 const (
@@ -40,13 +33,6 @@ type shop struct {
 	probes map[string]*probe // by tool
 	limits []state.Limit
 	posted map[*ledger.Ledger]state.Offer
-}
-
-type probe struct {
-	command string
-	running bool
-	at      time.Time
-	info    *harness.Info // nil if the tool is not usable
 }
 
 func newShop(r *Runner) *shop {
@@ -136,93 +122,4 @@ func (s *shop) publish(ctx context.Context) state.Offer {
 		s.posted[l] = own
 	}
 	return offer
-}
-
-// stock starts no tool on a machine that takes no work.
-func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
-	slots, busy := s.runner.load()
-	list, _ := repos.List(s.runner.home) // `fleet repo list` says what is wrong with it
-	if slices.ContainsFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined }) && s.runner.sandbox.check(false) != nil {
-		list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined })
-	}
-	offer := state.Offer{Name: home.Machine(), Repos: repos.Names(list), Slots: slots, Free: max(0, slots-busy)}
-	if len(list) == 0 {
-		return offer
-	}
-	for _, name := range s.runner.parts.Tools(settings) {
-		p := s.probe(ctx, settings, name)
-		offer.Probing = offer.Probing || p.running && p.at.IsZero()
-		if p.info == nil {
-			continue
-		}
-		tool := state.ToolOffer{Name: name, Models: slices.Clone(p.info.Models)}
-		if len(tool.Models) > 0 {
-			tool.Models = append(tool.Models, strings.Fields(strings.ReplaceAll(settings.Get(home.ToolModels.For(name)), ",", " "))...)
-		}
-		offer.Tools = append(offer.Tools, tool)
-	}
-	return offer
-}
-
-func (s *shop) probe(ctx context.Context, settings home.Settings, name string) *probe {
-	p, command := s.probes[name], settings.Get(home.ToolCommand.For(name))
-	if p == nil || p.command != command {
-		p = &probe{command: command}
-		s.probes[name] = p
-	}
-	if age := time.Since(p.at); p.running || p.info != nil && age < reprobeFound || age < reprobeOther {
-		return p
-	}
-	p.running = true
-	s.probing.Go(func() {
-		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-		defer cancel()
-		var info harness.Info
-		driver, err := s.runner.parts.Find(settings, name)
-		if err == nil {
-			info, err = driver.Probe(ctx, os.Environ())
-		}
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		if err != nil && command != "" && p.at.IsZero() {
-			s.runner.log.Warn("a tool cannot be used", "tool", name, "error", err)
-		}
-		if p.running, p.at, p.info = false, time.Now(), &info; err != nil {
-			p.info = nil
-		}
-		s.changed.give()
-	})
-	return p
-}
-
-// meters returns what the running tasks have used since their last record.
-func (r *Runner) meters(l *ledger.Ledger) map[string]state.Meter {
-	meters := map[string]state.Meter{}
-	for _, a := range r.everyActor() {
-		if now := a.snapshot(); a.ledger == l && now.live.process != off && now.live.meter != now.task.Meter {
-			meters[a.id] = now.live.meter
-		}
-	}
-	return meters
-}
-
-// noteLimit keeps the latest word on each window. One with no name is a refusal
-// that named none.
-func (s *shop) noteLimit(tool string, limit harness.Limit) {
-	noted := state.Limit{Tool: tool, Window: cmp.Or(limit.Window, "unknown"), Reached: limit.Used >= 1, Seen: protocol.At(time.Now())}
-	if limit.Used >= 0 {
-		noted.UsedPercent = new(100 * limit.Used)
-	}
-	if !limit.Resets.IsZero() {
-		noted.Resets = protocol.At(limit.Resets)
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if limit.Window == "" && slices.ContainsFunc(s.limits, func(l state.Limit) bool { return l.Tool == tool && l.Reached && l.Resets == noted.Resets }) {
-		return
-	}
-	s.limits = append(slices.DeleteFunc(s.limits, func(l state.Limit) bool {
-		return l.Tool == tool && (l.Window == noted.Window || l.Window == "unknown")
-	}), noted)
-	s.changed.give()
 }

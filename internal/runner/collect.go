@@ -1,0 +1,53 @@
+package runner
+
+import (
+	"context"
+	"strings"
+
+	"github.com/fleetfs/fleet/internal/git"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// collect brings a writer's commits into the user's repository, and says what
+// else its worktree holds.
+func (s *site) collect(ctx context.Context, push bool) (w work) {
+	if s.task.Spawn.Kind != state.Write {
+		return w
+	}
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	found, err := s.tree.Inspect(ctx, s.start)
+	if err != nil {
+		return work{trouble: err.Error()}
+	}
+	w.collected, w.uncommitted = true, found.Uncommitted
+	if found.HasCommits {
+		w.head = found.Head
+		moved, err := s.tree.Publish(ctx, w.head, s.published)
+		if err != nil {
+			return work{trouble: err.Error()}
+		} else if moved {
+			s.published = w.head
+		} else {
+			w.trouble = "its branch in " + s.repo.Path + " is checked out or has other commits, so its own are at " + s.tree.SpareRef()
+		}
+	}
+	if push && w.head != "" && s.repo.Remote != "" {
+		// Only a branch that this task has pushed before is its own to overwrite.
+		err := s.tree.Push(ctx, w.head, s.tree.Branch, s.marked(pushedMark))
+		if w.pushed = err == nil && s.mark(pushedMark) == nil; err != nil {
+			w.trouble = "its branch was not pushed: " + git.WithoutCredentialsIn(err.Error())
+		}
+	}
+	switch {
+	case len(found.Uncommitted) > 0:
+		w.keep = "it has uncommitted changes"
+	case len(found.Aside) > 0:
+		w.keep = "it has commits aside, in " + clip(strings.Join(found.Aside, ", "), longestLine)
+	case w.head != "" && s.repo.Remote != "" && !w.pushed && !s.tree.Holds(ctx, w.head):
+		w.keep = unpushed
+	}
+	return w
+}
+
+const unpushed = "its branch is not pushed"

@@ -1,0 +1,78 @@
+package runner
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+type probe struct {
+	command string
+	running bool
+	at      time.Time
+	info    *harness.Info // nil if the tool is not usable
+}
+
+// stock starts no tool on a machine that takes no work.
+func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
+	slots, busy := s.runner.load()
+	list, _ := repos.List(s.runner.home) // `fleet repo list` says what is wrong with it
+	if slices.ContainsFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined }) && s.runner.sandbox.check(false) != nil {
+		list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined })
+	}
+	offer := state.Offer{Name: home.Machine(), Repos: repos.Names(list), Slots: slots, Free: max(0, slots-busy)}
+	if len(list) == 0 {
+		return offer
+	}
+	for _, name := range s.runner.parts.Tools(settings) {
+		p := s.probe(ctx, settings, name)
+		offer.Probing = offer.Probing || p.running && p.at.IsZero()
+		if p.info == nil {
+			continue
+		}
+		tool := state.ToolOffer{Name: name, Models: slices.Clone(p.info.Models)}
+		if len(tool.Models) > 0 {
+			tool.Models = append(tool.Models, strings.Fields(strings.ReplaceAll(settings.Get(home.ToolModels.For(name)), ",", " "))...)
+		}
+		offer.Tools = append(offer.Tools, tool)
+	}
+	return offer
+}
+
+func (s *shop) probe(ctx context.Context, settings home.Settings, name string) *probe {
+	p, command := s.probes[name], settings.Get(home.ToolCommand.For(name))
+	if p == nil || p.command != command {
+		p = &probe{command: command}
+		s.probes[name] = p
+	}
+	if age := time.Since(p.at); p.running || p.info != nil && age < reprobeFound || age < reprobeOther {
+		return p
+	}
+	p.running = true
+	s.probing.Go(func() {
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+		defer cancel()
+		var info harness.Info
+		driver, err := s.runner.parts.Find(settings, name)
+		if err == nil {
+			info, err = driver.Probe(ctx, os.Environ())
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if err != nil && command != "" && p.at.IsZero() {
+			s.runner.log.Warn("a tool cannot be used", "tool", name, "error", err)
+		}
+		if p.running, p.at, p.info = false, time.Now(), &info; err != nil {
+			p.info = nil
+		}
+		s.changed.give()
+	})
+	return p
+}
