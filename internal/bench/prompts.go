@@ -59,6 +59,9 @@ func (b *bench) prompts() {
 	for i, name := range []string{fmt.Sprintf("a writer's first message of %d characters, in the node", size), "`fleet memory show`", "an empty Go program"} {
 		row(name, ms(samples[i].median()), ms(samples[i].quantile(0.95)))
 	}
+	before := processorTime(os.Getpid())
+	race(b.runs-1, build)
+	fmt.Printf("\nA first message takes %s of processor time.\n", ms((processorTime(os.Getpid())-before)/time.Duration(b.runs)))
 	if b.tokenizer != "" {
 		b.countTokens()
 	}
