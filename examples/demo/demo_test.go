@@ -8,9 +8,15 @@ import (
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/scratch"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/stocksync"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
+
+func TestMain(m *testing.M) {
+	standin.MainWith(play)
+	m.Run()
+}
 
 func checkTranscript(t *testing.T, transcript string, err error) {
 	t.Helper()
@@ -32,6 +38,11 @@ func TestDemo(t *testing.T) {
 	var transcript strings.Builder
 	err := run(&transcript, testbin.Dir(t))
 	checkTranscript(t, transcript.String(), err)
+	for _, want := range []string{"STAND-IN", "1. Commas or semicolons?", "(stand-in) CSV export is merged", "csv  closed", "Add the export route", "Add the export page"} {
+		if !strings.Contains(transcript.String(), want) {
+			t.Errorf("the transcript lacks %q:\n%s", want, &transcript)
+		}
+	}
 }
 
 func TestStoryThroughStockSyncthing(t *testing.T) {

@@ -1,5 +1,6 @@
 // Command demo pairs two machines in scratch homes, over loopback, and has an
-// agent on each work through a task, a wake-up, a reply and a handoff.
+// agent on each work through a task, a wake-up, a reply and a handoff. Then a
+// stand-in lead takes one chat message to a closed order.
 //
 // Its argument is the directory that holds fleet and fleetd.
 package main
@@ -13,9 +14,11 @@ import (
 	"path/filepath"
 
 	"github.com/fleetfs/fleet/internal/scratch"
+	"github.com/fleetfs/fleet/internal/standin"
 )
 
 func main() {
+	standin.MainWith(play)
 	if len(os.Args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: demo BIN-DIRECTORY")
 		os.Exit(1)
@@ -47,5 +50,6 @@ func run(out io.Writer, bin string) (err error) {
 	s.run(devbox, "up", "--listen", "127.0.0.1:0")
 	s.run(devbox, "pair", s.run(laptop, "invite"))
 	s.converse()
+	s.delegate()
 	return s.err
 }

@@ -42,6 +42,7 @@ func suites() []suite {
 		{"tasks", (*bench).tasks},
 		{"prompts", (*bench).prompts},
 		{"spawn", (*bench).spawn},
+		{"lead", (*bench).lead},
 	}
 }
 

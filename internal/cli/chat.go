@@ -21,7 +21,7 @@ func (a *app) chatCommand() *cobra.Command {
 		Use: "chat [TEXT]", Short: "Tell the lead what you want; with no text, talk with it", Args: arguments(0, 1),
 		Example: `  fleet chat "add CSV export"
   fleet chat "make it look like this" --attach mockup.png --wait
-  fleet chat - < spec.md
+  cat spec.md | fleet chat -
   fleet chat --from ci "the nightly build failed"`,
 	}
 	flags := cmd.Flags()

@@ -94,7 +94,9 @@ func command(gate *state.Gate, secrets map[string]string, files string) (cmd *ex
 func (k *Keeper) scrub(text string) string {
 	var values []string
 	for _, l := range k.hub.Ledgers() {
-		values = append(values, vault.Secrets(l, k.home)...)
+		for _, secret := range vault.Secrets(l, k.home) {
+			values = append(values, secret.Value)
+		}
 	}
 	printable := func(text string) string { return strings.ReplaceAll(strings.ToValidUTF8(text, ""), "\x00", "") }
 	text = vault.NewScrubber(values).Scrub(printable(text))

@@ -74,7 +74,7 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	tasks.Handle(server)
 	trains := station.New(records, string(home), machines.Roster().Self.Device, log.With("service", "train"))
 	refreshes := refresh.NewService(records, machines.Roster().Self.Device, log.With("service", "refresh"))
-	stewards := steward.New(records, string(home), machines.Roster().Self.Device, log.With("service", "steward"))
+	stewards := steward.New(records, string(home), machines.Roster().Self.Device, machines.Awaited, log.With("service", "steward"))
 	gates := gate.New(records, string(home), machines.Roster().Self.Device, log.With("service", "gate"))
 	bell := notify.New(records, string(home), log.With("service", "notify"))
 

@@ -31,8 +31,10 @@ func (s *Session) person(what string) (*ledger.Ledger, error) {
 // StartLeadInput describes a lead. What it leaves out stays as it was, or else
 // comes from the default profile and this machine.
 type StartLeadInput struct {
-	Repo string `json:"repo,omitempty"`
-	state.Profile
+	Repo        string `json:"repo,omitempty"`
+	Tool        string `json:"tool,omitempty"`
+	Model       string `json:"model,omitempty"`
+	Effort      string `json:"effort,omitempty"`
 	ProfileName string `json:"profile,omitempty"`
 	On          string `json:"on,omitempty"`
 	Fresh       bool   `json:"fresh,omitempty"`
@@ -98,9 +100,9 @@ func appointment(l *ledger.Ledger, in StartLeadInput, last state.Office) (next s
 			return next, err
 		}
 	}
-	job := state.Job{Repo: next.Repo, Role: next.Role, Prompt: string(next.Role), Profile: in.Profile, ProfileName: in.ProfileName}
-	profiles := []state.Profile{in.Profile}
-	if in.Profile == (state.Profile{}) && in.ProfileName == "" && last.Term != "" {
+	job := state.Job{Repo: next.Repo, Role: next.Role, Prompt: string(next.Role), ProfileName: in.ProfileName}
+	profiles := []state.Profile{{Tool: in.Tool, Model: in.Model, Effort: in.Effort}}
+	if profiles[0] == (state.Profile{}) && in.ProfileName == "" && last.Term != "" {
 		profiles = []state.Profile{last.Profile, {}}
 	}
 	for _, job.Profile = range profiles {

@@ -12,7 +12,6 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/harness"
-	"github.com/fleetfs/fleet/internal/leaks"
 	memories "github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
@@ -84,9 +83,7 @@ func (r *run) instructions() tasks.Telling {
 // keeper lets this run change memory for as long as that is its job.
 func (r *run) keeper(store *memories.Store) error {
 	l, job := r.actor.ledger, r.task.Spawn.Job
-	for _, value := range vault.Secrets(l, l.Home()) {
-		store.Secrets = append(store.Secrets, leaks.Secret{Name: "a secret that the person gave this machine", Value: value})
-	}
+	store.Secrets = vault.Secrets(l, r.actor.home)
 	if job.Role == state.RefreshRole {
 		store.By = string(job.Role)
 		return refresh.Terms(l, job.Prompt, store)

@@ -12,6 +12,7 @@
 //	@die TEXT         exit abnormally
 //	@more FILE        once the file exists, begin a turn unasked
 //	@once LINE        obey @LINE, unless the task has obeyed one such
+//	@stamp            write the time, as for a message that arrives
 //	@always LINE      obey @LINE at the start of every later turn, in any run
 package standin
 
@@ -31,7 +32,8 @@ import (
 	"github.com/fleetfs/fleet/internal/harness/fake"
 )
 
-func play(turn *fake.Turn) {
+// Obey plays one turn, by the lines of its messages.
+func Obey(turn *fake.Turn) {
 	turn.Run.Emit(harness.Usage{Input: 1000, Output: 200, Nanos: 20e6, Priced: true})
 	turn.Run.Emit(harness.ContextFill{Used: 1200, Size: 10000})
 	always, _ := os.ReadFile(filepath.Join(turn.Run.Spec.State, "always"))
@@ -72,7 +74,7 @@ func obey(turn *fake.Turn, order string) {
 	case "hold":
 		await(rest, func() bool { return turn.Context.Err() != nil })
 	case "call":
-		turn.Say(call(turn, first, second))
+		turn.Say(Call(turn, first, second))
 	case "ask":
 		ask := harness.Asked{Kind: harness.AskKind(first), Text: second}
 		if ask.Kind == harness.AskQuestion {
@@ -98,6 +100,8 @@ func obey(turn *fake.Turn, order string) {
 		if os.Mkdir(filepath.Join(run.Spec.State, "once"), 0o700) == nil {
 			obey(turn, rest)
 		}
+	case "stamp":
+		fmt.Println(time.Now().UnixNano(), "stamp")
 	case "always":
 		_ = os.WriteFile(filepath.Join(run.Spec.State, "always"), []byte("@"+rest), 0o600)
 	}
@@ -112,8 +116,8 @@ func await(file string, over func() bool) {
 	}
 }
 
-// call dials the socket that a real tool reaches through the relay.
-func call(turn *fake.Turn, tool, arguments string) string {
+// Call uses one of the MCP tools. It dials the socket that a real tool reaches through the relay.
+func Call(turn *fake.Turn, tool, arguments string) string {
 	conn, err := net.Dial("unix", turn.Run.Spec.Servers[0].Args[1])
 	if err != nil {
 		return err.Error()

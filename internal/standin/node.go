@@ -31,7 +31,10 @@ const (
 
 // Main makes this process the node, if Up started it. A program that calls Up
 // calls Main first.
-func Main() {
+func Main() { MainWith(Obey) }
+
+// MainWith is Main for a stand-in with a script of its own.
+func MainWith(play func(*fake.Turn)) {
 	if os.Getenv(nodeVariable) == "" {
 		return
 	}

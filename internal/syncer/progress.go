@@ -84,6 +84,17 @@ func (v View) Lacks(device string) (lacks bool) {
 	return lacks
 }
 
+// Needed returns the files under a prefix that this machine still has to fetch.
+func (v View) Needed(prefix string) (names []string) {
+	v.snapshot.WithNeedTruncated(protocol.LocalDeviceID, func(needed protocol.FileInfo) bool {
+		if needed.Type == protocol.FileInfoTypeFile && !needed.IsDeleted() && strings.HasPrefix(needed.Name, prefix) {
+			names = append(names, needed.Name)
+		}
+		return true
+	})
+	return names
+}
+
 // Held returns those of the paths that a device has on its disk.
 func (v View) Held(device string, paths []string) []string {
 	id := viewed(device)

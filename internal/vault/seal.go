@@ -11,6 +11,7 @@ import (
 	"filippo.io/age/agessh"
 	"golang.org/x/crypto/ssh"
 
+	"github.com/fleetfs/fleet/internal/leaks"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
@@ -48,17 +49,17 @@ func Unseal(home, sealed string) (string, error) {
 
 // Secrets returns every value that a fleet has sealed to this machine, those that
 // have been replaced or removed too: they may still open something.
-func Secrets(l *ledger.Ledger, home string) (values []string) {
+func Secrets(l *ledger.Ledger, home string) (secrets []leaks.Secret) {
 	self, _ := l.Self() // with no key it has no secrets
 	for _, step := range state.Each[state.SecretStep](l.Entries(state.SecretPrefix)) {
 		if step.Host != self.Device || step.Sealed == "" {
 			continue
 		}
 		if value, err := Unseal(home, step.Sealed); err == nil {
-			values = append(values, value)
+			secrets = append(secrets, leaks.Secret{Name: "the secret " + step.Name, Value: value})
 		}
 	}
-	return values
+	return secrets
 }
 
 func encrypt(recipient age.Recipient, plain []byte) ([]byte, error) {

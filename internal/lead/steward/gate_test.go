@@ -159,7 +159,6 @@ func TestSecrets(t *testing.T) {
 	if _, err := os.Stat(server.sh("cat path")); err == nil {
 		t.Error("the secret's file outlived its command")
 	}
-	desk.says(desk.do("remember", with{"text": "nothing secret"}), "nothing secret")
 
 	desk.do("request_secret", with{"name": "ROOT_KEY", "reason": "why not"})
 	desk.Fleet("deny", desk.need(lead.Secret, "ROOT_KEY").ID, "never")

@@ -10,10 +10,9 @@ import (
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
-	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
-	"github.com/fleetfs/fleet/protocol"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // An absence is a machine's, on this one's clock.
@@ -67,7 +66,7 @@ func (d *desk) readTrains(b *lead.Board) {
 		status, read := posts[repo]
 		if !read {
 			host := state.TrainHosts(d.ledger.About(state.HostSubject(repo)))[repo]
-			status, _ = ledger.Posted[state.TrainStatus](d.ledger, host.Device, protocol.DerivedID(repo, host.Device))
+			status, _ = queue.Status(d.ledger, host)
 			posts[repo] = status
 		}
 		for _, standing := range status.Changes {

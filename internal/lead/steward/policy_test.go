@@ -65,7 +65,9 @@ func TestALeadThatFailsSaysSoAndLosesNothing(t *testing.T) {
 	h.do("decide", with{"decision": "Use tabs"})
 	h.Fleet("switch", get[ops.Lead](h, "lead", "status").Task, "--tool", "understudy")
 	h.until("it starts blank", func(*lead.Board) bool {
-		return len(slices.DeleteFunc(h.told(), func(m string) bool { return !contains(m, "This conversation is blank", `"I have logged in"`, `"Use tabs"`) })) == 1
+		return len(slices.DeleteFunc(h.told(), func(m string) bool {
+			return !contains(m, "This conversation is blank", `"I have logged in"`, `"Use tabs"`)
+		})) == 1
 	})
 }
 

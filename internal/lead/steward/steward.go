@@ -25,12 +25,14 @@ const byNode = "node"
 type Steward struct {
 	hub          *ledger.Hub
 	home, device string
+	awaited      func(topic, dir string) int
 	log          *slog.Logger
 }
 
-// New returns the steward of the machine with a home and a device id.
-func New(hub *ledger.Hub, homeDir, device string, log *slog.Logger) *Steward {
-	return &Steward{hub, homeDir, device, log}
+// New returns the steward of the machine with a home and a device id. awaited
+// counts the files that sync is still to bring to a directory of a fleet.
+func New(hub *ledger.Hub, homeDir, device string, awaited func(topic, dir string) int, log *slog.Logger) *Steward {
+	return &Steward{hub, homeDir, device, awaited, log}
 }
 
 func (*Steward) String() string { return "steward" }
@@ -70,6 +72,7 @@ type desk struct {
 	settings home.Settings
 	alarm    time.Time
 	warned   string
+	lag      lag
 
 	seen    map[string]time.Time // events, by when they were first seen
 	absent  map[string]absence   // machines

@@ -25,13 +25,15 @@ func (d *desk) wake(b *lead.Board) error {
 	}
 	decision := b.Decide(policy, now, firstSeen)
 	d.seen = seen
-	d.remindAt(decision.Alarm)
+	if d.remindAt(decision.Alarm); decision.Request == nil {
+		d.lag = lag{}
+	}
 	if decision.Paused != "" {
 		return d.once(decision.Paused, func() error {
 			text := fmt.Sprintf("The lead has taken %d turns in a row with no word from you, so it has paused. Its agents carry on. Say anything to wake it.", policy.Turns)
 			return lead.Notice(d.ledger, "paused "+decision.Paused, string(lead.Paused), text, decision.Paused)
 		})
-	} else if decision.Request == nil || d.awaitsAttachment(b, decision.Request.Wake, now) {
+	} else if decision.Request == nil || d.awaitsAttachment(b, decision.Request.Wake, now) || d.catchesUp(now) {
 		return nil
 	}
 	request := *decision.Request
@@ -43,6 +45,38 @@ func (d *desk) wake(b *lead.Board) error {
 	request.Task, request.Order = current.ID, current.NextOrder()
 	_, err := d.ledger.Write(ledger.Draft{Subject: state.TaskSubject(current.Name), By: byNode, Payload: request})
 	return err
+}
+
+// A lag is the records that are known to be on their way.
+type lag struct {
+	records      int
+	since, moved time.Time
+}
+
+// catchesUp holds a wake while records are arriving, as they do in any order when a
+// machine comes back. One of them may replace the lead, or say that an earlier lead
+// has dealt with these events.
+func (d *desk) catchesUp(now time.Time) bool {
+	const stalled, longest, pause = 2 * time.Second, time.Minute, 5 * time.Millisecond
+	was := d.lag
+	if d.lag.records = d.awaited(d.ledger.Fleet.Topic(), "records"); d.lag.records == 0 {
+		if d.lag = (lag{}); was.records > 0 { // the last of them are on disk, and may not be on the board
+			_ = d.ledger.Refresh() // the hub reports what is wrong
+			d.remindAt(now)
+		}
+		return was.records > 0
+	}
+	if was.records == 0 {
+		d.lag.since = now
+	}
+	if d.lag.records != was.records {
+		d.lag.moved = now
+	}
+	if now.Sub(d.lag.moved) > stalled || now.Sub(d.lag.since) > longest {
+		return false
+	}
+	d.remindAt(now.Add(max(pause, now.Sub(d.lag.since)/10)))
+	return true
 }
 
 // awaitsAttachment gives a file the time to catch up with its message.

@@ -1,0 +1,39 @@
+package gate
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/fleetfs/fleet/internal/keyring"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/vault"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+func TestAnApprovalIsForExactlyOneCommandUntilItExpires(t *testing.T) {
+	chain, err := vault.Create(t.TempDir(), keyring.Creation{Passphrase: "open sesame"})
+	require.NoError(t, err)
+	now := time.Now()
+	command := state.Command{Line: "make deploy", Dir: "/shop", Host: "HOST", Machine: "desk", Class: "money", Reason: "why", Nonce: "N"}
+	approval := state.Approval{Expires: protocol.At(now.Add(time.Minute))}
+	approval.Signature, err = chain.Sign(command.Statement("shop", approval.Expires), "open sesame")
+	require.NoError(t, err)
+
+	gate := &state.Gate{Command: command}
+	require.NoError(t, judge(gate, approval, "shop", chain, now))
+	require.ErrorIs(t, judge(gate, approval, "shop", chain, now.Add(4*time.Minute)), errExpired)
+	require.ErrorContains(t, judge(gate, approval, "blog", chain, now), "not signed")
+	require.ErrorContains(t, judge(gate, approval, "shop", nil, now), "no approval key")
+	require.ErrorContains(t, judge(gate, state.Approval{Expires: protocol.At(now.Add(time.Hour)), Signature: approval.Signature}, "shop", chain, now), "not signed")
+	for _, alter := range []func(*state.Command){
+		func(c *state.Command) { c.Line += " " }, func(c *state.Command) { c.Dir = "/" }, func(c *state.Command) { c.Host = "OTHER" },
+		func(c *state.Command) { c.Nonce = "M" }, func(c *state.Command) { c.Class = "credential" },
+		func(c *state.Command) { c.Secrets = []string{"TOKEN"} }, func(c *state.Command) { c.SecretFiles = []string{"TOKEN"} },
+	} {
+		altered := &state.Gate{Command: command}
+		alter(&altered.Command)
+		require.ErrorContains(t, judge(altered, approval, "shop", chain, now), "not signed")
+	}
+}
