@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -18,17 +19,21 @@ func (l *Ledger) guidance() (found []*frame) {
 			layers = append(layers, memory)
 		}
 	}
-	prefixes := []string{state.PromptPrefix, state.SkillPrefix, state.InstructionsSubject, state.MemorySubject}
 	for _, layer := range layers {
 		layer.mu.Lock()
 		for subject, frames := range layer.subjects {
-			if slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(subject, prefix) }) {
+			if isGuidance(subject) {
 				found = append(found, frames...)
 			}
 		}
 		layer.mu.Unlock()
 	}
 	return found
+}
+
+func isGuidance(subject string) bool {
+	return subject == state.MemorySubject || subject == state.InstructionsSubject ||
+		strings.HasPrefix(subject, state.PromptPrefix) || strings.HasPrefix(subject, state.SkillPrefix)
 }
 
 func (f *frame) id() string {
@@ -43,7 +48,7 @@ func (l *Ledger) LatestGuidance() (ids []string) {
 	if err != nil {
 		return nil
 	}
-	// A host that was paired after a machine was removed never gets its records.
+	// A host that was paired after a machine was removed gets its records late, if at all.
 	machines := append(known.Peers(), known.Self)
 	found := slices.DeleteFunc(l.guidance(), func(f *frame) bool {
 		return !slices.ContainsFunc(machines, func(m roster.Machine) bool { return m.Device == f.device })
@@ -65,4 +70,37 @@ func (l *Ledger) HasGuidance(ids []string) bool {
 		here[f.id()] = true
 	}
 	return !slices.ContainsFunc(ids, func(id string) bool { return !here[id] })
+}
+
+// An adoption keeps a subject open when its other records move into a pack.
+type adoption struct{}
+
+func (adoption) RecordKind() string { return "adoption" }
+
+// adopt packs the guidance that was accepted from machines that have since been
+// removed. A machine that is paired later would refuse their signatures, and so
+// lack some of the owner's memory, but it takes this one's word for a pack.
+func (k *keeper) adopt() error {
+	known, err := k.Roster()
+	if err != nil {
+		return err
+	}
+	var body []byte
+	subjects := map[string]bool{}
+	k.mu.Lock()
+	for _, f := range k.loose {
+		if isGuidance(f.subject) && f.device != known.Self.Device && known.Device(f.device) == nil {
+			body, subjects[f.subject] = f.appendTo(body, true), true
+		}
+	}
+	k.mu.Unlock()
+	if body == nil {
+		return nil
+	}
+	for subject := range subjects {
+		if _, err := k.Write(Draft{Subject: subject, By: "node", Payload: adoption{}}); err != nil {
+			return err
+		}
+	}
+	return errors.Join(k.writePack(body), k.refreshPacks())
 }

@@ -100,6 +100,7 @@ func (h *Hub) Serve(ctx context.Context) error {
 			h.Look()
 			for _, l := range h.keptLedgers() {
 				h.complain(l.keeper.restore(polls%compareEvery == 0))
+				h.complain(l.keeper.adopt())
 			}
 			polls++
 		}

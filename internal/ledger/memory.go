@@ -10,6 +10,7 @@ func (l *Ledger) Memory() (*Ledger, error) {
 	if err != nil {
 		return nil, err
 	}
+	memory.rereadRoster() // no file event does that for it, and a removal must count at once
 	return memory, memory.Refresh()
 }
 

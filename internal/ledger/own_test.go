@@ -65,3 +65,24 @@ func TestGuidanceIsMissedUntilItArrives(t *testing.T) {
 	check(t, must(there.Own()).Fleet.WriteFile(path, must(must(here.Own()).Fleet.ReadFile(path, 1<<10))))
 	require.True(t, there.HasGuidance(ids))
 }
+
+func TestGuidanceOutlivesTheMachineThatSignedIt(t *testing.T) {
+	root := t.TempDir()
+	old, kept, next := newMachine(t, root, "old"), newMachine(t, root, "kept"), newMachine(t, root, "next")
+	kept.admit(old, roster.Owner)
+	next.admit(kept, roster.Owner)
+	there := old.open("shop")
+	write(must(there.Memory()), "memory", "remembered")
+	must(there.Revise(Revision{Subject: "prompt/x", Text: "edited"}))
+	kept.serve()
+	must(kept.roster.Remove("old"))
+	check(t, kept.roster.Save(kept.home))
+	write(must(there.Memory()), "memory", "after its removal")
+
+	hub, _ := next.serve()
+	l := hub.Ledgers()[0]
+	testbin.Eventually(t, "a machine that never knew the signer has its records", func() bool {
+		return l.Edited("prompt/")["x"].Text() == "edited" && len(texts(must(l.Memory()).About("memory"))) > 0
+	})
+	require.Equal(t, []string{"remembered"}, texts(must(l.Memory()).About("memory")))
+}
