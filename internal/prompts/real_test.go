@@ -235,7 +235,7 @@ func TestACorrectionIsRememberedRefreshedAndUndone(t *testing.T) {
 	r.desktop.AwaitOutput("DEPLOY", "secret", "list")
 	me.Fleet("chat", "No: we indent with tabs.")
 	r.claude.Next("we indent with tabs").Answer(remember(`{"text": "Deploy with blue-heron-41."}`))
-	r.claude.Next("holds a secret that the person gave").Answer(remember(`{"text": "` + strings.Repeat("long ", 3300) + `"}`))
+	r.claude.Next("holds the secret DEPLOY").Answer(remember(`{"text": "` + strings.Repeat("long ", 3300) + `"}`))
 	r.claude.Next("merge entries").Answer(remember(`{"text": "TABS-RULE"}`))
 	r.claude.Next("added to MEMORY.md").Answer(Say("Noted."))
 	me.AwaitOutput("Noted.", "chat", "--history")
