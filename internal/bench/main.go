@@ -43,6 +43,8 @@ func suites() []suite {
 		{"prompts", (*bench).prompts},
 		{"spawn", (*bench).spawn},
 		{"lead", (*bench).lead},
+		{"train", (*bench).train},
+		{"train-load", (*bench).trainLoad},
 	}
 }
 

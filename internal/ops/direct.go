@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // request asks something of a task, and returns it once its host has answered,
@@ -131,6 +132,8 @@ func (s *Session) Clean(ctx context.Context, in CleanInput) ([]Cleaning, error) 
 			}
 		} else if task.Open() {
 			row.Keep = "it is in use"
+		} else if queue.Awaits(l, task) {
+			row.Keep = queue.WaitsForTrain
 		} else if in.Force {
 			row.Keep = ""
 		}

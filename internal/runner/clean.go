@@ -7,13 +7,14 @@ import (
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // cleanUp removes a task's worktree and conversation, and returns why not if it
 // does not. The branch and the transcript stay.
 func (a *actor) cleanUp(ctx context.Context, task *state.Task, force bool) (kept string) {
 	if onTrain(a.ledger, task) {
-		return "its branch waits for the train"
+		return queue.WaitsForTrain
 	}
 	s, err := a.openSite(task)
 	lost, _ := filepath.Glob(filepath.Join(string(a.files), workDir+".lost-*"))

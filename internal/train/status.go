@@ -35,13 +35,13 @@ func LastLines(output string, size int) string {
 // status says where everything stands. The sizes keep it within one record.
 func (t *Train) status() state.TrainStatus {
 	const mostChanges, mostChecks = state.MostStandings, 8
-	status := state.TrainStatus{Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base}
+	status := state.TrainStatus{Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base, Unset: errors.Is(t.unfit, settings.ErrNoCheck)}
 	switch {
 	case t.troubles >= patience && t.trouble != nil:
 		status.Trouble = Brief(t.trouble.Error())
 	case t.trouble != nil:
 	case t.unfit != nil:
-		status.Trouble, status.Unset = Brief(t.unfit.Error()), errors.Is(t.unfit, settings.ErrNoCheck)
+		status.Trouble = Brief(t.unfit.Error())
 	}
 	suspects := plan.Suspects(&t.plan)
 	for _, c := range t.changes[:min(len(t.changes), mostChanges)] {

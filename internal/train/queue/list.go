@@ -115,7 +115,7 @@ func (t train) row(change *state.Change) Row {
 	}
 	i := slices.IndexFunc(t.status.Changes, func(s state.Standing) bool { return s.Change == change.ID && s.Hold == change.Of.Hold.Order })
 	switch row.State = state.InQueue; {
-	case i >= 0 && (change.Drop == nil || t.status.Trouble != "" && !t.status.Unset):
+	case i >= 0 && change.Drop == nil:
 		standing := t.status.Changes[i]
 		row.State, row.Reason, row.Pull, row.Heard = standing.Stage, standing.Reason, standing.Pull, true
 	case change.Drop != nil:

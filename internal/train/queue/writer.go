@@ -1,10 +1,15 @@
 package queue
 
 import (
+	"context"
 	"slices"
 
+	"github.com/fleetfs/fleet/internal/git"
+	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/train/settings"
 )
 
 // Writer returns the task that wrote a change, or nil.
@@ -37,15 +42,33 @@ func Mending(l *ledger.Ledger, task *state.Task) bool {
 	return latest.TaskID == task.ID && latest.Returns() && (returned == nil || task.Open())
 }
 
+// WaitsForTrain is why a task that Awaits is not cleaned away.
+const WaitsForTrain = "its branch waits for the train"
+
 // Awaits reports whether a task's work has yet to land or be turned away. In a
 // repository that has no check, there is nothing to wait for.
 func Awaits(l *ledger.Ledger, task *state.Task) bool {
 	if task.Branch == "" {
 		return false
 	}
-	status, _ := Status(l, Host(l, task.Spawn.Repo))
 	branch := Branch(l, task.Spawn.Repo, task.Branch)
-	return !status.Unset && (branch != nil && branch.Open() || Mending(l, task))
+	return (branch != nil && branch.Open() || Mending(l, task)) && isSetUp(l, task.Spawn.Repo)
+}
+
+// isSetUp goes by what the train has posted, and until then by this machine's
+// copy of the base.
+func isSetUp(l *ledger.Ledger, name string) bool {
+	if status, _ := Status(l, Host(l, name)); status.Commit != "" {
+		return !status.Unset
+	}
+	dir, _ := home.Dir()
+	repo, err := repos.Find(dir, name)
+	if err != nil {
+		return true
+	}
+	base, _ := git.Origin{Dir: repo.Path, Remote: repo.Remote, Base: repo.Base}.BaseCommit(context.Background())
+	listed, err := git.Run(context.Background(), repo.Path, "", nil, "ls-tree", base, settings.Path)
+	return listed != "" || err != nil
 }
 
 // TurnedAway reports whether the train's last word on a task's work is no.

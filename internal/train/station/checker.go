@@ -21,7 +21,7 @@ type checker struct {
 	ctx     context.Context // the train's
 	yard    *yard.Yard
 	forge   *forge
-	repo    repos.Repo
+	repo    string
 	running sync.WaitGroup
 }
 
@@ -58,7 +58,10 @@ func (c *checker) Start(trial train.Trial, report func(train.Result)) func() {
 }
 
 func (c *checker) here(ctx context.Context, trial train.Trial, report func(train.Result)) train.Result {
-	if c.repo.Unconfined {
+	dir, _ := home.Dir()
+	if repo, err := repos.Find(dir, c.repo); err != nil { // each time, as its owner may take the word back
+		return train.Result{Err: err}
+	} else if repo.Unconfined {
 		return c.yard.Check(ctx, trial, nil, report)
 	}
 	if err := confine.Check(); err != nil {

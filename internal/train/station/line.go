@@ -115,7 +115,7 @@ func (s *Station) run(ctx context.Context, key lineKey, n *line, book *records) 
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	forge := &forge{yard: y, base: key.repo.Base}
-	checks := &checker{ctx: ctx, yard: y, forge: forge, repo: key.repo}
+	checks := &checker{ctx: ctx, yard: y, forge: forge, repo: key.repo.Name}
 	defer checks.running.Wait()
 	defer cancel()
 	engine := train.New(train.Parts{

@@ -72,6 +72,7 @@ func (s *Station) attend(ctx context.Context, change ledger.Change) (err error) 
 			return s.dismiss(ctx, l, task)
 		}
 	case strings.HasPrefix(subject, state.TrainPrefix) && l.Count(subject) > 0:
+		s.assign(ctx) // the repository may have just been added again
 		s.wake(l)
 		branch := state.BranchOf(l.About(subject))
 		if branch == nil {
