@@ -134,7 +134,7 @@ func (r *taskRig) addHistory() {
 		until(func() bool {
 			time.Sleep(200 * time.Millisecond)
 			var tasks []ops.Task
-			return m.JSON(&tasks, "tasks", "--all") == nil && len(tasks) == closed+30
+			return m.JSON(&tasks, "tasks", "--all") == nil && len(tasks) >= closed+30
 		})
 	}
 }

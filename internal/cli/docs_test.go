@@ -33,7 +33,7 @@ func checkCalls(t *testing.T, where, code string, whole bool) (calls int) {
 	t.Helper()
 	for _, call := range fleetCall.FindAllStringSubmatch(strings.ReplaceAll(code, "\\\n", " "), -1) {
 		words := shellWord.FindAllString(call[1], -1)
-		if len(words) == 0 || words[0] == "X" || words[0] == "record" || words[0] == "message" { // "fleet X" is any command; "fleet record 1" is signed text
+		if len(words) == 0 || slices.Contains([]string{"X", "record", "message", "approval"}, words[0]) { // "fleet X" is any command; "fleet record 1" is signed text
 			continue
 		}
 		calls++

@@ -119,11 +119,13 @@ func checkParts(parts []state.Part) error {
 	for i, part := range parts {
 		if err := cmp.Or(protocol.CheckNewName(part.Name), checkTexts("what of "+part.Name, part.What)); err != nil {
 			return err
-		} else if !slices.Contains([]string{"s", "m", "l"}, part.Size) {
+		}
+		switch {
+		case !slices.Contains([]string{"s", "m", "l"}, part.Size):
 			return fmt.Errorf("the size of %s must be s, m or l", part.Name)
-		} else if slices.ContainsFunc(parts[:i], func(p state.Part) bool { return p.Name == part.Name }) {
+		case slices.ContainsFunc(parts[:i], func(p state.Part) bool { return p.Name == part.Name }):
 			return fmt.Errorf("two parts are named %s", part.Name)
-		} else if slices.ContainsFunc(part.Paths, func(path string) bool { return len(path) > state.MaxTarget }) {
+		case slices.ContainsFunc(part.Paths, func(path string) bool { return len(path) > state.MaxTarget }):
 			return fmt.Errorf("a path of %s is over %d bytes", part.Name, state.MaxTarget)
 		}
 	}

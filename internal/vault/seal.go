@@ -24,7 +24,7 @@ func Seal(machine ed25519.PublicKey, value []byte) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	recipient, err := agessh.NewEd25519Recipient(key)
+	recipient, err := agessh.NewEd25519Recipient(key) //nolint:staticcheck // deprecated only as it is not post-quantum, which docs/security.md says
 	if err != nil {
 		return "", err
 	}

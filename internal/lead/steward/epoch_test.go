@@ -12,7 +12,7 @@ import (
 func TestABlankLeadTakesOverThreeTasks(t *testing.T) {
 	t.Parallel()
 	desk := newHost(t, "desk")
-	server := desk.second("server")
+	server := desk.second()
 	desk.Fleet("lead", "start")
 	desk.do("open_order", with{"goal": "Export CSV", "why": "accounts", "done_when": "it is merged"})
 	latch := desk.latch()
@@ -55,7 +55,7 @@ func (h host) join(name string) string {
 func TestAnOldLeadReturnsFromAPartition(t *testing.T) {
 	t.Parallel()
 	desk := newHost(t, "desk", "lead.offline", "10ms")
-	server := desk.second("server")
+	server := desk.second()
 	desk.Fleet("lead", "start")
 	desk.spawn("steady", desk.latch().tool(), with{"on": "server"})
 	desk.await("steady", state.Running)

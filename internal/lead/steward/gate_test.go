@@ -58,7 +58,7 @@ func (h host) runs(file string) int {
 func TestGatedCommands(t *testing.T) {
 	t.Parallel()
 	desk := newHost(t, "desk")
-	server := desk.second("server")
+	server := desk.second()
 	desk.withAgent("ecdsa")
 	desk.Fleet("lead", "start")
 	desk.Fleet("join", "--as", "peer")
@@ -123,7 +123,7 @@ func TestSecrets(t *testing.T) {
 	t.Parallel()
 	const value = "hunter2-Zq9/x+y z"
 	desk := newHost(t, "desk")
-	server := desk.second("server")
+	server := desk.second()
 	desk.Fleet("lead", "start")
 	desk.says(desk.mustPipe("open sesame\r\n", "key", "create"), "locked by a passphrase")
 	desk.says(desk.do("gated_run", with{"command": "true", "class": "credential", "reason": "r", "secrets": []string{"API_TOKEN"}}), "request_secret first")

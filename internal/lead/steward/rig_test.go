@@ -67,8 +67,9 @@ func startHost(t *testing.T, name string, settings ...string) host {
 }
 
 // second pairs another machine, which has a clone of the repository.
-func (h host) second(name string) host {
+func (h host) second() host {
 	h.t.Helper()
+	const name = "server"
 	other := startHost(h.t, name)
 	h.Must(h.Invite(other.Machine.Machine))
 	other.sh("git clone -q " + filepath.Join(h.Dir, "remote.git") + " shop")
