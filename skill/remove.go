@@ -43,7 +43,7 @@ func Remove(dir string) error {
 		if entry.IsDir() {
 			dirs = append(dirs, path)
 		} else if data, _ := os.ReadFile(path); slices.Contains(strings.Fields(string(listed)), protocol.Hash(data)) {
-			return os.Remove(path)
+			return errors.Join(os.Remove(path), putBack(path))
 		}
 		return nil
 	})
@@ -52,4 +52,21 @@ func Remove(dir string) error {
 		_ = os.Remove(dir) // only if it is empty
 	}
 	return err
+}
+
+// putBack restores the user's own file that an install last moved aside.
+func putBack(path string) error {
+	entries, err := os.ReadDir(filepath.Dir(path))
+	var newest fs.FileInfo
+	for _, entry := range entries {
+		info, err := entry.Info()
+		isBackup := strings.HasPrefix(entry.Name(), filepath.Base(path)+".") && strings.HasSuffix(entry.Name(), ".bak")
+		if err == nil && isBackup && (newest == nil || info.ModTime().After(newest.ModTime())) {
+			newest = info
+		}
+	}
+	if newest == nil {
+		return err
+	}
+	return os.Rename(filepath.Join(filepath.Dir(path), newest.Name()), path)
 }

@@ -73,6 +73,29 @@ func (c Conversation) Join(fleet *fleetfs.Fleet, request fleetfs.JoinRequest) (a
 	return agent, err
 }
 
+// MayActAs explains why c must not act under a name, if another live
+// conversation has it. A person's shell may act as anyone.
+func (c Conversation) MayActAs(fleet *fleetfs.Fleet, name string) error {
+	if c.ID == "" || Supervised() {
+		return nil
+	}
+	holder := TieOf(fleet, name)
+	cleared := c.Process.PID != 0 && c.Process == holder.Process // with no hook to tell us its new id
+	if holder.Is(c) || cleared || !holder.live(fleet) {
+		return nil
+	}
+	return fmt.Errorf("%s is in use by another conversation on this machine (%s): join under a name of your own, or take it over with `fleet join --as %[1]s --force`", name, holder.Tool)
+}
+
+// Dead returns the names whose conversation's process has gone without a word.
+func Dead(fleet *fleetfs.Fleet) map[string]bool {
+	dead := map[string]bool{}
+	for _, tie := range ties(fleet).Read() {
+		dead[tie.Name] = !tie.Ended && tie.Process.Gone()
+	}
+	return dead
+}
+
 // TakePreset gives a new conversation the name in $FLEET_AS, wherever that has
 // joined from this machine and no live conversation has it.
 func (c Conversation) TakePreset() []Member {

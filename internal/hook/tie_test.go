@@ -26,6 +26,7 @@ func TestALiveConversationKeepsItsName(t *testing.T) {
 	first.fleet("join", "--as", "api", "--role", "payments")
 
 	first.kill()
+	want(t, second.fleet("who"), "offline")
 	second.fleet("join", "--as", "api")
 	second.on("SessionEnd", `"reason":"other"`)
 	third.fleet("join", "--as", "api")

@@ -165,7 +165,7 @@ func (s *Session) agentName() string {
 
 func (s *Session) givenName() string { return cmp.Or(s.As, os.Getenv("FLEET_AS")) }
 
-var errNoAgent = errors.New("say who you are: join first, give --as NAME, or set $FLEET_AS")
+var errNoAgent = errors.New("say who you are: join first, or run fleet with --as NAME or $FLEET_AS")
 
 // Agent returns the agent that the caller acts as, after checking it in.
 func (s *Session) Agent() (*fleetfs.Agent, error) {
@@ -181,6 +181,9 @@ func (s *Session) Agent() (*fleetfs.Agent, error) {
 		return nil, cmp.Or(s.whyNameless(), errNoAgent)
 	}
 	if err := protocol.CheckName(name); err != nil {
+		return nil, err
+	}
+	if err := s.Conversation.MayActAs(fleet, name); err != nil {
 		return nil, err
 	}
 	if s.agent, err = fleet.Agent(name); err != nil {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -32,10 +33,13 @@ func (s *Session) Who() ([]Member, error) {
 	}
 	cards, err := fleet.Cards()
 	orchestrator, listening := fleet.Orchestrator(cards), fleet.Listening(home.Machine())
-	reach := reachOf(fleet)
+	reach, dead := reachOf(fleet), conversation.Dead(fleet)
 	members, unread := make([]Member, len(cards)), fleet.UnreadCounts(cards)
 	for i, card := range cards {
 		card.Orchestrator = card.Name == orchestrator
+		if dead[card.Name] && card.Machine == home.Machine() && !listening[card.Name] {
+			card.Status, card.Task = protocol.Offline, ""
+		}
 		card.Wake = wakeOf(card, listening[card.Name])
 		members[i] = Member{
 			Card:      card,

@@ -6,6 +6,7 @@ package setup
 import (
 	"errors"
 	"os"
+	"path/filepath"
 
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/skill"
@@ -53,6 +54,9 @@ func (t Target) Install() ([]Change, error) {
 	}}}
 	if present, current := skill.Check(t.skillDir, prompts.For(nil).Skill()); !present {
 		changes[0].Action = Create
+		if _, err := os.Stat(filepath.Join(t.skillDir, "SKILL.md")); err == nil {
+			changes[0].Action, changes[0].Holds = Update, "skill; your own SKILL.md is kept beside it, and --remove puts it back"
+		}
 	} else if !current {
 		changes[0].Action = Update
 	}

@@ -47,6 +47,9 @@ const (
 
 // Overlaps reports whether two claims cover something in common.
 func (c Claim) Overlaps(other Claim) bool {
+	if isWork := strings.Contains(c.Target, ":"); isWork || strings.Contains(other.Target, ":") {
+		return isWork == strings.Contains(other.Target, ":") && protocol.GlobsOverlap(strings.ToLower(c.Target), strings.ToLower(other.Target))
+	}
 	sameRepo := c.Repo == "" || other.Repo == "" || c.Repo == other.Repo
 	return sameRepo && protocol.GlobsOverlap(c.Target, other.Target)
 }
