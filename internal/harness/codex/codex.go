@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"sync"
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
@@ -26,6 +27,9 @@ var configFolder = launch.Folder{
 
 // Probe implements [harness.Harness].
 func (h Harness) Probe(ctx context.Context, env []string) (harness.Info, error) {
+	var seeding sync.WaitGroup
+	defer seeding.Wait()
+	seeding.Go(func() { h.makeSeed(ctx, env) })
 	return launch.Probe(env, func(spec harness.Spec) (*run, error) { return h.open(ctx, spec, false) }, func(r *run) (harness.Info, error) {
 		if provider := r.settings.Provider; provider != "" && provider != "openai" {
 			return r.info, nil // the list would be of OpenAI's models
@@ -50,7 +54,7 @@ func (h Harness) Start(ctx context.Context, spec harness.Spec) (harness.Run, err
 }
 
 func (h Harness) open(ctx context.Context, spec harness.Spec, withThread bool) (*run, error) {
-	process, err := launch.Prepare(h.Tool, spec, configFolder)
+	process, err := launch.Prepare(h.Tool, spec, h.folder(spec.Env))
 	if err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ type Folder struct {
 	Copy []string
 	// Login is the file that the tool rewrites when it renews its login.
 	Login string
+	// Seed holds, by name, the files that a new private folder starts with.
+	Seed map[string][]byte
 }
 
 // standIn makes the private folder. An earlier run of the agent may have left
@@ -39,6 +41,9 @@ func (p *Process) standIn(folder Folder, parent string) error {
 		return err
 	}
 	defer root.Close()
+	if err := sow(root, name, folder.Seed); err != nil {
+		return err
+	}
 	for _, dir := range append([]string{""}, folder.Own...) {
 		if err := root.MkdirAll(filepath.Join(name, dir), 0o700); err != nil {
 			return err
@@ -70,6 +75,24 @@ func (p *Process) standIn(folder Folder, parent string) error {
 		return p.login.sync()
 	}
 	return nil
+}
+
+// sow makes a folder that is not there yet, with all of the files or none.
+func sow(root *os.Root, name string, files map[string][]byte) error {
+	if _, err := root.Lstat(name); !errors.Is(err, fs.ErrNotExist) || len(files) == 0 {
+		return nil
+	}
+	temp := name + ".new"
+	err := errors.Join(root.RemoveAll(temp), root.Mkdir(temp, 0o700))
+	for file, content := range files {
+		if err == nil {
+			err = root.WriteFile(filepath.Join(temp, file), content, 0o600)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return root.Rename(temp, name)
 }
 
 // replace writes a file at once, or removes it if there is no content.
