@@ -108,10 +108,12 @@ func (k *Keeper) tend(ctx context.Context, l *ledger.Ledger, id string, chain va
 		return false, nil
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		return false, err
-	case err == nil || gate.State == state.GateRunning:
+	case gate.State == state.GateRunning:
 		// Nothing of it may act after a person has looked at what it did.
 		err = proctree.End(markOf(l, gate))
 		return false, errors.Join(err, record(l, gate, state.Execution{State: state.GateUnknown, Detail: nodeStopped}))
+	case err == nil: // a replay, or a crash in the instant before the start
+		return false, record(l, gate, state.Execution{State: state.GateRefused, Detail: "its approval had been used, so it did not run"})
 	case gate.State == state.GateDenied:
 		return false, record(l, gate, gate.Execution)
 	case state.OfficeOf(l.About(state.Lead)).Refuses(gate.ID, gate.Term):

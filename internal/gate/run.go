@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,11 +13,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proc"
+	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/vault"
 )
@@ -51,8 +52,7 @@ func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, se
 	output := &proc.Tail{Size: 2 * keptOutput}
 	cmd, err := command(gate, secrets, files)
 	if err == nil {
-		cmd.Stdout, cmd.Stderr = output, output
-		err = (*confine.Policy)(nil).Run(limited, cmd, markOf(l, gate))
+		err = execute(limited, cmd, markOf(l, gate), output)
 	}
 	execution := state.Execution{State: state.GateFailed, Output: k.scrub(output.String())}
 	switch {
@@ -66,6 +66,38 @@ func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, se
 		execution.Detail = k.scrub(err.Error())
 	}
 	return execution
+}
+
+// execute lets a server that the command starts live on, as it would in a terminal,
+// and goes on reading what that prints. Only when ctx ends is everything ended.
+func execute(ctx context.Context, cmd *exec.Cmd, mark string, output io.Writer) error {
+	const lastWords = time.Second
+	reader, writer, err := os.Pipe()
+	if err != nil {
+		return err
+	}
+	drained := make(chan struct{})
+	go func() {
+		defer close(drained)
+		defer reader.Close()
+		_, _ = io.Copy(output, reader)
+	}()
+	cmd.Stdout, cmd.Stderr = writer, writer
+	tree, err := proctree.Start(cmd, mark, proctree.Options{Spare: true})
+	if _ = writer.Close(); err != nil {
+		return err
+	}
+	select {
+	case <-tree.Done():
+		err = tree.Wait()
+	case <-ctx.Done():
+		err = errors.Join(ctx.Err(), tree.End())
+	}
+	select {
+	case <-drained:
+	case <-time.After(lastWords):
+	}
+	return err
 }
 
 func command(gate *state.Gate, secrets map[string]string, files string) (cmd *exec.Cmd, err error) {

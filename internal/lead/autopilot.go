@@ -6,10 +6,18 @@ import (
 	"unicode"
 
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // PlanBrief frames a worker's plan for the agent that reviews it.
 const PlanBrief = "lead.autopilot.plan"
+
+// PlanReviewer names the task that reviews a plan.
+func PlanReviewer(plan state.Need) string { return "plan-" + protocol.DerivedID(plan.ID)[:10] }
+
+func (b *Board) piloted(need state.Need) bool {
+	return slices.ContainsFunc(b.Work, func(w *Work) bool { return w.Name == PlanReviewer(need) && w.State != state.Failed })
+}
 
 // grave holds the starts of words that may mean harm, money or access.
 const grave = `delet destroy destruct drop eras wip purg truncat overwrit forc remov reset revok discard uninstall kill terminat

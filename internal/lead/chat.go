@@ -32,7 +32,7 @@ const byNode = "node"
 // Chat returns the last n messages, oldest first, or all of them if n is 0 or less.
 func Chat(l *ledger.Ledger, n int) []*state.Message {
 	messages := chatIn(l.Entries(state.ChatPrefix))
-	if whole := len(messages) == 0 || len(messages) >= messages[len(messages)-1].Seq; !whole && (n <= 0 || len(messages) < n) {
+	if len(messages) >= keptMessages && (n <= 0 || n > keptMessages) { // the latest are never archived
 		messages = chatIn(l.History(state.ChatPrefix))
 	}
 	if n > 0 {

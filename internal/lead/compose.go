@@ -2,6 +2,7 @@ package lead
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,6 +22,9 @@ func (b *Board) Lines(render Render, fleet *fleetfs.Fleet, events []state.Event)
 		i := slices.IndexFunc(b.Chat, func(m *state.Message) bool { return m.ID == event.Message })
 		if i < 0 {
 			all = append(all, "- "+render(event.Prompt, event.Values))
+			if file := event.Values[fileValue]; file != "" {
+				all = append(all, "- "+render("lead.event.mail.file", values{"path": Quote(filepath.Join(fleet.InboxDir(state.Lead), file), longQuote)}))
+			}
 			continue
 		}
 		message := b.Chat[i]

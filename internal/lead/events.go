@@ -120,7 +120,7 @@ func (b *Board) itemEvents() (events []Event) {
 func (b *Board) personEvents() (events []Event) {
 	for _, gate := range keep(b.Gates, (*state.Gate).Ended) {
 		urgency := state.Personal
-		if gate.State == state.GateRefused {
+		if gate.State == state.GateRefused && gate.Detail == state.StaleLead {
 			urgency = state.Passive
 		}
 		events = append(events, newEvent(state.GatePrefix+gate.ID, "", "lead.event.gate", urgency, gate.Changed, values{
@@ -168,27 +168,6 @@ func (b *Board) orderEvents() (events []Event) {
 		}
 	}
 	return events
-}
-
-// A Letter is a piece of the lead's mail.
-type Letter struct {
-	protocol.Message
-	File       protocol.MessageName
-	Unverified bool
-}
-
-// Event returns the letter as the lead is told of it.
-func (l Letter) Event() Event {
-	prompt, urgency := "lead.event.mail", state.Routine
-	if l.Unverified {
-		prompt = "lead.event.mail.unverified"
-	}
-	if l.Type.WantsReply() || l.Priority == protocol.Urgent {
-		urgency = state.Pressing
-	}
-	return newEvent("", string(l.File), prompt, urgency, l.Created, values{
-		"from": l.From, "id": l.ID, "type": Quote(string(l.Type), shortQuote), "subject": Quote(l.Subject, shortQuote), "text": Quote(l.Body, longQuote),
-	})
 }
 
 func clipStart(text string, limit int) string {

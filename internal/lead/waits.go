@@ -28,6 +28,8 @@ type Wait struct {
 	Brief string
 	// Number is that of a numbered question.
 	Number int
+	// Piloted means that auto-pilot is having it reviewed.
+	Piloted bool
 }
 
 // Waits returns what the lead waits on the person for, oldest first.
@@ -99,7 +101,7 @@ func (b *Board) AllWaits() []Wait {
 	for _, task := range all {
 		for _, need := range task.Needs {
 			if need.Of == "" {
-				waits = append(waits, Wait{Need: need, Task: task.Name, Machine: task.Spawn.Machine, Brief: need.Text})
+				waits = append(waits, Wait{Need: need, Task: task.Name, Machine: task.Spawn.Machine, Brief: need.Text, Piloted: b.piloted(need)})
 			}
 		}
 	}

@@ -112,8 +112,9 @@ func (b *Bell) notes() (notes []note) {
 			readers[l] = &lead.Reader{}
 		}
 		for _, wait := range readers[l].Read(l).AllWaits() {
-			topic := l.Fleet.Topic()
-			notes = append(notes, note{wait.ID, topic, fmt.Sprintf("%s: %s from %s", topic, wait.Kind, wait.Task), wait.Brief})
+			if topic := l.Fleet.Topic(); !wait.Piloted {
+				notes = append(notes, note{wait.ID, topic, fmt.Sprintf("%s: %s from %s", topic, wait.Kind, wait.Task), wait.Brief})
+			}
 		}
 	}
 	b.readers = readers

@@ -6,6 +6,7 @@
 package proctree
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"os/exec"
@@ -28,6 +29,8 @@ type Options struct {
 	// OnThread runs first, on the thread that starts the command. Nothing else
 	// runs on that thread afterwards.
 	OnThread func() error
+	// Spare leaves running whatever a command that exits has started, such as a server.
+	Spare bool
 }
 
 // A Tree is a running command and its descendants.
@@ -60,8 +63,8 @@ func Start(cmd *exec.Cmd, mark string, options Options) (*Tree, error) {
 		if tree.err = cmd.Wait(); errors.Is(tree.err, exec.ErrWaitDelay) {
 			tree.err = nil
 		}
-		if err := tree.endOnce(); err != nil {
-			tree.err = err
+		if !options.Spare {
+			tree.err = cmp.Or(tree.endOnce(), tree.err)
 		}
 		close(tree.done)
 	}()

@@ -46,7 +46,10 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 	if err != nil {
 		a.transcript.write("node", err.Error())
 	}
-	if spec.Readable = []string{skills.Dir(a.ledger)}; spec.Confine == nil {
+	if spec.Readable = []string{skills.Dir(a.ledger)}; r.task.Spawn.Role.Leads() { // for attachments and long mail
+		spec.Readable = append(spec.Readable, a.ledger.Fleet.Dir())
+	}
+	if spec.Confine == nil {
 		return nil
 	}
 	// The records of other fleets hold their memory.

@@ -129,6 +129,11 @@ func TestOnlyThePersonAnswers(t *testing.T) {
 	h.says(h.Fleet("chat", "\n@always say ok", "--wait"), "lead")
 	h.says(h.Fleet("needs"), "nothing waits")
 
+	long := get[ops.SentMessage](h, "send", "--as", "peer", "--to", "lead", "--type", "question", "--subject", "long", "--body", strings.Repeat("word ", 2000))
+	h.says(h.hears(`on "long"`), "All of that mail", long.ID)
+	h.says(h.do("message_agent", with{"name": "peer", "text": "Use tabs", "reply_to": long.ID}), "sent to peer")
+	h.says(h.Fleet("inbox", "--as", "peer"), "reply", "lead", "Use tabs")
+
 	h.says(h.do("nudge", with{"text": "The build is on fire"}), "sent")
 	h.need(lead.Nudge, "on fire")
 }

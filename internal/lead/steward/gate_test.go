@@ -97,7 +97,7 @@ func TestGatedCommands(t *testing.T) {
 		}
 	}
 	desk.until("the replay is settled", func(b *lead.Board) bool {
-		return slices.ContainsFunc(b.Gates, func(g *state.Gate) bool { return g.ID == other && g.Ended() })
+		return slices.ContainsFunc(b.Gates, func(g *state.Gate) bool { return g.ID == other && g.State == state.GateRefused })
 	})
 	desk.Refuses("no longer waits", "approve", id, "--yes")
 	desk.Refuses("too late", "deny", id)
@@ -106,6 +106,17 @@ func TestGatedCommands(t *testing.T) {
 	desk.says(desk.Fleet("needs"), `"echo ran >>once # again\u202e"`)
 	desk.Fleet("deny", denied, "not", "today")
 	desk.hears(`denied, "not today"`)
+
+	// A server that a command starts lives on, and a command that hangs does not.
+	release := desk.latch()
+	daemon := desk.gate("(for i in $(seq 2000); do test -e "+string(release)+" && break; sleep 0.05; done; echo still here; echo ran >>daemon) &", with{"on": "server"})
+	desk.says(desk.Fleet("approve", daemon, "--yes", "--wait"), "succeeded")
+	release.open()
+	testbin.Eventually(t, "the server has outlived its command", func() bool { return server.runs("daemon") == 1 })
+	server.Fleet("config", "set", "gate.timeout", "100ms")
+	output, _ := desk.pipe("", "approve", desk.gate("sleep 600", with{"on": "server"}), "--yes", "--wait")
+	desk.says(output, "failed on server: it was ended after 100ms")
+	server.Fleet("config", "set", "gate.timeout", "1h")
 
 	// The node dies while a command runs.
 	killed := desk.gate("echo ran >>killed; sleep 600", with{"on": "server"})

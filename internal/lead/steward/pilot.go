@@ -9,7 +9,6 @@ import (
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // pilot answers for the person where they have allowed that, and reports whether
@@ -49,7 +48,7 @@ func (d *desk) choose(author tasks.Author, work *lead.Work, need state.Need) (an
 	} else if need.Kind != state.Plan || lead.Destructive(need) {
 		return answer, "", nil
 	}
-	name := "plan-" + protocol.DerivedID(need.ID)[:10]
+	name := lead.PlanReviewer(need)
 	reviewer := d.ledger.Task(name)
 	if reviewer == nil {
 		job := state.Job{Repo: work.Spawn.Repo, Kind: state.Review, Brief: lead.PlanBrief, Prompt: lead.Quote(work.Spawn.Prompt, 16<<10) + "\n\n" + lead.Quote(need.Text, 24<<10)}

@@ -167,3 +167,23 @@ func TestOperatorAsksFirst(t *testing.T) {
 	confirm("Remove these worktrees", "yes")
 	h.until("w is cleaned away", func(b *lead.Board) bool { return b.Work[0].Cleaned })
 }
+
+func TestTheLeadDirectsAWriterAndHearsFromTheTrain(t *testing.T) {
+	t.Parallel()
+	h := newHost(t, "laptop")
+	h.Fleet("lead", "start")
+	h.do("open_order", with{"goal": "Export CSV", "why": "w", "done_when": "d"})
+	h.spawn("api", "\n@sh echo 1 >api && git add . && git commit -qm api"+call("report", with{"result": "ready", "summary": "Added the route"}), with{"kind": "write"})
+	h.says(h.hears("the train cannot go on"), "check")
+	h.says(h.do("agents", with{}), "api", "done")
+	h.says(h.do("usage", with{}), "stand-in")
+	h.says(h.do("read_output", with{"name": "api"}), "git commit", "api: finished, ready", "> Added the route")
+	h.says(h.do("close", with{"summary": "s"}), "api is on the train")
+	h.says(h.do("stop_agent", with{"name": "api"}), "stopped")
+	h.says(h.do("resume_agent", with{"name": "api"}), "api: ")
+	h.await("api", state.Done)
+	h.do("stop_agent", with{"name": "api"})
+	h.until("its change is off the train", func(b *lead.Board) bool { return !b.Work[0].Boarded() })
+	h.says(h.do("close", with{"summary": "s"}), "commits that have not landed")
+	h.says(h.do("close", with{"summary": "s", "dropped": true}), "export-csv  dropped", "abandoned: api")
+}
