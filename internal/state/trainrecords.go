@@ -94,6 +94,7 @@ const (
 	Conflict      Cause = "conflict"
 	Unfit         Cause = "unfit" // it would break the settings, or undo a rewind
 	NothingToLand Cause = "empty"
+	Missing       Cause = "missing" // from the remote
 	NoVerdict     Cause = "no verdict"
 	Dropped       Cause = "dropped"
 	Replaced      Cause = "replaced"
@@ -168,7 +169,7 @@ type TrainStatus struct {
 func (TrainStatus) RecordKind() string { return "train" }
 
 // MostStandings is how many changes a status tells of.
-const MostStandings = 300
+const MostStandings = 250
 
 // A Standing is where an open change stands.
 type Standing struct {

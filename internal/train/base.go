@@ -92,7 +92,7 @@ func (t *Train) admit(ctx context.Context) error {
 func (t *Train) squash(ctx context.Context, c *change) error {
 	head, again := cmp.Or(c.patch.Head, c.Head, c.tip), c.admitted()
 	if head == "" {
-		return t.reject(c, state.NothingToLand, "the remote has no branch %s: push it, and add it again", c.Branch)
+		return t.reject(c, state.Missing, "the remote has no branch %s: push it, and add it again", c.Branch)
 	}
 	patch, err := t.Repo.Squash(ctx, head, t.plan.Base)
 	if err != nil {

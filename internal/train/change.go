@@ -33,6 +33,8 @@ func (c *change) admitted() bool { return c.patch.Commit != "" }
 
 func (c *change) held() bool { return c.Of.HeldBy != "" || c.pull != nil && c.pull.Held }
 
+func (c *change) wasRefused() bool { return c.refusal != "" }
+
 func (c *change) withdrawn() bool { return c.Drop != nil || c.Of.Latest() != c.Change }
 
 // read brings the open changes in line with the records.
@@ -105,7 +107,8 @@ func (t *Train) reject(c *change, cause state.Cause, format string, args ...any)
 
 func (t *Train) end(c *change, ending state.Ending) error {
 	ending.Change, ending.Head, ending.Base = c.ID, c.patch.Head, t.Base
-	ending.Flaky = t.plan.Flaky[c.ID]
+	// A file's name can be any bytes, and a record that cannot be written would stop the train.
+	ending.Reason, ending.Flaky = LastLines(ending.Reason, 20<<10), t.plan.Flaky[c.ID]
 	if c.pull != nil {
 		ending.Pull = c.pull.URL
 	}
@@ -120,7 +123,8 @@ func (t *Train) end(c *change, ending state.Ending) error {
 	t.changes = slices.DeleteFunc(t.changes, func(other *change) bool { return other == c })
 	t.plan.Changes = slices.DeleteFunc(t.plan.Changes, func(other plan.Change) bool { return other.ID == c.ID })
 	if len(t.changes) == 0 {
-		t.singly, t.protected = false, false // the remote's rules may have changed
+		t.singly = false
+		clear(t.cars)
 	}
 	return nil
 }

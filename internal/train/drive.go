@@ -72,7 +72,7 @@ func (t *Train) doubtRedBase() {
 // stack tells the planner what may ride, and couples the lineup that it asks for.
 func (t *Train) stack(ctx context.Context) error {
 	t.plan.Slots, t.plan.Batch, t.plan.Changes = t.rules.Slots, t.rules.Batch, nil
-	if t.singly || t.merging() {
+	if t.singly || t.merging() || slices.ContainsFunc(t.changes, func(c *change) bool { return c.wasRefused() && t.mayRide(c) }) {
 		t.plan.Batch = 1
 	}
 	for _, c := range t.changes {

@@ -59,6 +59,9 @@ func (t *Train) push(ctx context.Context, stack plan.Stack) error {
 	passed := t.outcome(stack.Tip())
 	t.plan.Land(stack)
 	t.forgetCars()
+	if slices.ContainsFunc(t.changes, (*change).wasRefused) {
+		t.singly = false // the remote takes the others
+	}
 	for _, c := range landed {
 		if err := t.end(c, t.landing(c, c.patch.Landed, passed)); err != nil {
 			return err

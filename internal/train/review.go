@@ -136,16 +136,16 @@ func (t *Train) write(c *change, payload state.Payload) error {
 
 // notes gathers the findings that blocked nothing, for the lead.
 func notes(inspections []state.Inspected) (findings []state.Finding) {
-	const most = 50
-	for _, inspection := range inspections {
+	room := 48 << 10 // the latest come first, as one record must hold them
+	for _, inspection := range slices.Backward(inspections) {
 		if inspection.Verdict == nil {
 			continue
 		}
 		for _, finding := range inspection.Verdict.Findings {
-			if !finding.Blocking && !slices.Contains(findings, finding) {
-				findings = append(findings, finding)
+			if size := len(fmt.Sprintf("%+q", finding.Where+finding.Text)) + 64; !finding.Blocking && size <= room && !slices.Contains(findings, finding) {
+				findings, room = append(findings, finding), room-size
 			}
 		}
 	}
-	return findings[max(0, len(findings)-most):]
+	return findings
 }

@@ -34,7 +34,7 @@ func LastLines(output string, size int) string {
 
 // status says where everything stands. The sizes keep it within one record.
 func (t *Train) status() state.TrainStatus {
-	const mostChanges, mostChecks = state.MostStandings, 8
+	const mostChecks, mostCars = 8, 100
 	status := state.TrainStatus{Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base, Unset: errors.Is(t.unfit, settings.ErrNoCheck)}
 	switch {
 	case t.troubles >= patience && t.trouble != nil:
@@ -44,7 +44,7 @@ func (t *Train) status() state.TrainStatus {
 		status.Trouble = Brief(t.unfit.Error())
 	}
 	suspects := plan.Suspects(&t.plan)
-	for _, c := range t.changes[:min(len(t.changes), mostChanges)] {
+	for _, c := range t.changes[:min(len(t.changes), state.MostStandings)] {
 		standing := state.Standing{Change: c.ID, Hold: c.Of.Hold.Order}
 		standing.Stage, standing.Reason = t.standing(c, status.Trouble, suspects[c.ID])
 		if standing.Reason = Brief(standing.Reason); c.pull != nil {
@@ -60,7 +60,7 @@ func (t *Train) status() state.TrainStatus {
 			continue
 		}
 		check := state.CheckRun{Commit: run.Tip(), Changes: []string{}, Outcome: string(run.Outcome), Since: protocol.At(trial.began), Summary: Brief(trial.Summary), Log: LastLines(trial.Log, size)}
-		for _, car := range run.Cars[:min(len(run.Cars), mostChanges)] {
+		for _, car := range run.Cars[:min(len(run.Cars), mostCars)] {
 			if t.find(car.Change) != nil {
 				check.Changes = append(check.Changes, car.Change)
 			}

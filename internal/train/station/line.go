@@ -84,7 +84,9 @@ func (s *Station) keepRunning(ctx context.Context, key lineKey, n *line) {
 		if ctx.Err() != nil {
 			return
 		}
-		if err.Error() != logged {
+		if err == nil {
+			continue
+		} else if err.Error() != logged {
 			logged = err.Error()
 			s.log.Warn("the train cannot run", "repo", key.repo.Name, "error", err)
 		}
@@ -99,6 +101,7 @@ func (s *Station) keepRunning(ctx context.Context, key lineKey, n *line) {
 	}
 }
 
+// run returns no error when it is to be called again at once.
 func (s *Station) run(ctx context.Context, key lineKey, n *line, book *records) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // the node's agents must outlive a fault here
@@ -122,7 +125,7 @@ func (s *Station) run(ctx context.Context, key lineKey, n *line, book *records) 
 		Base: key.repo.Base, Repo: y, Checker: checks, Records: book, Connect: forge.connect, Now: time.Now, Wake: n.wake,
 		Reviewers: reviewers{key.ledger, y, s.device},
 	})
-	for untidy := true; ctx.Err() == nil; {
+	for untidy := true; ctx.Err() == nil && !y.Gone(); {
 		wait, busy := engine.Step(ctx)
 		if err := book.archive(); err != nil {
 			s.log.Warn("cannot archive ended changes", "repo", key.repo.Name, "error", err)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -56,6 +57,15 @@ func TestGoodBadFlakyAndConflictingChanges(t *testing.T) {
 	}
 	r.says(r.row("a").Reason+r.row("clash").Reason, "conflicts with main in a")
 	r.says(r.remote.Titles(), "Add b", "Add c", "!bad")
+
+	// The yard is a cache, and a file's name need not be text.
+	testbin.Eventually(t, "the yard is deleted", func() bool { return os.RemoveAll(r.Home.Path("train")) == nil })
+	if runtime.GOOS == "linux" {
+		r.clone.Branch("latin", "caf\xe9", "mine")
+		r.outside("Latin", "caf\xe9", "theirs")
+		r.Fleet("train", "add", "latin")
+		r.await("latin", state.Rejected, "conflicts with main in caf?")
+	}
 
 	r.add("flaky")
 	if row := r.await("flaky", state.Landed, "flaky"); !row.Flaky || row.Commit != r.remote.Git("rev-parse", "main") {

@@ -82,11 +82,11 @@ func TestAVerdictIsBoundToItsPatch(t *testing.T) {
 	r.spawn("api", commit("a", "FIRST-LINE"), "--profile", "cheap")
 	r.says(r.returned("api", 1).Text, "blocking a:1: OFF-BY-ONE")
 	first := r.reviews("fleet/api")[0]
-	_, diff, _ := strings.Cut(first.Spawn.Prompt, "whole change")
 	r.says(first.Spawn.Prompt+first.Model, "THE-GOAL", "+FIRST-LINE", "large")
-	r.says(diff+r.Fleet("logs", first.Name)[strings.Index(r.Fleet("logs", first.Name), "To review"):], "!Write a")
+	_, history, _ := strings.Cut(r.Fleet("logs", first.Name), "Author: fleet")
+	r.says(history, "To review", "Start", "!Write a")
 
-	// A clean rebase buys no second opinion.
+	// A new message on a newer base buys no second opinion.
 	r.outside("Other", "other", "")
 	r.Fleet("steer", "api", "@sh git commit -q --amend -m 'Write a'\n"+ready)
 	r.says(r.returned("api", 2).Text, "the same patch")
@@ -124,7 +124,7 @@ func TestNoVerdictIsNoApproval(t *testing.T) {
 	// An agent can neither write to a reviewer nor lean on it.
 	r.Fleet("join", "--as", "orch", "--orchestrator")
 	proceed := filepath.Join(r.signals, "proceed")
-	r.reviewersWill("@gate " + proceed)
+	r.reviewersWill("@call inbox {}\n@gate " + proceed)
 	r.add("b")
 	r.await("b", state.Reviewing, "is reviewing it")
 	reviewer := r.reviews("b")[0].Name
@@ -133,7 +133,7 @@ func TestNoVerdictIsNoApproval(t *testing.T) {
 	r.Fleet("steer", reviewer, approve, "--as", "orch")
 	r.Must(os.WriteFile(proceed, nil, 0o600))
 	r.await("b", state.Rejected, "gave no verdict")
-	r.says(r.Fleet("logs", reviewer), "!PLEASE")
+	r.says(r.Fleet("logs", reviewer), `unknown tool "inbox"`, "!PLEASE")
 
 	r.outside("Hurry", ".fleet/train.yml", check+"review_timeout: 0.1")
 	r.reviewersWill("@gate /never")

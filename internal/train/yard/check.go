@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/git"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/plan"
@@ -50,12 +51,14 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 	ctx, cancel := context.WithTimeoutCause(ctx, trial.Settings.CheckTimeout, errTimedOut)
 	defer cancel()
 	defer log.follow(report)()
-	for _, command := range []string{y.repo.Setup, trial.Settings.Check} {
+	// With no -e, only the last line of a check would count.
+	for _, cmd := range []*exec.Cmd{proc.Command(y.repo.Setup), exec.Command("sh", "-ec", trial.Settings.Check)} {
+		command := cmd.Args[len(cmd.Args)-1]
 		if command == "" {
 			continue
 		}
 		_, _ = fmt.Fprintf(log, "$ %s\n", command)
-		err := shell(ctx, s, policy, command, log)
+		err := shell(ctx, s, policy, cmd, log)
 		if errors.Is(err, errTimedOut) {
 			err = fmt.Errorf("no end after %v", trial.Settings.CheckTimeout)
 		} else if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {
@@ -71,13 +74,12 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 	return train.Result{Outcome: plan.Green, Log: log.tail()}
 }
 
-func shell(ctx context.Context, s slot, policy *confine.Policy, command string, log *output) error {
+func shell(ctx context.Context, s slot, policy *confine.Policy, cmd *exec.Cmd, log *output) error {
 	mark := proctree.NewMark()
 	if err := errors.Join(context.Cause(ctx), os.WriteFile(s.mark(), []byte(mark), 0o600)); err != nil {
 		return err
 	}
 	defer os.Remove(s.mark())
-	cmd := exec.Command("sh", "-ec", command) // -e, or only the last line would count
 	cmd.Dir, cmd.Stdout, cmd.Stderr = s.tree(), log, log
 	cmd.Env = append(cmd.Environ(), "CI=true", "TMPDIR="+s.temp())
 	return policy.Run(ctx, cmd, mark)

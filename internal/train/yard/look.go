@@ -40,7 +40,7 @@ func (y *Yard) Look(ctx context.Context, branches []string) (train.View, error) 
 	if view.Settings, err = y.settingsAt(ctx, view.Base); err != nil {
 		return view, err
 	}
-	seen := refs[seenRef]
+	seen := refs[y.seenRef()]
 	if seen != "" && seen != view.Base {
 		if err := y.compare(ctx, seen, &view); err != nil {
 			return view, err
@@ -52,7 +52,7 @@ func (y *Yard) Look(ctx context.Context, branches []string) (train.View, error) 
 		}
 	}
 	if seen != view.Base {
-		_, err = y.git(ctx, "update-ref", seenRef, view.Base)
+		_, err = y.git(ctx, "update-ref", y.seenRef(), view.Base)
 	}
 	return view, err
 }
@@ -83,7 +83,7 @@ func (y *Yard) compare(ctx context.Context, seen string, view *train.View) error
 	_, err = y.git(ctx, "merge-base", "--is-ancestor", seen, view.Base)
 	move := state.BaseMove{Repo: y.repo.Name, From: seen, To: view.Base, Rewound: git.SaidNo(err)}
 	if move.Rewound {
-		_, err = y.git(ctx, "update-ref", formerRef+seen, seen)
+		_, err = y.git(ctx, "update-ref", y.formerRefs()+seen, seen)
 	}
 	view.Landed = landedAmong(added)
 	for _, commit := range added {
@@ -100,7 +100,7 @@ func (y *Yard) compare(ctx context.Context, seen string, view *train.View) error
 // recallRemoved learns what was once in the base: from the rewinds that the yard
 // saw, and from the reflog of the user's checkout for those that it did not.
 func (y *Yard) recallRemoved(ctx context.Context, base string) error {
-	commits, err := y.log(ctx, "--glob="+formerRef+"*", "--not", base)
+	commits, err := y.log(ctx, "--glob="+y.formerRefs()+"*", "--not", base)
 	if err != nil {
 		return err
 	}

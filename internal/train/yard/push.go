@@ -24,7 +24,7 @@ func (y *Yard) Push(ctx context.Context, from, to string) error {
 		err = y.advanceCheckout(context.WithoutCancel(ctx), from, to)
 	}
 	if err == nil {
-		_, err = y.git(context.WithoutCancel(ctx), "update-ref", seenRef, to)
+		_, err = y.git(context.WithoutCancel(ctx), "update-ref", y.seenRef(), to)
 	}
 	return err
 }

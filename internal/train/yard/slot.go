@@ -59,7 +59,7 @@ func (y *Yard) prepare(ctx context.Context, s slot, commit string) error {
 	if !exists(filepath.Join(s.tree(), ".gitmodules")) && y.reset(ctx, s, admin, commit) == nil {
 		return nil
 	}
-	if err := errors.Join(durable.RemoveAll(s.tree()), durable.RemoveAll(admin)); err != nil {
+	if err := durable.RemoveAll(s.tree(), admin); err != nil {
 		return err
 	}
 	return y.reset(ctx, s, admin, commit)
@@ -67,7 +67,7 @@ func (y *Yard) prepare(ctx context.Context, s slot, commit string) error {
 
 func (y *Yard) reset(ctx context.Context, s slot, admin, commit string) error {
 	link := filepath.Join(s.tree(), ".git")
-	if err := errors.Join(durable.RemoveAll(s.temp()), durable.RemoveAll(link), os.MkdirAll(s.temp(), 0o700), os.MkdirAll(s.tree(), 0o700), os.MkdirAll(admin, 0o700)); err != nil {
+	if err := errors.Join(durable.RemoveAll(s.temp(), link), os.MkdirAll(s.temp(), 0o700), os.MkdirAll(s.tree(), 0o700), os.MkdirAll(admin, 0o700)); err != nil {
 		return err
 	}
 	// The layout of gitrepository-layout(5). `git worktree add` cannot run twice at once.

@@ -28,7 +28,7 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 		return patch, nil
 	}
 	if _, err := y.git(ctx, "cat-file", "-e", head); git.SaidNo(err) {
-		return flawed(state.NothingToLand, "the branch no longer holds %.12s: add it again", head)
+		return flawed(state.Missing, "the branch on the remote does not hold %.12s: push it, and add it again", head)
 	}
 	own, err := y.log(ctx, head, "--not", onto)
 	if err != nil {

@@ -19,15 +19,21 @@ import (
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/train/queue"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // The yard's refs.
 const (
-	tipRef    = "refs/fleet/tip"     // the base, as just fetched
-	seenRef   = "refs/fleet/seen"    // the base, as the train last knew it
-	formerRef = "refs/fleet/former/" // tips that the base was rewound from
-	headsRef  = "refs/fleet/heads/"
+	tipRef   = "refs/fleet/tip" // the base, as just fetched
+	headsRef = "refs/fleet/heads/"
 )
+
+// seenRef is the base as the train last knew it, and formerRefs starts the tips
+// that it was rewound from. Choosing another base is no rewind.
+func (y *Yard) seenRef() string { return "refs/fleet/seen/" + protocol.DerivedID(y.repo.Base) }
+func (y *Yard) formerRefs() string {
+	return "refs/fleet/former/" + protocol.DerivedID(y.repo.Base) + "/"
+}
 
 // A Yard belongs to one train. Check and Publish are safe for concurrent use,
 // with each other and with the rest.
@@ -55,7 +61,7 @@ func Open(ctx context.Context, dir string, repo repos.Repo) (*Yard, error) {
 	if err := errors.Join(os.MkdirAll(filepath.Join(dir, queue.LogsDir), 0o700), y.endLeftovers()); err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(y.gitDir()); errors.Is(err, fs.ErrNotExist) {
+	if y.Gone() {
 		if err := y.create(ctx); err != nil {
 			return nil, err
 		}
@@ -70,6 +76,9 @@ func Open(ctx context.Context, dir string, repo repos.Repo) (*Yard, error) {
 }
 
 func (y *Yard) gitDir() string { return filepath.Join(y.dir, "git") }
+
+// Gone reports whether someone has deleted the yard, which is then to be opened again.
+func (y *Yard) Gone() bool { return !exists(filepath.Join(y.gitDir(), "HEAD")) }
 
 func checkVersion(ctx context.Context) error {
 	version, err := call{}.run(ctx, "version")
@@ -86,7 +95,7 @@ func (y *Yard) create(ctx context.Context) error {
 		return err
 	}
 	fresh := y.gitDir() + ".new"
-	if err := errors.Join(os.RemoveAll(fresh), durable.RemoveAll(filepath.Join(y.dir, slotsDir))); err != nil {
+	if err := durable.RemoveAll(fresh, y.gitDir(), filepath.Join(y.dir, slotsDir)); err != nil {
 		return err
 	}
 	if _, err := (call{env: sealed()}).run(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format, fresh); err != nil {
