@@ -125,16 +125,17 @@ func (s *Session) Clean(ctx context.Context, in CleanInput) ([]Cleaning, error) 
 	rows := make([]Cleaning, len(picked))
 	for i, task := range picked {
 		row := Cleaning{Name: task.Name, State: task.State, Machine: task.Spawn.Machine, Worktree: task.Worktree, Branch: task.Branch, Keep: task.Keep}
-		if id := asked[task.ID]; id != "" {
+		switch id := asked[task.ID]; {
+		case id != "":
 			task = s.awaitHost(ctx, l, task, id)
 			if row.Removed, row.Keep = task.Cleaned, task.Request(id).Receipt().Detail; !task.Request(id).Settled {
 				row.Keep = "it waits for " + row.Machine
 			}
-		} else if task.Open() {
+		case task.Open():
 			row.Keep = "it is in use"
-		} else if queue.Awaits(l, task) {
+		case queue.Awaits(l, task):
 			row.Keep = queue.WaitsForTrain
-		} else if in.Force {
+		case in.Force:
 			row.Keep = ""
 		}
 		rows[i] = row

@@ -55,13 +55,14 @@ func checkoutFor(ctx context.Context, name string) (git.Origin, error) {
 	}
 	if name == "" {
 		origin, err := git.FindOrigin(ctx, ".", "")
-		if all, _ := repos.List(dir); !errors.Is(err, git.ErrNoRepository) {
+		if !errors.Is(err, git.ErrNoRepository) {
 			return origin, err
-		} else if len(all) != 1 {
-			return origin, errors.New("run this in a checkout, or give --repo")
-		} else {
-			name = all[0].Name
 		}
+		all, _ := repos.List(dir)
+		if len(all) != 1 {
+			return origin, errors.New("run this in a checkout, or give --repo")
+		}
+		name = all[0].Name
 	}
 	repo, err := repos.Find(dir, name)
 	return git.Origin{Dir: repo.Path, Base: repo.Base}, err

@@ -50,6 +50,9 @@ func (t *Train) look(ctx context.Context) error {
 	return nil
 }
 
+// fit reports whether the rules allow anything to land.
+func (t *Train) fit() bool { return t.unfit == nil }
+
 func (t *Train) readRules(file []byte) {
 	rules, err := settings.Parse(file)
 	switch t.rules, t.unfit = rules, nil; {
@@ -64,7 +67,7 @@ func (t *Train) readRules(file []byte) {
 
 // connect also stops a train whose only checks are GitHub's, if there are none.
 func (t *Train) connect(ctx context.Context) (err error) {
-	if t.unfit != nil || t.rules.GitHub == nil {
+	if !t.fit() || t.rules.GitHub == nil {
 		return nil
 	}
 	if t.forge, err = t.Connect(ctx); err != nil || t.rules.Check != "" {

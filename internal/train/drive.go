@@ -22,7 +22,7 @@ func (t *Train) merging() bool {
 }
 
 func (t *Train) mayRide(c *change) bool {
-	return t.unfit == nil && c.admitted() && !c.held() && !c.withdrawn() && !c.closed && c.refused.over(t.Now()) && (c.pull != nil || !t.merging())
+	return t.fit() && c.admitted() && !c.held() && !c.withdrawn() && !c.closed && c.refused.over(t.Now()) && (c.pull != nil || !t.merging())
 }
 
 // drive does what the planner says, until it says no more.

@@ -32,7 +32,7 @@ func (t *Train) approved(c *change) bool {
 }
 
 func (t *Train) review(ctx context.Context) error {
-	if !t.rules.Review || t.unfit != nil {
+	if !t.rules.Review || !t.fit() {
 		return nil
 	}
 	return t.each(func(c *change) error {
@@ -80,12 +80,13 @@ func (t *Train) cover(ctx context.Context, c *change) (again bool, err error) {
 			continue
 		}
 		difference, err := t.Repo.Difference(ctx, &earlier.Inspection, c.patch)
-		if err != nil {
+		switch {
+		case err != nil:
 			return false, err
-		} else if difference.Same {
+		case difference.Same:
 			c.inspection, c.reviewing = earlier.ID, reviewing{}
 			return true, nil
-		} else if earlier.Verdict != nil && request.After == "" {
+		case earlier.Verdict != nil && request.After == "":
 			request.After = earlier.ID
 		}
 	}

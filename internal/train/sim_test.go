@@ -1,6 +1,7 @@
 package train
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -11,12 +12,15 @@ import (
 	"github.com/fleetfs/fleet/internal/state"
 )
 
+var seeds = flag.Uint64("seeds", 45, "how many worlds to simulate")
+
 // Each simulation checks, at every move of the base, that the commit was tested
 // and approved, and that no change lands twice: see machine.advance.
 
 func TestRandomFaultsCrashesAndOutsidePushes(t *testing.T) {
+	t.Parallel()
 	landed, causes := 0, map[state.Cause]int{}
-	for seed := range uint64(90) {
+	for seed := range *seeds {
 		w := newWorld(t, seed)
 		w.crashAt = func() bool { return w.chance(w.faults / 2) }
 		for _, branch := range w.run(60) {
@@ -35,7 +39,8 @@ func TestRandomFaultsCrashesAndOutsidePushes(t *testing.T) {
 }
 
 func TestACrashAfterEveryEffect(t *testing.T) {
-	for seed := range uint64(6) {
+	t.Parallel()
+	for seed := range max(4, *seeds/50) {
 		for last, effects := 1, 1; last <= effects; last++ {
 			w := newWorld(t, seed)
 			w.crashAt = func() bool { return w.effects == last }

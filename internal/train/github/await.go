@@ -22,21 +22,24 @@ func (c *Client) Await(ctx context.Context, trial train.Trial, report func(train
 	deadline, errorsInARow := time.Now().Add(trial.Settings.CheckTimeout), 0
 	for poll := firstPoll; ; poll = min(poll*3/2, slowestPoll) {
 		s, err := w.look(ctx)
+		if errorsInARow++; err == nil {
+			errorsInARow = 0
+		}
 		wait := poll
-		if delay, ok := errors.AsType[*train.Delay](err); ok {
+		switch delay, limited := errors.AsType[*train.Delay](err); {
+		case limited:
 			report(train.Result{Outcome: plan.Running, Summary: delay.Reason})
-			wait = time.Until(delay.Until)
-		} else if err != nil {
-			if errorsInARow++; errorsInARow >= mostErrors {
-				return train.Result{Err: err}
-			}
-		} else if errorsInARow = 0; len(s.failed) > 0 && !w.rerun {
+			wait, errorsInARow = time.Until(delay.Until), 0
+		case errorsInARow >= mostErrors:
+			return train.Result{Err: err}
+		case err != nil:
+		case len(s.failed) > 0 && !w.rerun:
 			return train.Result{Outcome: plan.Red, Summary: s.String(), Log: train.LastLines(c.details(ctx, s), train.FullLog)}
-		} else if s.String() == "" {
+		case s.String() == "":
 			return train.Result{Outcome: plan.Green}
-		} else if time.Now().After(deadline) {
+		case time.Now().After(deadline):
 			return w.timedOut(s)
-		} else {
+		default:
 			report(train.Result{Outcome: plan.Running, Summary: s.String()})
 		}
 		if err := sleep(ctx, wait); err != nil {

@@ -39,7 +39,7 @@ func (c *Client) requirements(ctx context.Context, rules settings.GitHub) ([]req
 		if err != nil {
 			return nil, err
 		}
-		c.required, c.requiredAt = append(protection, rulesets...), time.Now()
+		c.required, c.requiredAt = slices.Concat(protection, rulesets), time.Now()
 	}
 	required := slices.Clone(c.required)
 	for _, name := range rules.Checks {

@@ -135,5 +135,5 @@ func (t train) row(change *state.Change) Row {
 // Dir returns where in a home a repository's train works.
 func Dir(home, topic, repo string) string { return filepath.Join(home, "train", topic, repo) }
 
-// LogsDir, in a train's directory, holds the output of checks, by commit.
+// LogsDir is the folder in a train's directory that holds the output of checks, by commit.
 const LogsDir = "logs"

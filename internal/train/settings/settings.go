@@ -78,7 +78,7 @@ func Parse(data []byte) (Settings, error) {
 func (s *Settings) readCheck(node *yaml.Node, text string) error {
 	if lines := strings.Split(text, "\n"); node.Line <= len(lines) {
 		if line := []rune(lines[node.Line-1]); node.Column <= len(line) && line[node.Column-1] == '!' {
-			return fmt.Errorf("line %d: put quotes around a command that starts with !", node.Line)
+			return fmt.Errorf("line %d: put quotes around a command that starts with `!`", node.Line)
 		}
 	}
 	return decode(node, &s.Check, "a shell command, in quotes if it starts with [ or {")

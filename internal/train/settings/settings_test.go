@@ -36,7 +36,7 @@ func TestMistakesAreNamed(t *testing.T) {
 		"":                             "no check is set",
 		"# nothing\n":                  "no check is set",
 		"check:\ngithub: false":        "no check is set",
-		"check: x\nreveiw: false":      "review",
+		"check: x\nreviews: false":     "unknown key",
 		"check: x\ncheck: y":           "line 2: check is set twice",
 		"check: ! grep -r TODO .":      "put quotes",
 		"check: [ -f x ]":              "in quotes",

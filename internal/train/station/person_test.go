@@ -187,7 +187,7 @@ func TestTwoTrainsThatKnowNothingOfEachOther(t *testing.T) {
 
 func TestATrainMovesFromAMachineThatIsGone(t *testing.T) {
 	t.Parallel()
-	a := newRig(t, "desktop", unreviewed)
+	a := newRig(t, unreviewed)
 	b := a.beside("laptop")
 	nodetest.Pair("shop", a.Machine, b.Machine)
 	a.Fleet("repo", "add", a.clone.Dir, "--unconfined")
@@ -211,7 +211,7 @@ func TestATrainMovesFromAMachineThatIsGone(t *testing.T) {
 
 func TestWithNoRemote(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "desktop", "")
+	r := newRig(t, "")
 	r.clone = traintest.NewLocal(t, unreviewed)
 	r.remote = r.clone
 	r.open()
@@ -239,7 +239,7 @@ func (r *rig) confined() *rig {
 
 func TestACheckIsConfined(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "desktop", "check: sh probe\nreview: false").confined()
+	r := newRig(t, "check: sh probe\nreview: false").confined()
 	// All that it tries is in view of the sandbox, beside the home.
 	beside := filepath.Dir(string(r.Home))
 	r.remote.Git("clone", "--quiet", "--bare", ".", filepath.Join(beside, "shop.git"))

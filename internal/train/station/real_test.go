@@ -28,7 +28,7 @@ func TestThreeRealAgentsLandWithNoPersonInvolved(t *testing.T) {
 	for name, rules := range map[string]string{"by a push": "check: test ! -e bad", "through GitHub": "github: true"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			desktop := newRig(t, "desktop", rules)
+			desktop := newRig(t, rules)
 			laptop := desktop.beside("laptop")
 			desktopUser, laptopUser := fleettest.NewMachine(t, "desktop"), fleettest.NewMachine(t, "laptop")
 			claude, codex := desktopUser.InstallClaude(), laptopUser.InstallCodex()

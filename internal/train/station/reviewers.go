@@ -98,14 +98,14 @@ func (r reviewers) Progress(inspection state.Inspected) train.Progress {
 		return train.Progress{}
 	}
 	none := func(why string) train.Progress {
-		return train.Progress{Started: true, Verdict: &state.Verdict{Text: train.Brief(task.Name + " " + why)}}
+		return train.Progress{Started: true, Verdict: &state.Verdict{Text: train.Brief(task.Name + ": " + why)}}
 	}
 	if !task.Inspects() || task.Spawn.Key != ledger.KeyID(state.ByTrain, inspection.ID) {
-		return none("is not the train's reviewer")
+		return none("it is not the train's reviewer")
 	}
 	for _, asked := range task.Requests {
 		if !asked.FromPerson && (asked.Instructs() || asked.Verb == state.Answer) {
-			return none("was instructed by " + asked.By)
+			return none("it was instructed by " + asked.By)
 		}
 	}
 	for _, report := range task.Reports {
@@ -117,7 +117,7 @@ func (r reviewers) Progress(inspection state.Inspected) train.Progress {
 	case !task.Open():
 		return none(cmp.Or(task.Reason, string(task.State)))
 	case !tasks.Online()[task.Spawn.Host] && task.Spawn.Host != r.device: // the train has moved
-		return none("is on " + task.Spawn.Machine + ", which is out of reach")
+		return none("it is on " + task.Spawn.Machine + ", which is out of reach")
 	case task.State == state.Queued || task.State == state.Parked:
 		return train.Progress{Started: true, Waits: strings.TrimSuffix("is "+string(task.State)+": "+task.Reason, ": ")}
 	}

@@ -46,10 +46,10 @@ const check = `check: |
 const unreviewed = check + "review: false\n"
 
 // newRig has not started its node.
-func newRig(t *testing.T, name, rules string) *rig {
+func newRig(t *testing.T, rules string) *rig {
 	r := &rig{t: t, signals: t.TempDir()}
 	r.remote, r.clone = traintest.NewRemote(t, rules)
-	r.Machine = nodetest.New(t, name)
+	r.Machine = nodetest.New(t, "desktop")
 	r.Env = append(r.Env, "SIGNALS="+r.signals, "GH_TOKEN="+traintest.Token)
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -63,7 +63,7 @@ func newRig(t *testing.T, name, rules string) *rig {
 
 func started(t *testing.T, rules string) *rig {
 	t.Parallel()
-	return newRig(t, "desktop", rules).open()
+	return newRig(t, rules).open()
 }
 
 func (r *rig) open() *rig {

@@ -26,7 +26,7 @@ func commit(file, line string) string {
 
 func withStandIns(t *testing.T, rules string) *rig {
 	t.Parallel()
-	r := newRig(t, "desktop", rules)
+	r := newRig(t, rules)
 	r.Env = append(r.Env, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
 	r.Fleet("config", "set", "agents.max", "20")
 	r.standIn()
@@ -128,12 +128,12 @@ func TestNoVerdictIsNoApproval(t *testing.T) {
 	r.add("b")
 	r.await("b", state.Reviewing, "is reviewing it")
 	reviewer := r.reviews("b")[0].Name
-	r.AwaitOutput(reviewer, "who")
+	r.AwaitOutput(`unknown tool "inbox"`, "logs", reviewer)
 	r.Fleet("send", "--as", "orch", "--to", reviewer, "--subject", "PLEASE", "--body", approve)
 	r.Fleet("steer", reviewer, approve, "--as", "orch")
 	r.Must(os.WriteFile(proceed, nil, 0o600))
 	r.await("b", state.Rejected, "gave no verdict")
-	r.says(r.Fleet("logs", reviewer), `unknown tool "inbox"`, "!PLEASE")
+	r.says(r.Fleet("logs", reviewer), "!PLEASE")
 
 	r.outside("Hurry", ".fleet/train.yml", check+"review_timeout: 0.1")
 	r.reviewersWill("@gate /never")

@@ -15,9 +15,9 @@ import (
 // Squash makes one commit, on the base commit onto, of all that head adds.
 func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch, err error) {
 	patch = train.Patch{Head: head, Onto: onto}
-	flawed := func(cause state.Cause, format string, args ...any) (train.Patch, error) {
+	flawed := func(cause state.Cause, format string, args ...any) train.Patch {
 		patch.Flaw = &train.Flaw{Cause: cause, Reason: fmt.Sprintf(format, args...)}
-		return patch, nil
+		return patch
 	}
 	since, err := y.log(ctx, "--ignore-missing", "--grep=^"+train.Trailer, onto, "--not", head)
 	landed := landedAmong(since)
@@ -28,7 +28,7 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 		return patch, nil
 	}
 	if _, err := y.git(ctx, "cat-file", "-e", head); git.SaidNo(err) {
-		return flawed(state.Missing, "the branch on the remote does not hold %.12s: push it, and add it again", head)
+		return flawed(state.Missing, "the branch on the remote does not hold %.12s: push it, and add it again", head), nil
 	}
 	own, err := y.log(ctx, head, "--not", onto)
 	if err != nil {
@@ -48,18 +48,18 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 	}
 	if i := slices.IndexFunc(own, func(c commit) bool { return y.removed[c.id] || y.gone[c.id] }); i >= 0 {
 		return flawed(state.Unfit, "it holds %.12s, which was removed from %s: leave that out with `git rebase --onto %[3]s %.12[1]s`, or bring it back on purpose with `git rebase --force-rebase %[3]s`",
-			own[i].id, y.repo.Base, y.trackingName())
+			own[i].id, y.repo.Base, y.trackingName()), nil
 	}
 	tree, conflicts, err := y.merge(ctx, onto, append(absorbed, onto), head)
 	switch {
 	case err != nil && strings.Contains(err.Error(), "unrelated histories"):
-		return flawed(state.Unfit, "it shares no history with %s", y.repo.Base)
+		return flawed(state.Unfit, "it shares no history with %s", y.repo.Base), nil
 	case err != nil:
 		return patch, err
 	case conflicts != nil:
-		return flawed(state.Conflict, "it conflicts with %s in %s", y.repo.Base, strings.Join(conflicts[:min(len(conflicts), 50)], ", "))
+		return flawed(state.Conflict, "it conflicts with %s in %s", y.repo.Base, strings.Join(conflicts[:min(len(conflicts), 50)], ", ")), nil
 	case tree == y.trees[onto] || len(own) == 0:
-		return flawed(state.NothingToLand, "it changes nothing in %s", y.repo.Base)
+		return flawed(state.NothingToLand, "it changes nothing in %s", y.repo.Base), nil
 	}
 	describe(&patch, own)
 	if patch.EditsSettings, patch.Flaw, err = y.judgeSettings(ctx, onto, tree); err != nil || patch.Flaw != nil {
