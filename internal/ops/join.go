@@ -45,6 +45,9 @@ func (s *Session) Join(in JoinInput) (Joined, error) {
 	if err != nil {
 		return Joined{}, err
 	}
+	if in.Orchestrator {
+		appoint(s.agent)
+	}
 	wake.Revive(s.agent)
 	card, err := fleet.Card(name)
 	return Joined{Card: card, Fleet: fleet.Topic(), Unread: len(fleet.Unread(name))}, err

@@ -73,6 +73,8 @@ func (s *Session) director() (tasks.Author, *ledger.Ledger, error) {
 		err = fmt.Errorf("only a person or the orchestrator may direct tasks, and %s is neither", agent.Name())
 	case card.Machine != home.Machine():
 		err = fmt.Errorf("%s is on %s, and may direct tasks only from there", holder, card.Machine)
+	default:
+		err = checkAppointed(agent)
 	}
 	return tasks.Author{Name: agent.Name(), MostOpen: orchestratorCap}, l, err
 }
