@@ -19,6 +19,11 @@ func (l *Ledger) Refresh() error {
 	if err != nil {
 		return err
 	}
+	return l.consider(names)
+}
+
+// consider accepts the records in some of the folder's files.
+func (l *Ledger) consider(names []string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var arrived []*frame

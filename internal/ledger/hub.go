@@ -90,10 +90,15 @@ func (h *Hub) Serve(ctx context.Context) error {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-overflows:
+			h.Look()
 		case event := <-events:
-			dirs := map[string]bool{filepath.Dir(event.Name): true}
-			for len(events) > 0 {
-				dirs[filepath.Dir((<-events).Name)] = true
+			dirs := map[string][]string{}
+			for more := true; more; {
+				dir := filepath.Dir(event.Name)
+				dirs[dir] = append(dirs[dir], filepath.Base(event.Name))
+				if more = len(events) > 0; more {
+					event = <-events
+				}
 			}
 			h.dispatch(dirs)
 		case <-ticker.C:
@@ -107,16 +112,19 @@ func (h *Hub) Serve(ctx context.Context) error {
 	}
 }
 
-func (h *Hub) dispatch(dirs map[string]bool) {
+// dispatch takes the files that changed, by directory. Reading only those spares
+// a steer the listing of every open record.
+func (h *Hub) dispatch(dirs map[string][]string) {
 	for _, l := range h.keptLedgers() {
-		if loose := l.Fleet.Path(l.looseDir()); dirs[loose] {
+		if loose := l.Fleet.Path(l.looseDir()); dirs[loose] != nil {
+			slices.Sort(dirs[loose])
 			l.rereadRoster()
-			h.complain(l.Refresh())
+			h.complain(l.consider(slices.Compact(dirs[loose])))
 			delete(dirs, loose)
 		}
 	}
 	h.mu.Lock()
-	maps.DeleteFunc(dirs, func(dir string, _ bool) bool {
+	maps.DeleteFunc(dirs, func(dir string, _ []string) bool {
 		if changed := h.others[dir]; changed != nil {
 			changed()
 		}

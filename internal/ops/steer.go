@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"crypto/ed25519"
 	"fmt"
 	"strings"
 	"time"
@@ -64,6 +65,8 @@ func steerOf(task *state.Task, asked *state.Asked) Steer {
 
 // Steer sends a steer, and does not wait for it to arrive.
 func (s *Session) Steer(in SteerInput) (Steer, error) {
+	// A process's first signature costs a millisecond more, which can pass while it reads.
+	go ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
 	author, l, err := s.director()
 	if err != nil {
 		return Steer{}, err

@@ -40,7 +40,7 @@ func (r *Runner) tidy() {
 
 // keepBoards keeps the cache of `fleet tasks` fresh, in the fleets that have tasks.
 func (r *Runner) keepBoards(ctx context.Context) {
-	const gather = 100 * time.Millisecond // so that it never competes with a steer
+	const gather = 250 * time.Millisecond // so that it never competes with a steer
 	changes := r.hub.Subscribe("")
 	defer changes.Close()
 	for sleep(ctx, gather) {
