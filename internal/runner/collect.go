@@ -23,12 +23,12 @@ func (s *site) collect(ctx context.Context, push bool) (w work) {
 	w.collected, w.uncommitted = true, found.Uncommitted
 	if found.HasCommits {
 		w.head = found.Head
-		moved, err := s.tree.Publish(ctx, w.head, s.published)
-		if err != nil {
+		switch moved, err := s.tree.Publish(ctx, w.head, s.published); {
+		case err != nil:
 			return work{trouble: err.Error()}
-		} else if moved {
+		case moved:
 			s.published = w.head
-		} else {
+		default:
 			w.trouble = "its branch in " + s.repo.Path + " is checked out or has other commits, so its own are at " + s.tree.SpareRef()
 		}
 	}
