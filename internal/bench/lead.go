@@ -40,7 +40,8 @@ func (b *bench) lead() {
 	time.Sleep(2 * time.Second) // for the last posts to be made
 
 	var events []state.Event
-	results := race(b.runs/2, r.result(&events))[0]
+	samples := race(b.runs/2, r.result(&events), r.control)
+	results, steers := samples[0], samples[1]
 	var text string
 	build := func(reader func() *lead.Reader) trial {
 		return func() time.Duration {
@@ -59,8 +60,13 @@ func (b *bench) lead() {
 
 	table("The lead, across two nodes, with 30 tasks open and 10,000 closed", "Case", "Result", "Target")
 	row("A worker's result to the lead's input", fmt.Sprintf("median %s, 95th percentile %s", ms(results.median()), ms(results.quantile(0.95))), "median 30 ms")
+	row("For comparison, `steer` to a worker's input", fmt.Sprintf("median %s, 95th percentile %s", ms(steers.median()), ms(steers.quantile(0.95))), "")
 	row("Building a wake", fmt.Sprintf("%s; %s with nothing cached", ms(builds[0].median()), ms(builds[1].median())), "10 ms")
-	row("The size of that wake", fmt.Sprintf("%d bytes, in %d words", len(text), len(strings.Fields(text))), "1,500 tokens")
+	size := fmt.Sprint(len(text), " bytes")
+	if b.tokenizer != "" {
+		size += fmt.Sprint(", ", b.tokensIn(text)[0], " tokens")
+	}
+	row("The size of that wake", size, "1,500 tokens")
 }
 
 func (r *leadRig) begin() {
@@ -91,13 +97,21 @@ func (r *leadRig) tell(call string) {
 	must(r.desk.Run("chat", "do this\n@call "+call, "--wait"))
 }
 
+// control times a steer on the same rig, so that a busy machine shows in both.
+func (r *leadRig) control() time.Duration {
+	time.Sleep(150 * time.Millisecond)
+	start := time.Now()
+	must(r.desk.Run("steer", "invoice-part-29", "@say noted\n@gate never", "--now", "--wait"))
+	return (<-r.arrivals).Sub(start)
+}
+
 // result times a report from the end of the worker's turn, which the stand-in
 // stamps, to the lead's harness.
 func (r *leadRig) result(events *[]state.Event) trial {
 	turn := 0
 	return func() time.Duration {
 		turn++
-		name, gate := fmt.Sprint("invoice-part-", turn%30), fmt.Sprint(r.host.Dir, "/gate-", turn)
+		name, gate := fmt.Sprint("invoice-part-", turn%29), fmt.Sprint(r.host.Dir, "/gate-", turn)
 		r.tell(fmt.Sprintf(`message_agent {"name": %q, "now": true, "text": "Finish\n@gate %s\n@say %s\n@stamp"}`, name, gate, body[:min(len(body), 200)]))
 		<-r.arrivals
 		time.Sleep(150 * time.Millisecond) // results do not come in the instant of the lead's last words

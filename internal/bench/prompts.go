@@ -77,18 +77,22 @@ func fillMemory(l *ledger.Ledger, topic string, characters int) (records int) {
 	return records
 }
 
-// countTokens counts the defaults with their placeholders unfilled.
-func (b *bench) countTokens() {
+func (b *bench) tokensIn(texts ...string) (counts []int) {
 	const script = `const e = require("js-tiktoken").getEncoding("o200k_base");
 		console.log(JSON.stringify(JSON.parse(require("fs").readFileSync(0)).map(text => e.encode(text).length)))`
+	cmd := exec.Command("node", "-e", script)
+	cmd.Dir, cmd.Stdin, cmd.Stderr = b.tokenizer, bytes.NewReader(must(json.Marshal(texts))), os.Stderr
+	check(json.Unmarshal(must(cmd.Output()), &counts))
+	return counts
+}
+
+// countTokens counts the defaults with their placeholders unfilled.
+func (b *bench) countTokens() {
 	var texts []string
 	for _, p := range prompts.All() {
 		texts = append(texts, p.Default)
 	}
-	cmd := exec.Command("node", "-e", script)
-	cmd.Dir, cmd.Stdin, cmd.Stderr = b.tokenizer, bytes.NewReader(must(json.Marshal(texts))), os.Stderr
-	var counts []int
-	check(json.Unmarshal(must(cmd.Output()), &counts))
+	counts := b.tokensIn(texts...)
 	tokens, groups, order := map[string]int{}, map[string][]string{}, []string{}
 	for i, id := range prompts.IDs() {
 		group, _, _ := strings.Cut(id, ".")

@@ -1,10 +1,14 @@
 package gate
 
 import (
+	"crypto/ed25519"
+	"net"
+	"path/filepath"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/fleetfs/fleet/internal/keyring"
 	"github.com/fleetfs/fleet/internal/state"
@@ -12,13 +16,29 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-func TestAnApprovalIsForExactlyOneCommandUntilItExpires(t *testing.T) {
-	chain, err := vault.Create(t.TempDir(), keyring.Creation{Passphrase: "open sesame"})
+// startAgent spares the test a passphrase's second of work.
+func startAgent(t *testing.T) {
+	keys, socket := agent.NewKeyring(), filepath.Join(t.TempDir(), "s")
+	require.NoError(t, keys.Add(agent.AddedKey{PrivateKey: ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))}))
+	listener, err := net.Listen("unix", socket)
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = listener.Close() })
+	t.Setenv("SSH_AUTH_SOCK", socket)
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			go func() { _ = agent.ServeAgent(keys, conn) }()
+		}
+	}()
+}
+
+func TestAnApprovalIsExact(t *testing.T) {
+	startAgent(t)
+	chain, err := vault.Create(t.TempDir(), keyring.Creation{})
 	require.NoError(t, err)
 	now := time.Now()
 	command := state.Command{Line: "make deploy", Dir: "/shop", Host: "HOST", Machine: "desk", Class: "money", Reason: "why", Nonce: "N"}
 	approval := state.Approval{Expires: protocol.At(now.Add(time.Minute))}
-	approval.Signature, err = chain.Sign(command.Statement("shop", approval.Expires), "open sesame")
+	approval.Signature, err = chain.Sign(command.Statement("shop", approval.Expires), "")
 	require.NoError(t, err)
 
 	gate := &state.Gate{Command: command}
