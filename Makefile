@@ -12,8 +12,9 @@ install:
 	CGO_ENABLED=0 go install ./cmd/...
 
 # -count=1, as the test cache cannot see the binaries that the tests build.
+# -p=4, as many tests spend their time waiting for those.
 test:
-	go test -count=1 -timeout=15m $(TESTFLAGS) ./...
+	go test -count=1 -p=4 -timeout=15m $(TESTFLAGS) ./...
 
 demo: build
 	CGO_ENABLED=0 go run ./examples/demo bin

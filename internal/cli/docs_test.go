@@ -20,6 +20,18 @@ var (
 	shellWord  = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\S)+`)
 )
 
+// A mistyped flag must never run a command with what was parsed before it.
+func TestNoCommandRunsAfterAnUnknownFlag(t *testing.T) {
+	t.Parallel()
+	for _, cmd := range newRoot().Commands() {
+		var stdout, stderr strings.Builder
+		code := Run([]string{cmd.Name(), "--dir", t.TempDir(), "some", "words", "--no-such-flag"}, nil, &stdout, &stderr)
+		if code != 1 || !strings.HasPrefix(stderr.String(), "fleet: unknown ") {
+			t.Errorf("%s: exit %d: %s", cmd.Name(), code, &stderr)
+		}
+	}
+}
+
 func newRoot() *cobra.Command {
 	root := new(app).root(nil)
 	root.InitDefaultHelpCmd()

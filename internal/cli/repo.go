@@ -16,8 +16,14 @@ func (a *app) repoCommand() *cobra.Command {
 		Example: `  fleet repo add ~/src/shop --setup "npm ci"`,
 		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			repo.Path = args[0]
-			return show(a, view.RepoAdded)(a.AddRepo(cmd.Context(), repo))
+			in := ops.AddRepoInput{Path: args[0], Name: repo.Name, Base: repo.Base}
+			if cmd.Flags().Changed("setup") {
+				in.Setup = &repo.Setup
+			}
+			if cmd.Flags().Changed("unconfined") {
+				in.Unconfined = &repo.Unconfined
+			}
+			return show(a, view.RepoAdded)(a.AddRepo(cmd.Context(), in))
 		},
 	}
 	add.Flags().StringVar(&repo.Name, "name", "", "its `NAME` on all your machines (default: the folder's)")

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -128,8 +129,11 @@ func (a *app) root(args []string) *cobra.Command {
 	completeFlag(root, "as", a.completeAgents)
 	completeFlag(root, "fleet", a.completeTopics)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		if typed := cmd.Flags().Args(); cmd.HasSubCommands() && len(typed) > 0 {
-			return cmd.RunE(cmd, typed) // the flag is unknown because the command is
+		if typed := cmd.Flags().Args(); cmd.HasSubCommands() && !strings.Contains(cmd.Use, " ") && len(typed) > 0 {
+			return unknownCommand(cmd, typed[0]) // which is why the flag is unknown
+		}
+		if strings.Contains(cmd.Use, "TEXT") && !strings.Contains(cmd.Use, "--") && strings.HasPrefix(err.Error(), "unknown") {
+			return fmt.Errorf("%w; put -- before text that starts with a dash, or see `%s --help`", err, cmd.CommandPath())
 		}
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -159,18 +163,22 @@ func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
 	cmd.AddCommand(children...)
 	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var names []string
-		for _, child := range cmd.Commands() {
-			if child.IsAvailableCommand() {
-				names = append(names, child.Name())
-			}
-		}
 		if len(args) > 0 {
-			return fmt.Errorf("unknown command %.60q: %s", args[0], suggest.Among(args[0], names))
+			return unknownCommand(cmd, args[0])
 		}
 		cmd.SetOut(cmd.ErrOrStderr())
 		_ = cmd.Help()
 		return exitFailure
 	}
 	return cmd
+}
+
+func unknownCommand(parent *cobra.Command, typed string) error {
+	var names []string
+	for _, child := range parent.Commands() {
+		if child.IsAvailableCommand() {
+			names = append(names, child.Name())
+		}
+	}
+	return fmt.Errorf("unknown command %.60q: %s", typed, suggest.Among(typed, names))
 }

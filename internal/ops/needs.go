@@ -112,6 +112,9 @@ func answerTo(need state.Need, in AnswerInput) (state.Request, error) {
 		if verb := state.Verb(strings.ToLower(text)); verb == state.Resume || verb == state.Stop {
 			return state.Request{Verb: verb}, nil
 		}
+		if rest == "" { // "no" must not set it going again
+			return request, errors.New("answer with resume, with stop, or with a sentence that tells the agent what to do")
+		}
 		return state.Request{Verb: state.Steer, Text: text}, nil
 	default:
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/git"
@@ -18,19 +19,39 @@ import (
 
 var errRepoIsPersonal = errors.New("only a person may change where this machine accepts work: run this in a terminal of your own")
 
-// AddRepo lets this machine accept work in a repository. Its remote is found,
-// and so are its name and base unless they are given.
-func (s *Session) AddRepo(ctx context.Context, repo repos.Repo) (repos.Repo, error) {
+// AddRepoInput describes a repository. What is not given is found, or kept from
+// the last time that it was added.
+type AddRepoInput struct {
+	Path, Name, Base string
+	Setup            *string
+	Unconfined       *bool
+}
+
+// over fills in the input from the entry that it would change, if there is one.
+func (in AddRepoInput) over(path string) (repo repos.Repo) {
+	top, _ := git.Top(path)
+	known, _ := Repos() // Add reports a damaged list
+	if i := slices.IndexFunc(known, func(r repos.Repo) bool { return samePlace(r.Path, top) && cmp.Or(in.Name, r.Name) == r.Name }); i >= 0 {
+		repo = known[i]
+	}
+	repo.Name, repo.Base = cmp.Or(in.Name, repo.Name), cmp.Or(in.Base, repo.Base)
+	repo.Setup, repo.Unconfined = *cmp.Or(in.Setup, &repo.Setup), *cmp.Or(in.Unconfined, &repo.Unconfined)
+	return repo
+}
+
+// AddRepo lets this machine accept work in a repository.
+func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo, err error) {
 	if s.insideAgent() {
 		return repo, errRepoIsPersonal
 	}
-	path, err := home.Abs(repo.Path)
+	path, err := home.Abs(in.Path)
 	if err != nil {
 		return repo, err
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return repo, fmt.Errorf("%s is not a directory", path)
 	}
+	repo = in.over(path)
 	origin, err := git.FindOrigin(ctx, path, repo.Base)
 	if err != nil {
 		return repo, err

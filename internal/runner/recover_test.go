@@ -22,6 +22,7 @@ func TestRecovery(t *testing.T) {
 			h.says(h.outcomes("fragile", state.Crashed)[0].Text, "fleet resume fragile", "fleet switch", "fleet stop")
 			h.counts(h.log("fragile"), "node: started", 2)
 			needs := h.needs("fragile")
+			h.Refuses("answer with resume, with stop", "answer", needs[0].ID, "no")
 			h.Fleet("answer", needs[0].ID, "stop")
 			if h.await("fragile", state.Stopped); len(needs) != 1 || len(h.needs("fragile")) != 0 {
 				h.t.Fatalf("%+v", needs)
