@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/roster"
@@ -21,8 +20,12 @@ type Status struct {
 	Internet  bool      `json:"internet"`
 	Fleets    []string  `json:"fleets"`   // those that the node syncs itself
 	Machines  []Machine `json:"machines"` // this one first
+	Removed   []Machine `json:"removed,omitempty"`
 	Problems  []Problem `json:"problems"`
 }
+
+// Removed is the kind of a machine that was revoked.
+const Removed roster.Kind = "removed"
 
 // A Machine is one row of `fleet machines`.
 type Machine struct {
@@ -31,6 +34,7 @@ type Machine struct {
 	Kind     roster.Kind `json:"kind"`
 	Self     bool        `json:"self"`
 	Online   bool        `json:"online"`
+	Refuses  bool        `json:"refuses,omitempty"` // it is reached, and turns this machine away
 	LastSeen time.Time   `json:"last_seen,omitzero"`
 	// Pending is what it still has to fetch or delete. Only ListMachines counts it.
 	Pending *Pending `json:"pending,omitempty"`
@@ -49,8 +53,13 @@ type Pending struct {
 // Held lists, by device, the unread messages of one fleet that it has on disk.
 type Held map[string][]string
 
-func (h Home) statusFile() string           { return h.Path("node", "status.json") }
-func (h Home) heldFile(topic string) string { return h.Path("node", "held", topic+".json") }
+// Writers gives, for each agent of one fleet, the short id of the device that
+// last wrote its card.
+type Writers map[string]string
+
+func (h Home) writersFile(topic string) string { return h.Path("node", "held", topic+"+writers.json") }
+func (h Home) statusFile() string              { return h.Path("node", "status.json") }
+func (h Home) heldFile(topic string) string    { return h.Path("node", "held", topic+".json") }
 
 // ReadStatus returns the node's status. If the node is not running, no machine
 // is online; if it never ran, there are none.
@@ -74,6 +83,18 @@ func (h Home) ReadHeld(topic string) (held Held) {
 	return held
 }
 
+// ReadWriters returns where a fleet's cards come from.
+func (h Home) ReadWriters(topic string) Writers {
+	writers := Writers{}
+	readHint(h.writersFile(topic), &writers)
+	return writers
+}
+
+// WriteWriters is for the node.
+func (h Home) WriteWriters(topic string, writers Writers) error {
+	return writeHint(h.writersFile(topic), writers)
+}
+
 // WriteStatus is for the node.
 func (h Home) WriteStatus(status Status) error { return writeHint(h.statusFile(), status) }
 
@@ -88,7 +109,7 @@ func readHint(path string, into any) bool {
 // writeHint does not flush: the node writes these again when it starts.
 func writeHint(path string, value any) error {
 	data, err := json.Marshal(value)
-	staged := filepath.Join(filepath.Dir(path), ".new")
+	staged := path + ".new"
 	if err = errors.Join(err, os.WriteFile(staged, data, 0o600)); err != nil {
 		return err
 	}

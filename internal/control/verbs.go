@@ -1,6 +1,10 @@
 package control
 
-import "time"
+import (
+	"time"
+
+	"github.com/fleetfs/fleet/internal/pairing"
+)
 
 // The verbs of a node.
 const (
@@ -56,6 +60,8 @@ type Paired struct {
 	Device string   `json:"device"`
 	Guest  bool     `json:"guest"`
 	Fleets []string `json:"fleets"`
+	// Clashes are the agents that both machines had, each its own.
+	Clashes []pairing.Agent `json:"clashes,omitempty"`
 }
 
 // A StockRequest shares a fleet with a stock Syncthing.

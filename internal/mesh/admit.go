@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/pairing"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/protocol"
@@ -61,6 +62,7 @@ func (m *Mesh) admit(device string, question []byte) (welcome pairing.Welcome, f
 		return welcome, nil, errBadCode
 	}
 	bridge := invitation.Fleet
+	agents := m.agentsIn(m.introduction(bridge).Fleets)
 	if invitation.UsedBy == "" {
 		err = m.pin(device, application.Introduction, bridge, func() error {
 			invitation.UsedBy = device
@@ -74,7 +76,7 @@ func (m *Mesh) admit(device string, question []byte) (welcome pairing.Welcome, f
 		m.writeStatus()
 	}
 
-	welcome = pairing.Welcome{Introduction: m.introduction(bridge), Versions: map[string]int64{}}
+	welcome = pairing.Welcome{Introduction: m.introduction(bridge), Agents: agents, Versions: map[string]int64{}}
 	for _, topic := range welcome.Fleets {
 		folders = append(folders, folderPrefix+topic)
 	}
@@ -82,6 +84,19 @@ func (m *Mesh) admit(device string, question []byte) (welcome pairing.Welcome, f
 		folders, welcome.Declines, welcome.DeclinesAll = append(folders, ownFolder), m.survey.declined, m.survey.closed
 	}
 	return welcome, folders, nil
+}
+
+func (m *Mesh) agentsIn(topics []string) (agents []pairing.Agent) {
+	for _, topic := range topics {
+		if fleet, err := fleetfs.Open(m.fleetDir(topic)); err == nil {
+			cards, _ := fleet.Cards()
+			for _, card := range cards {
+				agents = append(agents, pairing.Agent{Fleet: topic, Name: card.Name, Joined: string(card.Joined)})
+			}
+			_ = fleet.Close()
+		}
+	}
+	return agents
 }
 
 func (m *Mesh) introduction(bridge string) pairing.Introduction {

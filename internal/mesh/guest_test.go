@@ -76,4 +76,7 @@ func TestAGuestsCodeCannotClaimAFleetOfTheSameName(t *testing.T) {
 	}
 	guest.Fleet("pair", code, "--merge", "shop")
 	converse(host, guest)
+	guest.Refuses("a bridge has no orchestrator", "join", "--as", "guest", "--orchestrator")
+	write(guest, "shop/agents/typed.yml", "orchestrator: true\n")
+	host.AwaitOutput("delete the orchestrator line", "doctor")
 }

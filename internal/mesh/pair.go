@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/pairing"
 	"github.com/fleetfs/fleet/internal/roster"
@@ -23,6 +24,8 @@ func (m *Mesh) pair(ctx context.Context, request control.PairRequest, progress f
 	}
 	inviter := syncer.DeviceFromBytes(code.Device)
 	progress("connecting to " + strings.Join(code.Addresses, ", "))
+	topics, _ := fleetfs.Topics(m.root)
+	ours := m.agentsIn(topics)
 	welcome, err := m.join(ctx, inviter, code, request)
 	if err != nil {
 		return control.Paired{}, err
@@ -31,7 +34,12 @@ func (m *Mesh) pair(ctx context.Context, request control.PairRequest, progress f
 	defer m.lock()()
 	m.reconcile()
 	m.writeStatus()
-	return control.Paired{Name: welcome.Name, Device: inviter, Guest: code.Fleet != "", Fleets: fleets}, err
+	clashes := slices.DeleteFunc(ours, func(agent pairing.Agent) bool {
+		return !slices.ContainsFunc(welcome.Agents, func(other pairing.Agent) bool {
+			return other.Fleet == agent.Fleet && other.Name == agent.Name && other.Joined != agent.Joined
+		})
+	})
+	return control.Paired{Clashes: clashes, Name: welcome.Name, Device: inviter, Guest: code.Fleet != "", Fleets: fleets}, err
 }
 
 // join applies to the inviter, and pins it if it says yes.

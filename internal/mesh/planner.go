@@ -111,6 +111,7 @@ func (m *Mesh) trouble(subject string, cause error, fix string) {
 func (m *Mesh) describeSelf(now time.Time) {
 	self := &m.roster.Self
 	next := roster.Description{Name: home.Machine(), Addresses: m.network.addresses(), Fleets: m.survey.synced, Serial: self.Serial}
+	next.Declines, next.Closed, next.Away = m.survey.declined, m.survey.closed, m.survey.away
 	for _, peer := range m.roster.Peers() {
 		if m.engine.Online(peer.Device) {
 			next.Sees = append(next.Sees, peer.Device)

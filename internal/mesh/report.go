@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"context"
+	"maps"
 	"path"
 	"strings"
 	"sync"
@@ -78,4 +79,13 @@ func (m *Mesh) writeHeld(topic string, peers []roster.Machine) {
 		held[peer.Device] = view.Held(peer.Device, unread)
 	}
 	_ = m.home.WriteHeld(topic, held)
+
+	writers := control.Writers{}
+	names, _ := fleet.AgentNames()
+	for _, name := range names {
+		writers[name] = view.Writer(path.Join(fleetAnchor, name+".yml"))
+	}
+	if !maps.Equal(writers, m.home.ReadWriters(topic)) {
+		_ = m.home.WriteWriters(topic, writers)
+	}
 }

@@ -40,7 +40,19 @@ func (m *Mesh) writeStatus() control.Status {
 		if row.Online && time.Since(row.LastSeen) > time.Minute { // no oftener, so that an idle node leaves the disk alone
 			row.LastSeen = time.Now().UTC().Truncate(time.Second)
 		}
+		if row.Refuses {
+			status.Problems = append(status.Problems, control.Problem{
+				Subject: "machine " + row.Name, Cause: "it refuses this machine, which it has removed or not heard of",
+				Fix: "pair again with a new code, or drop it with `fleet machines remove " + roster.Short(row.Device) + "`",
+			})
+		}
 		status.Machines = append(status.Machines, row)
+	}
+	for _, removal := range m.roster.Removals {
+		if gone := (control.Machine{Name: removal.Name, Device: removal.Device, Kind: control.Removed}); m.roster.Device(gone.Device) == nil &&
+			!slices.ContainsFunc(status.Removed, func(other control.Machine) bool { return other.Device == gone.Device }) {
+			status.Removed = append(status.Removed, gone)
+		}
 	}
 	if !reflect.DeepEqual(status, earlier) {
 		_ = m.home.WriteStatus(status) // a full disk is among the problems already
@@ -51,6 +63,7 @@ func (m *Mesh) writeStatus() control.Status {
 func (m *Mesh) row(machine roster.Machine) control.Machine {
 	row := control.Machine{Name: machine.Name, Device: machine.Device, Kind: machine.Kind, Self: machine.Device == m.roster.Self.Device}
 	row.Online = row.Self || m.engine.Online(machine.Device)
+	row.Refuses = m.engine.Refuses(machine.Device)
 	for _, share := range machine.Shares {
 		row.Fleets = sortedSet(append(row.Fleets, share.Fleet))
 	}
@@ -67,12 +80,14 @@ func (m *Mesh) listMachines(context.Context, control.Nothing, func(string)) ([]c
 	status, known := m.writeStatus(), m.roster.Clone()
 	unlock()
 	for i, row := range status.Machines {
-		peer, device := roster.Machine{Kind: roster.Owner}, ""
+		peer, device := known.Self, ""
 		if !row.Self {
 			peer, device = *known.Device(row.Device), row.Device
 		}
-		if peer.Kind == roster.Owner || slices.ContainsFunc(known.Peers(), func(other roster.Machine) bool { return other.Device == device }) {
-			status.Machines[i].Pending = m.pending(device, slices.DeleteFunc(slices.Clone(status.Fleets), func(topic string) bool { return !known.Gets(peer, topic) }))
+		if !peer.Away && !known.Self.Away && (row.Self || slices.ContainsFunc(known.Peers(), func(other roster.Machine) bool { return other.Device == device })) {
+			status.Machines[i].Pending = m.pending(device, slices.DeleteFunc(slices.Clone(status.Fleets), func(topic string) bool {
+				return !known.Gets(peer, topic) || !slices.Contains(peer.Fleets, topic) && (peer.Closed || slices.Contains(peer.Declines, topic))
+			}))
 		}
 	}
 	return status.Machines, nil

@@ -73,6 +73,7 @@ func TestARootOfTheUsersOwnSyncthingIsLeftToIt(t *testing.T) {
 		if names(laptop) != "desk laptop" || has(desk, "shop/.stfolder") || has(desk, "other") || has(laptop, "shop") {
 			t.Fatal("the machines must trust each other, and sync nothing in that root")
 		}
+		testbin.Eventually(t, "nothing waits for the desk", func() bool { return pending(laptop, 1) == 0 })
 		desk.Refuses("another Syncthing", "invite", "--guest")
 		desk.AwaitOutput("fleet config set syncthing.address", "doctor")
 		desk.Fleet("config", "set", "syncthing.address", stock.GUI)

@@ -26,6 +26,7 @@ type survey struct {
 	foreign  map[string]string // the fleets that another engine syncs -> the top of its folder
 	declined []string          // fleets that peers have, and that are not fetched
 	closed   bool              // no new fleet is fetched at all
+	away     bool              // the root cannot be seen
 }
 
 func (m *Mesh) fleetDir(topic string) string { return filepath.Join(m.root, topic) }
@@ -39,10 +40,10 @@ func (m *Mesh) surveyRoot() survey {
 	switch {
 	case err != nil:
 		m.trouble(m.root, err, "make it readable; nothing is deleted on other machines meanwhile")
-		return survey{closed: true}
+		return survey{closed: true, away: true}
 	case len(topics) == 0 && len(m.memory.Had) > 0 && unmarked != nil:
 		m.trouble(m.root, errors.New("the root is missing or not mounted, so sync waits"), "bring it back, or fetch a fleet again with `fleet init TOPIC`; nothing was deleted on other machines")
-		return survey{closed: true}
+		return survey{closed: true, away: true}
 	case m.engine.OtherEngine(m.root) != "":
 		found.closed = true
 	case unmarked != nil:
@@ -74,6 +75,7 @@ func (m *Mesh) surveyRoot() survey {
 			syncer.Disown(m.fleetDir(topic)) // it may have been emptied, and be made again
 		}
 	}
+	found.declined = sortedSet(found.declined)
 	m.memory.Had = sortedSet(slices.Concat(found.synced, slices.DeleteFunc(m.memory.Had, func(topic string) bool { return !slices.Contains(wanted, topic) })))
 	return found
 }

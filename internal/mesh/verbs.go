@@ -65,6 +65,7 @@ func (m *Mesh) addStock(_ context.Context, request control.StockRequest, _ func(
 		stock.Addresses = addresses
 	}
 	err = m.amend(func(r *roster.Roster) error { return r.Admit(stock) })
+	m.writeStatus()
 	return control.Added{
 		Name: stock.Name, Device: device, Fleet: request.Fleet, FolderID: folderPrefix + request.Fleet,
 		HostDevice: m.roster.Self.Device, HostAddresses: m.roster.Self.Addresses,

@@ -51,7 +51,7 @@ func (s *Session) Doctor(ctx context.Context, fix bool) ([]Finding, error) {
 		if err != nil {
 			return nil, err
 		}
-		add(fleet.Topic(), problems)
+		add(fleet.Topic(), append(problems, checkSynced(fleet)...))
 	}
 	return findings, nil
 }

@@ -33,6 +33,11 @@ func (s *Session) Join(in JoinInput) (Joined, error) {
 	if err != nil {
 		return Joined{}, err
 	}
+	if in.Orchestrator {
+		if err := checkNoGuest(fleet); err != nil {
+			return Joined{}, err
+		}
+	}
 	name := s.agentName()
 	if name == "" || s.givenName() == "" && in.Role != "" {
 		if name, err = defaultName(in, home.Machine()); err != nil {

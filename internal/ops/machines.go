@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/control"
@@ -75,7 +76,18 @@ func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress fun
 	if dir, homeErr := home.Dir(); err == nil && !paired.Guest {
 		err = cmp.Or(homeErr, keyring.DeferTo(dir, paired.Device))
 	}
+	s.noteNamesake(paired.Name)
+	for _, clash := range paired.Clashes {
+		s.notify("both machines had an agent %s in %s, and the two now share one card and one inbox: if they are not the same, have one join under another name", clash.Name, clash.Fleet)
+	}
 	return paired, err
+}
+
+func (s *Session) noteNamesake(name string) {
+	h, _ := control.FindHome()
+	if len(slices.DeleteFunc(h.ReadStatus().Machines, func(m control.Machine) bool { return m.Name != name })) > 1 {
+		s.notify("another machine is called %s too: give one its own name, with $FLEET_MACHINE or `machines add --name`", name)
+	}
 }
 
 // Machines lists this machine and those that it is paired with.
@@ -99,7 +111,9 @@ func (s *Session) AddMachine(ctx context.Context, in control.StockRequest) (adde
 	if in.Fleet, err = s.topicUnderRoot(); err != nil {
 		return added, err
 	}
-	return ask(ctx, s, control.AddStock, in, nil)
+	added, err = ask(ctx, s, control.AddStock, in, nil)
+	s.noteNamesake(added.Name)
+	return added, err
 }
 
 // RemoveMachine revokes a machine, here at once and on the owner's other

@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -9,6 +10,8 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // Synced is the step between sent and seen: the message is on the disk of its
@@ -20,8 +23,9 @@ const Synced fleetfs.Progress = "synced"
 type reach struct {
 	fleet    *fleetfs.Fleet
 	home     control.Home
-	machines []control.Machine // the others
+	machines []control.Machine // this one, and removed ones, too
 	held     control.Held
+	writers  control.Writers
 }
 
 func reachOf(fleet *fleetfs.Fleet) *reach {
@@ -32,46 +36,88 @@ func reachOf(fleet *fleetfs.Fleet) *reach {
 	}
 	status := r.home.ReadStatus()
 	if slices.Contains(status.Fleets, fleet.Topic()) && sameDir(fleet.Dir(), filepath.Join(status.Root, fleet.Topic())) {
-		r.machines = slices.DeleteFunc(status.Machines, func(m control.Machine) bool {
-			return m.Self || m.Name == home.Machine() || len(m.Fleets) > 0 && !slices.Contains(m.Fleets, fleet.Topic())
+		r.machines = slices.DeleteFunc(append(status.Machines, status.Removed...), func(m control.Machine) bool {
+			return len(m.Fleets) > 0 && !slices.Contains(m.Fleets, fleet.Topic())
 		})
 	}
 	return r
 }
 
-// every reports whether a machine of this name is known, and all that have the
-// name pass a test.
-func (r *reach) every(name string, test func(control.Machine) bool) (known bool) {
-	for _, machine := range r.machines {
-		if machine.Name == name {
-			if known = test(machine); !known {
-				break
-			}
+// machineOf returns the other machine that an agent is on. Where the name on its
+// card does not settle that, it is the device that last wrote the card.
+func (r *reach) machineOf(card protocol.Card) (control.Machine, bool) {
+	found := slices.DeleteFunc(slices.Clone(r.machines), func(m control.Machine) bool { return m.Name != card.Machine })
+	if len(found) != 1 && len(r.machines) > 1 {
+		if r.writers == nil {
+			r.writers = r.home.ReadWriters(r.fleet.Topic())
 		}
+		found = slices.DeleteFunc(slices.Clone(r.machines), func(m control.Machine) bool { return roster.Short(m.Device) != r.writers[card.Name] })
 	}
-	return known
+	if len(found) != 1 || found[0].Self {
+		return control.Machine{}, false
+	}
+	return found[0], true
 }
 
-// unreachable reports whether no link leads to a machine, directly or through another.
-func (r *reach) unreachable(machine string) bool {
-	return r.every(machine, func(m control.Machine) bool { return !m.Online && m.Via == "" })
+// cutOff reports whether no link leads to an agent's machine, directly or through
+// another, and whether that is because it was removed.
+func (r *reach) cutOff(card protocol.Card) (unreachable, removed bool) {
+	machine, known := r.machineOf(card)
+	return known && !machine.Online && machine.Via == "", machine.Kind == control.Removed
 }
 
 // progress adds what sync knows to a copy's progress.
 func (r *reach) progress(sent fleetfs.Copy) fleetfs.Progress {
-	if sent.Progress != fleetfs.Written || len(r.machines) == 0 {
+	if sent.Progress != fleetfs.Written || len(r.machines) < 2 {
 		return sent.Progress
 	}
 	if r.held == nil {
 		r.held = r.home.ReadHeld(r.fleet.Topic())
 	}
 	card, _ := r.fleet.Card(sent.To)
-	if r.every(card.Machine, func(m control.Machine) bool {
-		return slices.Contains(r.held[m.Device], path.Join("inbox", sent.To, string(sent.File)))
-	}) {
+	if machine, _ := r.machineOf(card); slices.Contains(r.held[machine.Device], path.Join("inbox", sent.To, string(sent.File))) {
 		return Synced
 	}
 	return sent.Progress
+}
+
+// noteStoppedNode tells a sender whose mail cannot leave this machine.
+func (s *Session) noteStoppedNode(fleet *fleetfs.Fleet, recipients []string) {
+	if h, err := control.FindHome(); err != nil || h.Running() {
+		return
+	}
+	r := reachOf(fleet)
+	if len(r.machines) > 1 && slices.ContainsFunc(recipients, func(name string) bool {
+		card, _ := fleet.Card(name)
+		return card.Machine != home.Machine()
+	}) {
+		s.notify("this machine's node is not running, so the message waits here until `fleet up`")
+	}
+}
+
+// checkNoGuest keeps an orchestrator out of a bridge that another person shares.
+func checkNoGuest(fleet *fleetfs.Fleet) error {
+	for _, machine := range reachOf(fleet).machines {
+		if machine.Kind == roster.Guest {
+			return fmt.Errorf("%s is a bridge to someone else's machine, %s, and a bridge has no orchestrator: join without --orchestrator", fleet.Topic(), machine.Name)
+		}
+	}
+	return nil
+}
+
+// checkSynced finds a fleet that nothing carries to this machine's peers.
+func checkSynced(fleet *fleetfs.Fleet) []fleetfs.Problem {
+	h, err := control.FindHome()
+	status := h.ReadStatus()
+	if err != nil || len(status.Machines) < 2 || sameDir(fleet.Dir(), filepath.Join(status.Root, fleet.Topic())) {
+		return nil
+	}
+	for dir := fleet.Dir(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, ".stfolder")); err == nil {
+			return nil
+		}
+	}
+	return []fleetfs.Problem{{Path: fleet.Dir(), Cause: "it is outside the node's root, so it is not synced to your other machines", Fix: "move it into " + status.Root}}
 }
 
 func sameDir(a, b string) bool {

@@ -6,9 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/trash"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // RestoreInput picks from the files that other machines deleted or overwrote.
@@ -49,6 +51,11 @@ func (s *Session) Restore(in RestoreInput) ([]trash.Version, error) {
 	}
 	restored := []trash.Version{}
 	for _, version := range slices.Backward(versions) {
+		// Conflict copies and passing notices were meant to go.
+		_, isConflict := protocol.ConflictOriginal(filepath.Base(version.Path))
+		if isConflict || strings.HasPrefix(version.Path, "listening/") || strings.HasPrefix(version.Path, "posts/") {
+			continue
+		}
 		if _, err := root.Lstat(version.Path); os.IsNotExist(err) {
 			if err := trash.Restore(root, version); err != nil {
 				return nil, err

@@ -101,6 +101,7 @@ func (s *Session) send(in SendInput) (fleetfs.Sent, error) {
 	sent, err := agent.Send(draft)
 	if err == nil {
 		s.noteDelivery(sent)
+		s.noteStoppedNode(agent.Fleet(), sent.To)
 	}
 	return sent, err
 }

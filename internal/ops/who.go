@@ -19,6 +19,8 @@ type Member struct {
 	Stale bool `json:"stale"`
 	// Unreachable means that no link leads to its machine, so its silence says nothing.
 	Unreachable bool `json:"unreachable"`
+	// Removed means that it is unreachable for good: its machine was revoked.
+	Removed bool `json:"removed,omitempty"`
 }
 
 // Who lists the fleet's agents.
@@ -47,8 +49,8 @@ func (s *Session) Who() ([]Member, error) {
 			Listening: listening[card.Name],
 			Stale:     card.Status == protocol.Busy && time.Since(card.LastSeen.Time()) > fleetfs.Silence,
 		}
-		if reach.unreachable(card.Machine) {
-			members[i].Unreachable, members[i].Stale, members[i].Listening = true, false, false
+		if members[i].Unreachable, members[i].Removed = reach.cutOff(card); members[i].Unreachable {
+			members[i].Stale, members[i].Listening = false, false
 			members[i].Wake = protocol.WakeNone
 		}
 	}

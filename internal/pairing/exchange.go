@@ -75,10 +75,18 @@ type Application struct {
 	Proof string `json:"proof"`
 }
 
+// An Agent is a card, as it was before two copies of its fleet met.
+type Agent struct {
+	Fleet  string `json:"fleet"`
+	Name   string `json:"name"`
+	Joined string `json:"joined"`
+}
+
 // A Welcome answers an Application.
 type Welcome struct {
 	Introduction
-	Refusal string `json:"refusal,omitempty"`
+	Refusal string  `json:"refusal,omitempty"`
+	Agents  []Agent `json:"agents,omitempty"`
 	// Versions says how far the inviter's index has got, for each folder that the
 	// new machine gets.
 	Versions map[string]int64 `json:"versions,omitempty"`

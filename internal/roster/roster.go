@@ -40,8 +40,13 @@ type Description struct {
 	Name      string   `json:"name"`
 	Addresses []string `json:"addresses,omitempty"`
 	Fleets    []string `json:"fleets,omitempty"`
-	Sees      []string `json:"sees,omitempty"`   // the devices that it is connected to
-	Serial    int64    `json:"serial,omitempty"` // a higher one is newer
+	// Declines lists fleets that it will not fetch. Closed says that it fetches no
+	// new one at all, and Away that this is because its root is missing.
+	Declines []string `json:"declines,omitempty"`
+	Closed   bool     `json:"closed,omitempty"`
+	Away     bool     `json:"away,omitempty"`
+	Sees     []string `json:"sees,omitempty"`   // the devices that it is connected to
+	Serial   int64    `json:"serial,omitempty"` // a higher one is newer
 }
 
 // A Share gives a guest or a stock Syncthing one fleet, from one owner's machine.
@@ -52,6 +57,7 @@ type Share struct {
 
 // A Removal ends a machine's admissions up to a number.
 type Removal struct {
+	Name      string `json:"name"`
 	Device    string `json:"device"`
 	Admission int    `json:"admission"`
 	// Keeps lists the machines that the remover knew. Any other that came in on
@@ -139,7 +145,7 @@ func (r *Roster) Remove(name string) (Machine, error) {
 	if err != nil {
 		return Machine{}, err
 	}
-	removal := Removal{Device: machine.Device, Admission: machine.Admission, Keeps: []string{r.Self.Device}}
+	removal := Removal{Name: machine.Name, Device: machine.Device, Admission: machine.Admission, Keeps: []string{r.Self.Device}}
 	for _, kept := range r.Machines {
 		removal.Keeps = append(removal.Keeps, kept.Device)
 	}

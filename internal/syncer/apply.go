@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/syncthing/syncthing/lib/config"
 )
@@ -28,7 +29,7 @@ func (s *session) apply(plan Plan) {
 	var strange []Folder
 	for _, folder := range plan.Folders {
 		marker, starting := s.index.marker(folder.ID), s.applied.markers[folder.ID] == ""
-		if marker == "" || isMissing(filepath.Join(folder.Path, marker)) || starting && !s.index.resume(s.ctx, folder) {
+		if !s.index.describes(folder) || starting && !s.index.resume(s.ctx, folder) {
 			strange = append(strange, folder)
 		} else {
 			markers[folder.ID] = marker
@@ -39,8 +40,9 @@ func (s *session) apply(plan Plan) {
 		if ran {
 			s.configure(applied{s.applied.plan, without(s.applied.markers, folder.ID)})
 		}
+		s.Log.Info("indexing a folder that is new, or not the copy that was indexed; it is merged with the others", "path", folder.Path)
 		marker := newMarker()
-		if err := errors.Join(s.index.reset(folder.ID, marker), plantMarker(folder.Path, marker, s.Lock)); err != nil {
+		if err := errors.Join(s.index.reset(folder.ID, marker), plantMarker(folder.Path, marker, s.Lock), s.index.writeStamp(folder, time.Unix(firstStamp, 0))); err != nil {
 			s.broken.Store(folder.ID, err)
 			continue
 		}

@@ -66,6 +66,9 @@ func (f *folder) run() {
 func (f *folder) handle(event events.Event) {
 	switch event.Type { //nolint:exhaustive // session.handle passes only these
 	case events.LocalIndexUpdated:
+		if !f.session.index.advance(f.Folder) {
+			f.disown()
+		}
 		var delay time.Duration
 		if f.pulling.Load() {
 			delay = relayDelay

@@ -42,7 +42,14 @@ func (g gateway) AddConnection(conn protocol.Connection, hello protocol.Hello) {
 }
 
 func (g gateway) Closed(conn protocol.Connection, err error) {
-	g.session.links.Delete(conn.ConnectionID())
+	stored, _ := g.session.links.LoadAndDelete(conn.ConnectionID())
+	if link, ok := stored.(*workaround.Link); ok && link.Statistics().InBytesTotal == 0 {
+		earlier, _ := g.session.refusals.LoadOrStore(conn.DeviceID(), 0)
+		g.session.refusals.Store(conn.DeviceID(), earlier.(int)+1)
+		g.session.Host.Changed("")
+	} else {
+		g.session.refusals.Delete(conn.DeviceID())
+	}
 	g.Model.Closed(conn, err)
 	g.session.check(workaround.StartSoon(g.Model))
 }

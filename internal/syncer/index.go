@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/events"
@@ -15,8 +16,9 @@ import (
 // An index is Syncthing's database of what every device has.
 type index struct {
 	*db.Lowlevel
-	markers *db.NamespacedKV // folder id -> the marker that the indexed directory holds
-	closed  string           // a file that exists between a clean stop and the next start
+	markers  *db.NamespacedKV // folder id -> the marker that the indexed directory holds
+	stamping sync.Mutex
+	closed   string // a file that exists between a clean stop and the next start
 }
 
 func openIndex(dir string, logger events.Logger, failed func(error)) (*index, error) {
@@ -39,7 +41,7 @@ func openIndex(dir string, logger events.Logger, failed func(error)) (*index, er
 		// skip the ones that now get those numbers. So compare everything.
 		db.DropDeltaIndexIDs(database)
 	}
-	return &index{database, db.NewMiscDataNamespace(database), closed}, nil
+	return &index{Lowlevel: database, markers: db.NewMiscDataNamespace(database), closed: closed}, nil
 }
 
 func (i *index) close(clean bool) error {

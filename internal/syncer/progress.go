@@ -15,6 +15,17 @@ func (e *Engine) Online(device string) bool {
 	return link != nil && link.Statistics().InBytesTotal > 0
 }
 
+// Refuses reports whether a device is reached, and keeps turning this one away.
+func (e *Engine) Refuses(device string) bool {
+	s := e.running.Load()
+	if s == nil || e.Online(device) {
+		return false
+	}
+	count, _ := s.refusals.Load(deviceID(device))
+	inARow, _ := count.(int)
+	return inARow >= 3 // fewer are usual while a new machine is being introduced
+}
+
 // Traffic returns the bytes exchanged with a device since it connected.
 func (e *Engine) Traffic(device string) int64 {
 	link := e.linkTo(device)
@@ -102,6 +113,12 @@ func (v View) Held(device string, paths []string) []string {
 		file, ok := v.snapshot.Get(id, path)
 		return !ok || file.IsDeleted() || file.IsInvalid()
 	})
+}
+
+// Writer returns the short id of the device that last changed a file.
+func (v View) Writer(path string) string {
+	file, _ := v.snapshot.Get(protocol.LocalDeviceID, path)
+	return file.ModifiedBy.String()
 }
 
 func viewed(device string) protocol.DeviceID {

@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 const shared = "shared"
 
 // A device is an engine in this process, with one folder. Its test fails if it
-// logs anything: that is a workaround that no longer fits, or a fault that
+// logs a warning: that is a workaround that no longer fits, or a fault that
 // Syncthing has found in the order of index entries.
 type device struct {
 	*Engine
@@ -53,7 +53,7 @@ func newDevice(t *testing.T) *device {
 	identity, err := LoadIdentity(filepath.Join(home, "device.pem"))
 	address, addressErr := stocksync.FreeAddress()
 	d.must(errors.Join(err, addressErr))
-	d.Engine = New(Options{Identity: identity, Index: filepath.Join(home, "index"), Host: d, Log: slog.New(slog.NewTextHandler(d, nil))})
+	d.Engine = New(Options{Identity: identity, Index: filepath.Join(home, "index"), Host: d, Log: slog.New(slog.NewTextHandler(d, &slog.HandlerOptions{Level: slog.LevelWarn}))})
 	d.plan = Plan{Listen: address, Folders: []Folder{{ID: shared, Path: d.dir}}}
 	d.Apply(d.plan)
 	ended := make(chan error)

@@ -12,17 +12,22 @@ import (
 // Notice implements treewatch.Scanner.
 func (f *folder) Notice(path string, gone bool) (own bool) {
 	if gone && path == f.Anchor {
-		Disown(f.Path)
-		f.session.Host.Changed("")
+		f.disown()
 	}
 	_, own = f.placed.LoadAndDelete(path)
 	return own
 }
 
+// disown stops all scans of a directory that is no longer the one indexed.
+func (f *folder) disown() {
+	_ = os.Rename(filepath.Join(f.Path, f.marker), filepath.Join(f.Path, markerDir, lostMarker))
+	f.session.Host.Changed("")
+}
+
 // Scan implements treewatch.Scanner.
 func (f *folder) Scan(paths []string) error {
-	if f.Anchor != "" && isMissing(filepath.Join(f.Path, f.Anchor)) {
-		f.Notice(f.Anchor, true)
+	if f.Anchor != "" && isMissing(filepath.Join(f.Path, f.Anchor)) || !f.session.index.describes(f.Folder) {
+		f.disown()
 	}
 	if paths = slices.DeleteFunc(slices.Clone(paths), f.isIndexed); len(paths) == 0 {
 		return nil

@@ -39,10 +39,11 @@ type session struct {
 
 	reconfigured atomic.Pointer[chan struct{}] // closed at the next change
 
-	links   sync.Map // connection id -> *workaround.Link
-	folders sync.Map // folder id -> *folder
-	broken  sync.Map // folder id -> the error that keeps it from running
-	applied applied  // guarded by Engine.planning
+	links    sync.Map // connection id -> *workaround.Link
+	folders  sync.Map // folder id -> *folder
+	refusals sync.Map // device id -> how many connections in a row it has closed unanswered
+	broken   sync.Map // folder id -> the error that keeps it from running
+	applied  applied  // guarded by Engine.planning
 }
 
 func startSession(ctx context.Context, options Options) (*session, error) {

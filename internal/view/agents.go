@@ -46,7 +46,9 @@ func Who(w io.Writer, members []ops.Member) {
 }
 
 func memberMarks(member ops.Member) (marks []string) {
-	if member.Unreachable {
+	if member.Removed {
+		marks = append(marks, "removed")
+	} else if member.Unreachable {
 		marks = append(marks, "unreachable")
 	}
 	if member.Stale {

@@ -1,6 +1,7 @@
 package view
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -21,7 +22,7 @@ func Node(w io.Writer, node ops.Node) {
 	} else if node.Discovery {
 		reach = "local discovery"
 	}
-	Printf(w, "%s is %s on %s (%s), syncing %s\n", Line(node.Name), state, Line(node.Listen), reach, Line(node.Root))
+	Printf(w, "%s is %s on %s (%s), syncing %s in %s\n", Line(node.Name), state, Line(node.Listen), reach, cmp.Or(strings.Join(node.Fleets, ", "), "no fleet"), Line(node.Root))
 	if len(node.Machines) == 1 {
 		write(w, "to add a machine, run `fleet invite` here, and `fleet pair CODE` there\n")
 	}
@@ -66,6 +67,8 @@ func Machines(w io.Writer, machines []control.Machine) {
 		switch {
 		case m.Online:
 			online, seen = "yes", "now"
+		case m.Refuses:
+			online = "refused"
 		case m.Via != "":
 			online = "via " + m.Via
 		}
@@ -89,10 +92,10 @@ func Machines(w io.Writer, machines []control.Machine) {
 }
 
 func backlog(pending control.Pending) string {
-	switch {
-	case pending.Files == 0:
+	switch pending.Files {
+	case 0:
 		return "nothing"
-	case pending.Files == 1:
+	case 1:
 		return fmt.Sprintf("1 file, %d kB", (pending.Bytes+999)/1000)
 	}
 	return fmt.Sprintf("%d files, %d kB", pending.Files, (pending.Bytes+999)/1000)
