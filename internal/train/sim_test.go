@@ -92,8 +92,12 @@ func (w *world) run(steps int) []*state.Branch {
 	w.say("CALM")
 	sync()
 	m := machines[0]
-	if w.faults = 0; w.commits[w.base].tree.fails() {
-		w.base = w.commit(w.base, tree{"outside": "mended"}, "")
+	w.faults = 0
+	// The base is red after an outside push, or a rewind into the middle of a stack.
+	for _, file := range slices.Sorted(maps.Keys(w.commits[w.base].tree)) {
+		if files := w.commits[w.base].tree; files.fails() && (files[file] == "bad" || files[file] == "left") {
+			w.base = w.commit(w.base, tree{file: "mended"}, "")
+		}
 	}
 	for _, branch := range m.Branches() {
 		m.record(branch.Name, state.Hold{Order: 1e6, Release: true})
