@@ -42,6 +42,7 @@ var ErrTrainBlocked = errors.New("the train is blocked")
 // TrainWait waits until nothing is left to do: each change has ended, is held or
 // is blocked, and no writer is fixing one. It returns the rows with any error.
 func (s *Session) TrainWait(ctx context.Context, repo string) ([]queue.Row, error) {
+	repo = cmp.Or(repo, enclosingRepo())
 	rows, err := s.Train(TrainInput{Repo: repo})
 	if err != nil {
 		return nil, err
@@ -67,7 +68,7 @@ func (s *Session) TrainWait(ctx context.Context, repo string) ([]queue.Row, erro
 			}), nil
 	})
 	if i := slices.IndexFunc(rows, blocked); err == nil && i >= 0 {
-		err = fmt.Errorf("%w: %s", ErrTrainBlocked, rows[i].Reason)
+		err = fmt.Errorf("%w: %s in %s: %s", ErrTrainBlocked, rows[i].Branch, rows[i].Repo, rows[i].Reason)
 	}
 	return rows, err
 }
@@ -84,14 +85,10 @@ func trainRepo(l *ledger.Ledger, name string) (string, error) {
 	for _, host := range hosts {
 		known = append(known, host.Repos...)
 	}
-	dir, _ := os.Getwd()
-	dir, _ = filepath.EvalSymlinks(dir)
 	for _, repo := range here {
-		if inside, err := filepath.Rel(repo.Path, dir); name == "" && err == nil && filepath.IsLocal(inside) {
-			return repo.Name, nil
-		}
 		known = append(known, repo.Name)
 	}
+	name = cmp.Or(name, enclosingRepo())
 	slices.Sort(known)
 	switch known = slices.Compact(known); {
 	case len(known) == 0:
@@ -134,4 +131,17 @@ func onTrain(l *ledger.Ledger, repo string, names []string) (_ string, branches 
 		}
 	}
 	return repo, branches, nil
+}
+
+// enclosingRepo returns the registered repository that holds the working directory, or "".
+func enclosingRepo() string {
+	here, _ := Repos()
+	dir, _ := os.Getwd()
+	dir, _ = filepath.EvalSymlinks(dir)
+	for _, repo := range here {
+		if inside, err := filepath.Rel(repo.Path, dir); err == nil && filepath.IsLocal(inside) {
+			return repo.Name
+		}
+	}
+	return ""
 }

@@ -12,6 +12,7 @@ type Branch struct {
 	Repo, Name string
 	// Changes are its boardings, oldest first. Each replaces those before it.
 	Changes []*Change
+	Drops   int
 	Hold    Hold
 	HeldBy  string // "" if it is not held
 	// Inspections are in the order of their rounds.
@@ -118,8 +119,11 @@ func BranchOf(entries []Entry) *Branch {
 		}
 	}
 	for _, drop := range Each[Drop](entries) {
-		if change := b.Change(drop.Change); change != nil {
-			change.Drop = &drop
+		b.Drops++
+		for _, change := range b.Changes {
+			if change.ID == drop.Change || change.Drops < b.Drops {
+				change.Drop = &drop
+			}
 		}
 	}
 	for entry, ending := range Each[Ending](entries) {

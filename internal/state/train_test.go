@@ -36,6 +36,19 @@ func TestABranchFoldsTheSameInAnyOrder(t *testing.T) {
 	}
 }
 
+func TestADropAlsoTakesABoardingThatHadNotSeenIt(t *testing.T) {
+	for seen, dropped := range []bool{true, false} {
+		var entries []Entry
+		for i, payload := range []Payload{Boarding{Branch: "a", Order: 1}, Drop{Change: "0"}, Boarding{Branch: "a", Order: 2, Drops: seen}} {
+			record := protocol.Record{Kind: payload.RecordKind(), ID: fmt.Sprint(i), Fields: Encode(payload)}
+			entries = append(entries, Entry{Record: record, Subject: BranchSubject("", "a")})
+		}
+		if got := BranchOf(entries).Latest().Drop != nil; got != dropped {
+			t.Errorf("with %d drops seen, dropped is %v", seen, got)
+		}
+	}
+}
+
 func TestOnlyATasksLivingWordBoards(t *testing.T) {
 	said := func(attempt string) []Said {
 		return []Said{{ID: "s", Statement: Statement{Result: Ready, Attempt: attempt}}}

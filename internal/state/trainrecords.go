@@ -29,6 +29,8 @@ type Boarding struct {
 	Head string `json:"head,omitempty"`
 	// Order is one more than that of any boarding that its author had seen.
 	Order int `json:"order"`
+	// Drops counts the branch's drops that its author had seen. Any other drops it too.
+	Drops int `json:"drops,omitempty"`
 	// Task and TaskID name the writer, if a task wrote the branch.
 	Task   string `json:"task,omitempty"`
 	TaskID string `json:"task_id,omitempty"`

@@ -33,7 +33,7 @@ func (t *Train) look(ctx context.Context) error {
 		t.redBase, t.stirred = backoff{}, t.Now()
 		clear(t.cars)
 	}
-	t.readRules(view.Settings)
+	t.readRules(view)
 	for _, c := range t.changes {
 		if !c.admitted() {
 			c.looked, c.tip = true, view.Heads[c.Branch]
@@ -53,10 +53,14 @@ func (t *Train) look(ctx context.Context) error {
 // fit reports whether the rules allow anything to land.
 func (t *Train) fit() bool { return t.unfit == nil }
 
-func (t *Train) readRules(file []byte) {
-	rules, err := settings.Parse(file)
+func (t *Train) readRules(view View) {
+	rules, err := settings.Parse(view.Settings)
 	switch t.rules, t.unfit = rules, nil; {
-	case file == nil:
+	case view.Misplaced == settings.Path:
+		t.unfit = fmt.Errorf("%w: %s is in the checkout, and not yet on %s: commit and push it", settings.ErrNoCheck, settings.Path, t.Base)
+	case view.Misplaced != "":
+		t.unfit = fmt.Errorf("%w: rename %s to %s on %s", settings.ErrNoCheck, view.Misplaced, settings.Path, t.Base)
+	case view.Settings == nil:
 		t.unfit = fmt.Errorf("%w: %s has no %s; `fleet train init` proposes one", settings.ErrNoCheck, t.Base, settings.Path)
 	case errors.Is(err, settings.ErrNoCheck):
 		t.unfit = fmt.Errorf("%w: give `check` a command in %s on %s", err, settings.Path, t.Base)

@@ -1,6 +1,7 @@
 package train
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -25,6 +26,8 @@ type change struct {
 	closed     bool   // its pull request is no longer open
 	refusal    string // why the remote would not take it
 	refused    backoff
+	// ahead names the branches that have landed since it boarded.
+	ahead []string
 	// failure is the latest failed check of which it was the last car.
 	failure checked
 }
@@ -40,7 +43,11 @@ func (c *change) withdrawn() bool { return c.Drop != nil || c.Of.Latest() != c.C
 // read brings the open changes in line with the records.
 func (t *Train) read() {
 	var open []*change
+	t.dropped = map[string]string{}
 	for _, branch := range t.Records.Branches() {
+		if e := branch.Latest().Ending; e != nil && e.Cause == state.Dropped {
+			t.dropped[e.Head] = branch.Name
+		}
 		for _, recorded := range branch.Changes {
 			if !recorded.Open() {
 				continue
@@ -58,6 +65,22 @@ func (t *Train) read() {
 		t.host = host
 		t.tryAgain()
 	}
+}
+
+// smuggles says which held or dropped change would land as part of this one, if any.
+func (t *Train) smuggles(c *change) string {
+	for _, other := range t.changes {
+		stopped := other.Of.Latest() == other.Change && (other.held() || other.Drop != nil || other.closed)
+		if stopped && other.Branch != c.Branch && slices.Contains(c.patch.Commits, cmp.Or(other.patch.Head, other.Head)) {
+			return "it contains " + other.Branch + ", which is held"
+		}
+	}
+	for _, commit := range c.patch.Commits {
+		if name := t.dropped[commit]; name != "" && name != c.Branch {
+			return "it contains " + name + ", which was dropped: add that again, or rebase this without it"
+		}
+	}
+	return ""
 }
 
 // tryAgain ends every wait: someone has asked whether what blocked is mended.
@@ -119,6 +142,14 @@ func (t *Train) end(c *change, ending state.Ending) error {
 		return err
 	}
 	delete(t.plan.Flaky, c.ID)
+	if ending.Cause == state.Dropped && c.Of.Latest() == c.Change {
+		t.dropped[ending.Head] = c.Branch
+	}
+	for _, other := range t.changes {
+		if ending.Cause == "" {
+			other.ahead = append(other.ahead, c.Branch)
+		}
+	}
 	t.pulls.tidy = false
 	t.changes = slices.DeleteFunc(t.changes, func(other *change) bool { return other == c })
 	t.plan.Changes = slices.DeleteFunc(t.plan.Changes, func(other plan.Change) bool { return other.ID == c.ID })

@@ -14,6 +14,8 @@ import (
 type checked struct {
 	Result
 	commit string
+	// under names the branches under its last car that were on the train with it.
+	under []string
 }
 
 // A trial is one of the planner's runs.
@@ -30,13 +32,18 @@ type report struct {
 
 func (t *Train) start(stack plan.Stack) {
 	request := Trial{Commit: stack.Tip(), Settings: t.rules, Merging: t.merging(), Again: t.plan.Fails(stack.Tip()) > 0}
-	if t.merging() && len(stack.Cars) > 0 {
-		if c := t.find(stack.Cars[len(stack.Cars)-1].Change); c != nil {
-			request.Branch, request.Head = c.Branch, c.patch.Head
+	var under []string
+	for i, car := range stack.Cars {
+		if c := t.find(car.Change); c != nil && i < len(stack.Cars)-1 {
+			under = append(under, c.Branch)
+		} else if c != nil {
+			if under = slices.Concat(c.ahead, under); t.merging() {
+				request.Branch, request.Head = c.Branch, c.patch.Head
+			}
 		}
 	}
 	run := t.plan.Start(stack)
-	t.trials[run] = &trial{checked{Result{Outcome: plan.Running}, stack.Tip()}, t.Now(), t.Checker.Start(request, func(result Result) {
+	t.trials[run] = &trial{checked{Result{Outcome: plan.Running}, stack.Tip(), under}, t.Now(), t.Checker.Start(request, func(result Result) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.reports = append(t.reports, report{run, result})

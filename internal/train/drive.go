@@ -3,6 +3,7 @@ package train
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/state"
@@ -22,7 +23,7 @@ func (t *Train) merging() bool {
 }
 
 func (t *Train) mayRide(c *change) bool {
-	return t.fit() && c.admitted() && !c.held() && !c.withdrawn() && !c.closed && c.refused.over(t.Now()) && (c.pull != nil || !t.merging())
+	return t.fit() && c.admitted() && !c.held() && !c.withdrawn() && !c.closed && t.smuggles(c) == "" && c.refused.over(t.Now()) && (c.pull != nil || !t.merging())
 }
 
 // drive does what the planner says, until it says no more.
@@ -120,5 +121,9 @@ func (t *Train) couple(ctx context.Context, c *change, parent string) (string, e
 func (t *Train) blame(stack plan.Stack) error {
 	c := t.find(stack.Cars[len(stack.Cars)-1].Change)
 	failure := t.outcome(stack.Tip())
-	return t.end(c, state.Ending{Cause: state.FailedCheck, Reason: "the check failed twice: " + failure.Summary, Checked: failure.commit, Log: failure.Log})
+	reason := "the check failed twice: " + failure.Summary
+	if len(failure.under) > 0 {
+		reason += "; it may pass alone, as these landed ahead of it: " + Brief(strings.Join(failure.under, ", "))
+	}
+	return t.end(c, state.Ending{Cause: state.FailedCheck, Reason: reason, Checked: failure.commit, Log: failure.Log})
 }

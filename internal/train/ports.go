@@ -33,6 +33,8 @@ type View struct {
 	Base     string
 	Heads    map[string]string // by branch
 	Settings []byte            // nil if the base has no such file
+	// Misplaced names, if there are no settings, a file that seems meant as them.
+	Misplaced string
 	// Landed holds the commits that a train added since the last look, by head.
 	Landed map[string]string
 	// Outside, if set, is how others moved the base since the last look.
@@ -50,6 +52,8 @@ type Patch struct {
 	Title, Body   string
 	Author        string
 	EditsSettings bool
+	// Commits are those of the branch that it squashes.
+	Commits []string
 }
 
 // Trailer starts the line of a commit message that names a change, by the head

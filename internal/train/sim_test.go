@@ -141,7 +141,11 @@ func (m *machine) meddle(alone bool) {
 			m.pulls[name] = pull
 		}
 		m.say("board %s at %s %v", name, m.branches[name], m.edits(m.branches[name]))
-		m.record(name, state.Boarding{Branch: name, Head: m.branches[name], Order: len(m.story)})
+		boarding := state.Boarding{Branch: name, Head: m.branches[name], Order: len(m.story)}
+		if branch != nil {
+			boarding.Drops = branch.Drops
+		}
+		m.record(name, boarding)
 	case roll < 13:
 		m.base = m.commit(m.base, tree{"outside": []string{"bad", "x", "y", "z"}[m.random.IntN(4)]}, "")
 		m.say("outside push %s %v", m.base, m.edits(m.base))

@@ -205,16 +205,19 @@ func (m *machine) Difference(_ context.Context, earlier *state.Inspection, patch
 }
 
 func (m *machine) Push(_ context.Context, from, to string) error {
-	return m.effect("push "+to, func() error {
+	err := m.effect("push "+to, func() error {
 		if m.guarded || m.chance(m.faults) {
 			return &Refusal{Reason: "refused", Protected: m.guarded}
 		} else if m.base != from {
 			return ErrMoved
 		}
 		m.advance(to, to)
-		maps.Copy(m.everLanded, m.landedIn(to))
 		return nil
 	})
+	if err == nil {
+		maps.Copy(m.everLanded, m.landedIn(to))
+	}
+	return err
 }
 
 func (m *machine) SameTree(_ context.Context, a, b string) (bool, error) {

@@ -54,6 +54,9 @@ func (t *Train) status() state.TrainStatus {
 	}
 	for _, run := range slices.Backward(t.plan.Runs) {
 		trial, size := t.trials[run.ID], briefLog
+		if slices.ContainsFunc(status.Checks, func(later state.CheckRun) bool { return later.Commit == run.Tip() }) {
+			continue // its rerun stands for it
+		}
 		if run.Outcome == plan.Red && run.Tip() == t.plan.Base {
 			size = FullLog
 		} else if len(status.Checks) >= mostChecks {
@@ -88,6 +91,8 @@ func (t *Train) standing(c *change, trouble string, suspects int) (state.Stage, 
 		return state.Held, "by " + c.Of.HeldBy
 	case c.held() && !c.withdrawn():
 		return state.Held, "by the hold label on its pull request"
+	case t.smuggles(c) != "" && !c.withdrawn():
+		return state.Held, t.smuggles(c)
 	case trouble != "":
 		return state.Blocked, trouble
 	case t.trouble != nil:

@@ -36,7 +36,8 @@ type Parts struct {
 type Train struct {
 	Parts
 	plan    plan.State
-	changes []*change // the open ones, in order
+	changes []*change         // the open ones, in order
+	dropped map[string]string // branches, by head
 	host    state.TrainHost
 
 	rules    settings.Settings

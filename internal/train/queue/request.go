@@ -59,7 +59,7 @@ func Board(l *ledger.Ledger, by, id string, boardings ...state.Boarding) error {
 				} else if task := Writer(l, latest); same && task != nil && !task.CalledOff() {
 					boarding.Task, boarding.TaskID = task.Name, task.ID // it is still that task's work
 				}
-				order = max(order, latest.Order)
+				order, boarding.Drops = max(order, latest.Order), branch.Drops
 			}
 			order++
 			boarding.Order = order
@@ -97,9 +97,8 @@ func Drop(l *ledger.Ledger, author tasks.Author, repo, name, key string) error {
 		latest := Branch(l, repo, name).Latest()
 		if latest.Landed() {
 			return fmt.Errorf("%s has landed already, as %.12s: revert that to undo it", name, latest.Ending.Commit)
-		} else if !latest.Open() || latest.Drop != nil {
-			return nil
 		}
+		// Even if this one has ended: a newer one may be on its way from another machine.
 		drop := state.Drop{Change: latest.ID, Why: "dropped by " + author.Name}
 		_, err := l.Write(ledger.Draft{Subject: state.BranchSubject(repo, name), By: author.Name, Payload: drop, ID: keyFor(author, key, "drop", false)})
 		return err

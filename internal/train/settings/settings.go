@@ -4,6 +4,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"time"
@@ -51,8 +52,15 @@ func Parse(data []byte) (Settings, error) {
 		return s, err
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
-		return s, err
+	documents := yaml.NewDecoder(strings.NewReader(text))
+	if err := documents.Decode(&document); err != nil && !errors.Is(err, io.EOF) {
+		return s, fmt.Errorf("%w (put quotes around a command that holds a colon)", err)
+	}
+	var more any
+	for err := error(nil); !errors.Is(err, io.EOF); {
+		if err = documents.Decode(&more); more != nil || err != nil && !errors.Is(err, io.EOF) {
+			return s, errors.New("there are settings after a `---` line: remove that line")
+		}
 	}
 	if len(document.Content) > 0 && document.Content[0].Tag != "!!null" {
 		if err := readKeys(document.Content[0], []key{

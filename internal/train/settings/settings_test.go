@@ -24,7 +24,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestACommandThatLooksLikeAnotherTypeIsStillACommand(t *testing.T) {
-	for text, want := range map[string]string{"check: true": "true", "check: false": "false", `check: "! grep x y"`: "! grep x y"} {
+	for text, want := range map[string]string{"---\ncheck: x\n---\n": "x", "check: true": "true", "check: false": "false", `check: "! grep x y"`: "! grep x y"} {
 		if got, err := Parse([]byte(text)); err != nil || got.Check != want || !got.Review {
 			t.Errorf("%q gave %+v, %v", text, got, err)
 		}
@@ -45,6 +45,8 @@ func TestMistakesAreNamed(t *testing.T) {
 		"check: x\nreview: maybe":      "true or false",
 		"check: x\ncheck_timeout: abc": "seconds (540)",
 		"github:\n  check: [a]":        "checks",
+		"check: echo ok: fine":         "put quotes",
+		"check: x\n---\nslots: 2":      "after a `---`",
 		"make test":                    "key: value",
 		"check: 'x":                    "yaml",
 		strings.Repeat("#", MaxSize+1): "over the limit",

@@ -27,6 +27,7 @@ func TestFromNoSettingsToALanding(t *testing.T) {
 	r.clone.Write("Makefile", "test:\n\ttest -e a\n")
 	r.says(r.Fleet("train", "init"), "check: make test", "pushed to main")
 	r.Refuses("exists", "train", "init")
+	r.Refuses("a in shop: no check is set: .fleet/train.yml is in the checkout, and not yet on main", "train", "wait")
 	r.outside("Settings")
 	r.Refuses("a review is needed (or set `review: false`)", "train", "wait")
 	r.outside("No review", settings.Path, "check: test -e a\r\nreview: false\r\n")
@@ -42,6 +43,42 @@ func TestFromNoSettingsToALanding(t *testing.T) {
 	r.Refuses("shop", "train", "add", "a", "--repo", "shoq")
 	r.Refuses("has landed already", "train", "drop", "a")
 	r.Refuses("not on the train", "train", "hold", "b")
+
+	r.clone.Git("pull", "--quiet", "origin", "main")
+	r.clone.Git("revert", "HEAD")
+	r.clone.Git("push", "origin", "main")
+	r.Fleet("train", "add", "a")
+	r.await("a", state.Rejected, "has since undone it")
+}
+
+func TestAChangeWaitsWhileItContainsAHeldOrDroppedOne(t *testing.T) {
+	r := started(t, unreviewed)
+	r.clone.Branch("first", "first", "")
+	r.clone.Git("checkout", "--quiet", "-b", "second", "first")
+	r.clone.Commit("Add second", "second", "")
+	r.atGate(func() { r.Fleet("train", "add", "first", "second") }, func() { r.Fleet("train", "hold", "first") })
+	r.wait()
+	r.await("second", state.Held, "it contains first, which is held")
+	r.Fleet("train", "drop", "first")
+	r.Fleet("train", "release", "first")
+	r.await("second", state.Held, "it contains first, which was dropped")
+	r.landed()
+	r.Fleet("train", "add", "first")
+	r.wait()
+	r.says(r.remote.Git("ls-tree", "--name-only", "main"), "first", "second")
+}
+
+func TestWaitInACheckoutIsAboutThatRepository(t *testing.T) {
+	r := started(t, unreviewed)
+	other := traintest.NewLocal(t, "")
+	other.Commit("Misspelt", ".fleet/train.yaml", unreviewed)
+	other.Branch("x", "x", "")
+	r.Fleet("repo", "add", other.Dir, "--name", "other", "--unconfined")
+	r.Fleet("train", "add", "x", "--repo", "other")
+	r.Refuses("x in other: no check is set: rename .fleet/train.yaml", "train", "wait")
+	inShop := r.Command("train", "wait")
+	inShop.Dir = r.clone.Dir
+	r.Must(inShop.Run())
 }
 
 func TestGoodBadFlakyAndConflictingChanges(t *testing.T) {
@@ -55,6 +92,7 @@ func TestGoodBadFlakyAndConflictingChanges(t *testing.T) {
 	if r.row("left").State == r.row("right").State || r.row("a").State == r.row("clash").State {
 		t.Fatalf("of each pair, exactly one must land:\n%s", r.Fleet("train"))
 	}
+	r.says(r.row("left").Reason+r.row("right").Reason, "it may pass alone")
 	r.says(r.row("a").Reason+r.row("clash").Reason, "conflicts with main in a")
 	r.says(r.remote.Titles(), "Add b", "Add c", "!bad")
 
@@ -136,7 +174,9 @@ func TestTheBaseMovesIsRewoundAndGoesRed(t *testing.T) {
 	r.outside("Break it", "bad", "")
 	r.add("d")
 	r.Refuses("main itself fails the check", "train", "wait")
-	r.says(r.Fleet("train", "log"), "(the base): failed")
+	if log := r.Fleet("train", "log"); strings.Count(log, "(the base): failed") != 1 {
+		t.Errorf("want the base's failure once:\n%s", log)
+	}
 	r.clone.Git("checkout", "--quiet", "-b", "cure")
 	r.clone.Git("rm", "bad")
 	r.clone.Commit("Mend it")

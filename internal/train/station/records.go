@@ -80,8 +80,10 @@ func (r *records) archive() error {
 		at      protocol.Timestamp
 	}
 	var branches, moves []ended
-	for _, branch := range state.Branches(r.Entries(state.RepoPrefix(r.repo))) {
-		if !branch.Open() && branch.HeldBy == "" {
+	all := state.Branches(r.Entries(state.RepoPrefix(r.repo)))
+	busy := slices.ContainsFunc(all, (*state.Branch).Open) // an open change may contain a dropped one
+	for _, branch := range all {
+		if !branch.Open() && branch.HeldBy == "" && (!busy || branch.Latest().Ending.Cause != state.Dropped) {
 			branches = append(branches, ended{state.BranchSubject(r.repo, branch.Name), branch.Latest().EndedAt})
 		}
 	}

@@ -51,14 +51,13 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 	ctx, cancel := context.WithTimeoutCause(ctx, trial.Settings.CheckTimeout, errTimedOut)
 	defer cancel()
 	defer log.follow(report)()
-	// With no -e, only the last line of a check would count.
-	for _, cmd := range []*exec.Cmd{proc.Command(y.repo.Setup), exec.Command("sh", "-ec", trial.Settings.Check)} {
-		command := cmd.Args[len(cmd.Args)-1]
+	cmds := []*exec.Cmd{proc.Command(y.repo.Setup), strictly(ctx, trial.Settings.Check)}
+	for i, command := range []string{y.repo.Setup, trial.Settings.Check} {
 		if command == "" {
 			continue
 		}
 		_, _ = fmt.Fprintf(log, "$ %s\n", command)
-		err := shell(ctx, s, policy, cmd, log)
+		err := shell(ctx, s, policy, cmds[i], log)
 		if errors.Is(err, errTimedOut) {
 			err = fmt.Errorf("no end after %v", trial.Settings.CheckTimeout)
 		} else if _, exited := errors.AsType[*exec.ExitError](err); err != nil && (!exited || ctx.Err() != nil) {

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/plan"
 	"github.com/fleetfs/fleet/internal/train/settings"
@@ -35,7 +36,12 @@ func TestHowAChecksEndIsTold(t *testing.T) {
 	view, err := r.Look(t.Context(), nil)
 	r.must(err)
 	r.expect(r.check(view.Base, "exit 3\ntrue", time.Minute, plan.Red).Summary, "exit status 3")
-	r.check(view.Base, "false\ntrue", time.Minute, plan.Red)
+	for _, red := range []string{"false\ntrue", "false && echo built\ntrue", "! true\ntrue"} {
+		r.check(view.Base, red, time.Minute, plan.Red)
+	}
+	r.expect(r.check(view.Base, "# note\n\nif true\nthen x='a\nb'\nfi\necho \"$x\" \\\n c |\n tr abc ABC\ntr d D <<END\nd\nd\nEND", time.Minute, plan.Green).Log, "A\nB C\nD\nD\n", "!fleet_status")
+	testbin.Need(t, "bash")
+	r.check(view.Base, "false | tee log", time.Minute, plan.Red)
 	r.expect(r.check(view.Base, "sleep 600", 100*time.Millisecond, plan.Red).Summary, "no end after 100ms")
 	if log := r.check(view.Base, `seq 200000; printf '\377\0end'`, time.Minute, plan.Green).Log; len(log) > train.FullLog {
 		t.Errorf("%d bytes of the log travel", len(log))

@@ -3,6 +3,7 @@ package yard
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strconv"
 	"strings"
 
@@ -40,6 +41,9 @@ func (y *Yard) Look(ctx context.Context, branches []string) (train.View, error) 
 	if view.Settings, err = y.settingsAt(ctx, view.Base); err != nil {
 		return view, err
 	}
+	if view.Settings == nil {
+		view.Misplaced = y.misplaced(ctx, view.Base)
+	}
 	seen := refs[y.seenRef()]
 	if seen != "" && seen != view.Base {
 		if err := y.compare(ctx, seen, &view); err != nil {
@@ -71,6 +75,16 @@ func (y *Yard) settingsAt(ctx context.Context, commit string) ([]byte, error) {
 	batch, err := y.with(fields[2]+"\n").run(ctx, "cat-file", "--batch")
 	_, file, _ := strings.Cut(batch, "\n")
 	return []byte(file), err
+}
+
+func (y *Yard) misplaced(ctx context.Context, base string) string {
+	misspelt := strings.TrimSuffix(settings.Path, "yml") + "yaml"
+	if listed, _ := y.git(ctx, "ls-tree", base, misspelt); listed != "" || exists(filepath.Join(y.repo.Path, misspelt)) {
+		return misspelt
+	} else if exists(filepath.Join(y.repo.Path, settings.Path)) {
+		return settings.Path
+	}
+	return ""
 }
 
 // compare tells the view what has happened to the base since it was at seen.

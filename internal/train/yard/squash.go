@@ -21,9 +21,15 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 	}
 	since, err := y.log(ctx, "--ignore-missing", "--grep=^"+train.Trailer, onto, "--not", head)
 	landed := landedAmong(since)
-	if patch.Landed = landed[head]; err != nil || patch.Landed != "" {
+	switch commit := landed[head]; {
+	case err != nil:
 		return patch, err
-	} else if y.gone[head] {
+	case commit != "" && y.undone(ctx, commit, onto):
+		return flawed(state.NothingToLand, "it landed as %.12s, and %s has since undone it; to land it again, commit it anew with `git commit --amend --no-edit`", commit, y.repo.Base), nil
+	case commit != "":
+		patch.Landed = commit
+		return patch, nil
+	case y.gone[head]:
 		patch.Flaw = train.Removed(y.repo.Base)
 		return patch, nil
 	}
@@ -61,12 +67,21 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 	case tree == y.trees[onto] || len(own) == 0:
 		return flawed(state.NothingToLand, "it changes nothing in %s", y.repo.Base), nil
 	}
+	for _, commit := range own {
+		patch.Commits = append(patch.Commits, commit.id)
+	}
 	describe(&patch, own)
 	if patch.EditsSettings, patch.Flaw, err = y.judgeSettings(ctx, onto, tree); err != nil || patch.Flaw != nil {
 		return patch, err
 	}
 	patch.Commit, err = y.plainCommit(ctx, tree, "Patch of "+head, onto)
 	return patch, err
+}
+
+// undone reports whether a commit that landed would apply afresh, as after a revert.
+func (y *Yard) undone(ctx context.Context, commit, base string) bool {
+	tree, conflicts, err := y.merge(ctx, base, []string{commit + "^"}, commit)
+	return err == nil && conflicts == nil && tree != y.trees[base]
 }
 
 func (y *Yard) trackingName() string {
