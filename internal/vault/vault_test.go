@@ -69,6 +69,17 @@ func TestScrubbing(t *testing.T) {
 	} {
 		require.Equal(t, want, scrubber.Scrub(text))
 	}
+	for size := 9; size < 130; size++ { // every alignment, and every tail after a wrap
+		secret := strings.Repeat("Zq9x-Token_1234", 9)[:size]
+		for _, before := range []string{"", "u", "u:"} {
+			encoded := base64.StdEncoding.EncodeToString([]byte(before + secret + "\n"))
+			if len(encoded) > 76 {
+				encoded = encoded[:76] + "\n" + encoded[76:]
+			}
+			left := strings.NewReplacer("[secret]", "", "\n", "").Replace(NewScrubber([]string{secret}).Scrub(encoded))
+			require.Contains(t, []string{"", "Cg=="}, left, "only the line's end may show of %s", encoded)
+		}
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		secret, before := rapid.StringMatching(`[!-~]{12,40}`).Draw(t, "secret"), rapid.StringMatching(`[ -~]{0,5}`).Draw(t, "before")
 		if strings.ContainsAny(secret, "[]") {
