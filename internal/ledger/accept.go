@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +29,7 @@ func (l *Ledger) consider(names []string) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	var arrived []*frame
+	ignored := map[string]error{}
 	for _, name := range names {
 		if l.loose[name] != nil || l.refused[name] || !strings.HasSuffix(name, ".yml") || name[0] == '.' {
 			continue
@@ -34,9 +37,10 @@ func (l *Ledger) consider(names []string) error {
 		if f, err := l.readLoose(name); err == nil {
 			arrived = append(arrived, f)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			l.refuse(l.looseDir(), name, err)
+			ignored[name] = err
 		}
 	}
+	l.refuse(l.looseDir(), ignored)
 	return l.accept(arrived...)
 }
 
@@ -56,11 +60,27 @@ func (l *Ledger) readLoose(name string) (*frame, error) {
 	return &frame{subject: subject, name: name, device: device, data: data}, cmp.Or(err, checkSubject(subject))
 }
 
-func (l *Ledger) refuse(dir, name string, cause error) {
-	l.refused[name] = true
-	if l.Fleet.OnProblem != nil {
-		l.Fleet.OnProblem(fleetfs.Problem{Path: dir + "/" + name, Cause: "ignored, as " + cause.Error(), Fix: "remove it, unless that machine is yet to be paired"})
+// refuse reports some files in one line. It never advises their removal, which would
+// sync to the machines that can read them.
+func (l *Ledger) refuse(dir string, causes map[string]error) {
+	for name := range causes {
+		l.refused[name] = true
 	}
+	maps.DeleteFunc(causes, func(name string, _ error) bool { return l.reported[name] })
+	if len(causes) == 0 || l.Fleet.OnProblem == nil {
+		return
+	} else if l.reported == nil {
+		l.reported = map[string]bool{}
+	}
+	names := slices.Sorted(maps.Keys(causes))
+	for _, name := range names {
+		l.reported[name] = true
+	}
+	problem := fleetfs.Problem{Path: dir + "/" + names[0], Cause: "ignored, as " + causes[names[0]].Error(), Fix: "if a machine of yours wrote it, pair the two"}
+	if len(names) > 1 {
+		problem.Path, problem.Cause = dir, fmt.Sprintf("%d files are ignored, such as %s: %v", len(names), names[0], causes[names[0]])
+	}
+	l.Fleet.OnProblem(problem)
 }
 
 // accept takes in verified records. One that reopens an archived subject brings

@@ -19,6 +19,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/roster"
@@ -52,6 +53,7 @@ type Ledger struct {
 	subjects map[string][]*frame // every record of each subject that has a loose one
 	loose    map[string]*frame   // by file name
 	refused  map[string]bool
+	reported map[string]bool // refusals, which outlast a reload
 	index    []byte
 }
 
@@ -60,6 +62,13 @@ func Open(fleet *fleetfs.Fleet, home string) (*Ledger, error) {
 	l := &Ledger{Fleet: fleet, home: home}
 	if err := l.load(); err != nil {
 		return nil, explainHidden(err)
+	}
+	if len(l.subjects) == 0 { // a sandbox shows the home as empty, and every record would seem a stranger's
+		if known, err := l.Roster(); err != nil {
+			return nil, explainHidden(err)
+		} else if known.Self.Device == "" && InUse(fleet) {
+			return nil, errUnreadable
+		}
 	}
 	return l, l.Refresh()
 }
@@ -72,9 +81,12 @@ func InUse(fleet *fleetfs.Fleet) bool {
 	return len(loose)+len(packs)+len(memory) > 0
 }
 
+var errUnreadable = errors.New("signed state cannot be read here, as this machine's home is hidden or has no keys: " +
+	"in a sandbox, use fleet's MCP tools; on a new machine, run `fleet pair`")
+
 func explainHidden(err error) error {
-	if errors.Is(err, fs.ErrPermission) {
-		return fmt.Errorf("this shell cannot read the machine's home, so it cannot check signatures: use fleet's MCP tools, or your own terminal: %w", err)
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		return errUnreadable
 	}
 	return err
 }

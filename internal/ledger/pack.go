@@ -93,6 +93,8 @@ func (l *Ledger) refreshPacks() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	ignored := map[string]error{}
+	defer l.refuse(l.packsDir(), ignored)
 	for _, name := range names {
 		if l.keeper.packs[name] || l.refused[name] || !strings.HasSuffix(name, packSuffix) {
 			continue
@@ -102,7 +104,7 @@ func (l *Ledger) refreshPacks() error {
 				return err
 			}
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			l.refuse(l.packsDir(), name, err)
+			ignored[name] = err
 		}
 	}
 	return nil

@@ -116,7 +116,7 @@ func TestAForgedRecordStartsNothing(t *testing.T) {
 		t.Fatalf("started: %q", started)
 	}
 	warnings, _ := h.Command("tasks").CombinedOutput()
-	h.counts(string(warnings), "ignored, as", 5)
+	h.counts(string(warnings), "5 files are ignored", 1)
 }
 
 func TestATaskOfARemovedMachine(t *testing.T) {
