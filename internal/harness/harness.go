@@ -54,6 +54,8 @@ type Info struct {
 	Version string `json:"version"`
 	// Models is empty when the tool does not list them.
 	Models []string `json:"models"`
+	// Efforts are those of all its models, and empty when it does not list them.
+	Efforts []string `json:"efforts"`
 }
 
 // Kind is what an agent is for. Only a writer can change files.

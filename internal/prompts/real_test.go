@@ -79,7 +79,6 @@ type request struct {
 	System []struct{ Text string }
 	Tools  []struct {
 		Name, Description string
-		Deferred          bool `json:"defer_loading"`
 	}
 	Messages []struct {
 		Role    string
@@ -111,9 +110,7 @@ func (r request) typed() (texts []string) {
 
 func (r request) toolNames() (names []string) {
 	for _, tool := range r.Tools {
-		if !tool.Deferred || tool.Name != "DeferredToolPlaceholder" { // Claude Code's own, which the model is never shown
-			names = append(names, tool.Name)
-		}
+		names = append(names, tool.Name)
 	}
 	return names
 }

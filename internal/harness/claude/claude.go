@@ -65,7 +65,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec, more ...string) (*
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(process.Env, switchedOff)
+	maps.Copy(process.Env, variables(spec))
 	if spec.Confine != nil {
 		process.Env["CLAUDE_CODE_TMPDIR"] = spec.Confine.Temp
 	}

@@ -30,7 +30,10 @@ func (r *run) control(ctx context.Context, request controlRequest, result any) e
 func (r *run) greet(ctx context.Context, tool launch.Tool, spec harness.Spec) (err error) {
 	var reply struct {
 		Version string `json:"claude_code_version"`
-		Models  []struct{ Value, ResolvedModel string }
+		Models  []struct {
+			Value, ResolvedModel  string
+			SupportedEffortLevels []string
+		}
 	}
 	// Without this, a resumed conversation keeps the instructions that it began with.
 	snapshot := false
@@ -38,6 +41,7 @@ func (r *run) greet(ctx context.Context, tool launch.Tool, spec harness.Spec) (e
 		return err
 	}
 	for _, model := range reply.Models {
+		r.info.Efforts = append(r.info.Efforts, model.SupportedEffortLevels...)
 		for _, name := range []string{model.Value, model.ResolvedModel} {
 			if name != "" && !slices.Contains(r.info.Models, name) {
 				r.info.Models = append(r.info.Models, name)

@@ -34,10 +34,18 @@ func (h Harness) Probe(ctx context.Context, env []string) (harness.Info, error) 
 		if provider := r.settings.Provider; provider != "" && provider != "openai" {
 			return r.info, nil // the list would be of OpenAI's models
 		}
-		var list struct{ Data []struct{ Model string } }
+		var list struct {
+			Data []struct {
+				Model                     string
+				SupportedReasoningEfforts []struct{ ReasoningEffort string }
+			}
+		}
 		err := r.call(ctx, "model/list", listParams{IncludeHidden: true, Limit: 1000}, &list)
 		for _, model := range list.Data {
 			r.info.Models = append(r.info.Models, model.Model)
+			for _, effort := range model.SupportedReasoningEfforts {
+				r.info.Efforts = append(r.info.Efforts, effort.ReasoningEffort)
+			}
 		}
 		return r.info, err
 	})

@@ -116,6 +116,9 @@ func TestAProbeFindsTheVersionAndModels(t *testing.T) {
 		require.Contains(r, r.ReadFile(filepath.Join(testbin.Module(), ".ci", "install-agents")), "@"+info.Version)
 		require.Regexp(r, `^\d+\.\d+\.\d+$`, info.Version)
 		require.Contains(r, info.Models, map[string]string{claude: "sonnet", codex: "gpt-5.5", openCode: "anthropic/claude-sonnet-4-5"}[r.tool])
+		if r.tool != openCode { // an ACP agent judges the effort when it starts
+			require.Subset(r, info.Efforts, []string{"low", "high"})
+		}
 	}, openCode, claude, codex)
 }
 

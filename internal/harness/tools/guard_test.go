@@ -116,7 +116,7 @@ func TestWithNoAbilitiesOnlyOurServersAreOffered(t *testing.T) {
 		require.NoError(r, json.Unmarshal(r.open("remember this").Body, &request))
 		var names []string
 		for _, tool := range request.Tools {
-			if !strings.Contains(tool.Name, "mcp_resource") && tool.Name != "DeferredToolPlaceholder" { // the tools' own plumbing for MCP
+			if !strings.Contains(tool.Name, "mcp_resource") { // the tools' own plumbing for MCP
 				names = append(names, tool.Name)
 			}
 		}
