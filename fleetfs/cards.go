@@ -33,6 +33,23 @@ func (f *Fleet) AgentNames() ([]string, error) {
 	return names, err
 }
 
+// SetAsideNodeCardCopies clears the conflict copies that nodes have caused, which hold
+// no one's words: those of any card that a node wrote, and of the named agent's.
+func (f *Fleet) SetAsideNodeCardCopies(name string) error {
+	files, err := f.Names(agentsDir)
+	for _, file := range files {
+		original, isConflict := protocol.ConflictOriginal(file)
+		if !isConflict || file[0] == '.' {
+			continue
+		}
+		data, _ := f.ReadFile(agentsDir+"/"+file, protocol.MaxHeader)
+		if card, _ := protocol.ParseCard(strings.TrimSuffix(original, ".yml"), data); original == name+".yml" || card.Wake == protocol.WakeNode {
+			err = errors.Join(err, f.setAside(agentsDir+"/"+file))
+		}
+	}
+	return err
+}
+
 // Cards returns every readable card, in order of name.
 func (f *Fleet) Cards() ([]protocol.Card, error) {
 	names, err := f.AgentNames()

@@ -41,7 +41,7 @@ func (a *app) approveCommand() *cobra.Command {
 		}
 		view.Command(a.stderr, gate)
 		if !key.InAgent {
-			in.Passphrase, err = a.hidden("To run exactly this, enter the approval key's passphrase")
+			in.Passphrase, err = a.hidden("passphrase", "To run exactly this, enter the approval key's passphrase")
 		} else if !*yes && !slices.Contains([]string{"y", "yes"}, a.askLine("Run exactly this? [y/N] ")) {
 			err = errors.New("it was not approved; a script gives --yes")
 		}
@@ -66,7 +66,7 @@ func (a *app) approveCommand() *cobra.Command {
 func (a *app) denyCommand() *cobra.Command {
 	var in ops.DenyInput
 	cmd := &cobra.Command{
-		Use: "deny ID [REASON...]", Short: "Turn down a command, or a request for a secret", Example: "  fleet deny 3f9c not before the backup", Args: arguments(1, -1),
+		Use: "deny ID [REASON...]", Short: "Turn down a command or a request for a secret, or stop a command that is running", Example: "  fleet deny 3f9c not before the backup", Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.ID, in.Reason = args[0], strings.TrimSpace(in.Reason+" "+strings.Join(args[1:], " "))
 			return show(a, view.Denied)(a.Deny(cmd.Context(), in))
@@ -114,7 +114,7 @@ func (a *app) createKey(options keyOptions) error {
 	case old.Fingerprint != "" && !options.replace && !options.lost:
 		return errors.New("there is an approval key already: replace it with `fleet key create --replace`")
 	case old.Fingerprint != "" && !old.InAgent && options.replace:
-		creation.Old, err = a.hidden("The old key's passphrase")
+		creation.Old, err = a.hidden("passphrase of the old key", "The old key's passphrase")
 	}
 	if err == nil && !options.inAgent {
 		creation.Passphrase, err = a.newPassphrase()
@@ -126,11 +126,11 @@ func (a *app) createKey(options keyOptions) error {
 }
 
 func (a *app) newPassphrase() (string, error) {
-	passphrase, err := a.hidden("A passphrase for the approval key")
+	passphrase, err := a.hidden("passphrase", "A passphrase for the approval key")
 	if err != nil || !isTerminal(a.stdin) {
 		return passphrase, err
 	}
-	if again, err := a.hidden("Once more"); err != nil || again != passphrase {
+	if again, err := a.hidden("passphrase", "Once more"); err != nil || again != passphrase {
 		return "", errors.New("the two differ, so no key was made")
 	}
 	return passphrase, nil

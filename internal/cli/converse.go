@@ -68,8 +68,11 @@ func (t *talk) listen(usual ops.ChatInput) error {
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(text), " "); word {
 		case "":
 			continue
-		case "/quit":
+		case "/quit", "/exit":
 			return io.EOF
+		case "/help", "/?":
+			t.note(strings.TrimSpace(chatHelp))
+			continue
 		case "/attach":
 			if _, err = ops.ReadFile(rest, "an attachment", protocol.MaxAttachment); err == nil {
 				files = append(files, rest)
@@ -80,6 +83,11 @@ func (t *talk) listen(usual ops.ChatInput) error {
 			continue
 		case "/now":
 			in.Text, in.Now = rest, true
+		default:
+			if rest == "" && word[0] == '/' && !strings.ContainsAny(word[1:], "/.\n") { // a path is text
+				t.note(fmt.Sprintf("not sent: there is no command %.40s; /help lists them", word))
+				continue
+			}
 		}
 		if err := t.send(in); err != nil && !isTerminal(t.stdin) {
 			return err

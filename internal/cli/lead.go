@@ -24,10 +24,14 @@ func (a *app) leadCommand() *cobra.Command {
 
 func (a *app) leadStartCommand() *cobra.Command {
 	var in ops.StartLeadInput
+	var operator bool
 	cmd := &cobra.Command{
 		Use: "start", Short: "Start the lead, or replace it with one on this machine", Args: arguments(0, 0),
 		Example: "  fleet lead start\n  fleet lead start --repo shop --tool codex --on desktop --fresh",
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			if cmd.Flags().Changed("operator") {
+				in.Operator = &operator
+			}
 			if err := show(a, view.Lead)(a.StartLead(cmd.Context(), in)); err != nil {
 				return err
 			}
@@ -42,7 +46,7 @@ func (a *app) leadStartCommand() *cobra.Command {
 	flags.StringVar(&in.ProfileName, "profile", "", "take tool, model and effort from the profile `NAME`")
 	flags.StringVar(&in.On, "on", "", "the `MACHINE` (default: this one, if it fits)")
 	flags.BoolVar(&in.Fresh, "fresh", false, "begin a blank conversation; orders, agents and the chat stay")
-	flags.BoolVar(&in.Operator, "operator", false, "work over any repository, with no train, and ask before each act")
+	flags.BoolVar(&operator, "operator", false, "work over any repository, with no train, and ask before each act (default: as before; --operator=false ends that)")
 	keyFlag(cmd, &in.Key)
 	return cmd
 }

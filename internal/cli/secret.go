@@ -30,7 +30,7 @@ func (a *app) secretCommand() *cobra.Command {
 				return err
 			}
 			if isTerminal(a.stdin) {
-				in.Value, err = a.hidden(view.Line(fmt.Sprintf("%s, for %s", secret.Name, secret.Machine)))
+				in.Value, err = a.hidden("secret", view.Line(fmt.Sprintf("%s, for %s", secret.Name, secret.Machine)))
 			} else {
 				in.Value, err = readText(a.stdin, "-", "a secret", ops.MaxSecret)
 			}
@@ -59,14 +59,14 @@ func (a *app) secretCommand() *cobra.Command {
 }
 
 // hidden reads what a terminal must not show, or else the next line of the input.
-func (a *app) hidden(prompt string) (text string, err error) {
+func (a *app) hidden(what, prompt string) (text string, err error) {
 	if isTerminal(a.stdin) {
 		text, err = a.readUnseen(prompt + ": ")
 	} else {
 		text, err = a.nextLine()
 	}
 	if err == nil && text == "" {
-		err = fmt.Errorf("nothing was given for this: %s", prompt)
+		err = fmt.Errorf("no %s was given: type it at a terminal, or pipe it in as a line of standard input", what)
 	}
 	return text, err
 }

@@ -37,7 +37,7 @@ type Keeper struct {
 	log          *slog.Logger
 
 	runs     sync.WaitGroup
-	running  sync.Map             // by mark
+	running  sync.Map             // by mark, the func that stops each
 	doubted  map[string]time.Time // by approval, since when it has been found wanting
 	lastWarn string
 }
@@ -87,7 +87,10 @@ func (k *Keeper) look(ctx context.Context) (soon bool) {
 	chain, err := vault.Trusted(k.home)
 	for _, l := range k.hub.Ledgers() {
 		for _, gate := range state.EachSubject(l.Entries(state.GatePrefix), state.GateOf) {
-			if _, running := k.running.Load(markOf(l, gate)); gate.Host == k.device && !running && !gate.Ended() {
+			running, _ := k.running.Load(markOf(l, gate))
+			if stop, ok := running.(context.CancelCauseFunc); ok && gate.Denial != nil {
+				stop(stoppedError{gate.Denial.Reason})
+			} else if gate.Host == k.device && !ok && !gate.Ended() {
 				waits, tendErr := k.tend(ctx, l, gate.ID, chain)
 				soon, err = soon || waits, errors.Join(err, tendErr)
 			}
@@ -166,8 +169,10 @@ func (k *Keeper) start(ctx context.Context, l *ledger.Ledger, gate *state.Gate, 
 	if err := record(l, gate, state.Execution{State: state.GateRunning}); err != nil {
 		return err
 	}
-	k.running.Store(markOf(l, gate), true)
+	ctx, stop := context.WithCancelCause(ctx)
+	k.running.Store(markOf(l, gate), stop)
 	k.runs.Go(func() {
+		defer stop(nil)
 		defer k.running.Delete(markOf(l, gate))
 		if err := record(l, gate, k.run(ctx, l, gate, secrets)); err != nil {
 			k.log.Warn("cannot record how a gated command ended", "id", gate.ID, "error", err)

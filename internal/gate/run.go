@@ -24,6 +24,13 @@ import (
 
 const keptOutput = 8 << 10
 
+// A stoppedError ends a command that a person denies while it runs.
+type stoppedError struct{ reason string }
+
+func (e stoppedError) Error() string {
+	return strings.TrimSuffix("the person stopped it, perhaps part-way: "+e.reason, ": ")
+}
+
 // secretsOf opens the secrets that a command names.
 func (k *Keeper) secretsOf(l *ledger.Ledger, gate *state.Gate) (map[string]string, error) {
 	values := map[string]string{}
@@ -55,9 +62,11 @@ func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, se
 		err = execute(limited, cmd, markOf(l, gate), output)
 	}
 	execution := state.Execution{State: state.GateFailed, Output: k.scrub(output.String())}
-	switch {
+	switch stopped, byPerson := errors.AsType[stoppedError](context.Cause(ctx)); {
 	case err == nil:
 		execution.State, execution.Detail = state.GateSucceeded, "exit status 0"
+	case byPerson:
+		execution.State, execution.Detail = state.GateStopped, stopped.Error()
 	case ctx.Err() != nil:
 		execution.State, execution.Detail = state.GateUnknown, nodeStopped
 	case limited.Err() != nil:

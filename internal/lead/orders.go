@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
@@ -61,6 +62,14 @@ func FindOpenOrder(l *ledger.Ledger, name string) (*state.Order, error) {
 
 // ErrNoOrder means that no order was named, and none is open.
 var ErrNoOrder = errors.New("no order is open")
+
+// NamesCheck reports whether a done-when quotes a command, or says that something passes.
+func NamesCheck(doneWhen string) bool {
+	words := strings.FieldsFunc(strings.ToLower(doneWhen), func(r rune) bool { return !unicode.IsLetter(r) })
+	return strings.Count(doneWhen, "`") > 1 || slices.ContainsFunc(words, func(word string) bool {
+		return slices.Contains([]string{"pass", "passes", "passing", "passed", "succeeds", "exits"}, word)
+	})
+}
 
 // OpenOrder opens one. Opening it again, word for word, returns the first.
 func OpenOrder(l *ledger.Ledger, name string, opening state.Opening) (order *state.Order, err error) {

@@ -26,8 +26,6 @@ type Wait struct {
 	Task, Machine string
 	// Brief is the heart of the need's text.
 	Brief string
-	// Number is that of a numbered question.
-	Number int
 	// Piloted means that auto-pilot is having it reviewed.
 	Piloted bool
 }
@@ -137,7 +135,7 @@ func describeSecret(step state.SecretStep) string {
 	return fmt.Sprintf("%s is needed on %s: %s", step.Name, step.Machine, step.Wanted)
 }
 
-// HowToAnswer returns the commands with which a person settles a need of the lead's.
+// HowToAnswer returns the commands with which a person settles a need.
 func HowToAnswer(kind state.NeedKind, id string) string {
 	short := id[:min(len(id), 8)]
 	switch kind {
@@ -147,7 +145,17 @@ func HowToAnswer(kind state.NeedKind, id string) string {
 		return "fleet secret set " + short + ", or fleet deny " + short
 	case Confirmation:
 		return "fleet answer " + short + " yes|no"
+	case state.Permission, state.Plan:
+		return "fleet answer " + id + " allow|deny"
 	default:
-		return ""
+		return "fleet answer " + short + " TEXT"
 	}
+}
+
+// HowToSettle is HowToAnswer, by its number for a question that has one.
+func HowToSettle(need state.Need) string {
+	if need.Number > 0 {
+		return fmt.Sprintf("fleet answer %d rec|go|nvm|TEXT", need.Number)
+	}
+	return HowToAnswer(need.Kind, need.ID)
 }

@@ -26,7 +26,9 @@ func (s *Session) GateToApprove(id string) (Gate, error) {
 		return Gate{}, err
 	}
 	gate, err := byPrefix("need", id, gates, func(g Gate) string { return g.ID })
-	if err == nil && gate.State != state.GateWaiting && gate.State != state.GateApproved {
+	if err != nil {
+		return gate, s.explainOtherNeed(id, err)
+	} else if gate.State != state.GateWaiting && gate.State != state.GateApproved {
 		err = fmt.Errorf("that command no longer waits: its state is %s", gate.State)
 	}
 	return gate, err
@@ -100,7 +102,7 @@ type DenyInput struct {
 	Reason string `json:"reason,omitempty"`
 }
 
-// Deny needs no key. The lead is told, with the reason.
+// Deny needs no key, and stops a command that is running. The lead is told, with the reason.
 func (s *Session) Deny(ctx context.Context, in DenyInput) (Need, error) {
 	l, err := s.ledgerInPerson("deny a request")
 	if err = cmp.Or(err, protocol.CheckText("reason", in.Reason, protocol.MaxLine)); err != nil {
@@ -114,7 +116,7 @@ func (s *Session) Deny(ctx context.Context, in DenyInput) (Need, error) {
 	need, err := byPrefix("need", in.ID, needs, func(n Need) string { return n.ID })
 	switch {
 	case err != nil:
-		return need, err
+		return need, s.explainOtherNeed(in.ID, err)
 	case need.Kind == lead.Confirmation:
 		return need, consent(l, need.ID, state.Consent{Reason: in.Reason}, in.Key)
 	case need.Kind == lead.Secret:
@@ -122,13 +124,15 @@ func (s *Session) Deny(ctx context.Context, in DenyInput) (Need, error) {
 		return need, err
 	}
 	gate := gateRow(l, state.GateOf(l.About(state.GatePrefix+need.ID)))
-	if gate.State == state.GateWaiting || gate.State == state.GateApproved {
+	if !gate.State.Final() {
 		if _, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate.ID, By: state.Person, Payload: state.Denial{Reason: in.Reason}}); err != nil {
 			return need, err
 		}
-		gate = s.awaitGate(ctx, gate, func(g Gate) bool { return g.Ended() || g.State == state.GateRunning })
+		gate = s.awaitGate(ctx, gate, func(g Gate) bool { return g.Ended() })
 	}
-	if gate.State != state.GateDenied && gate.State != state.GateRefused {
+	if gate.State == state.GateStopped {
+		s.notify("it had started, and has been stopped: it may have done part of its work")
+	} else if gate.State != state.GateDenied && gate.State != state.GateRefused && gate.State != state.GateRunning {
 		return need, fmt.Errorf("it is too late to deny that command: its state is %s", gate.State)
 	}
 	return need, nil

@@ -54,6 +54,8 @@ func (s *Session) Chat(in ChatInput) (ChatMessage, error) {
 	if voice == state.PersonVoice && office.Role == state.OperatorRole && len(in.Files) == 0 && l.Count(state.ChatPrefix+ledger.KeyID(by, in.Key)) == 0 {
 		if remark.Topic, err = confirmInChat(l, in.Text); err != nil {
 			return ChatMessage{}, err
+		} else if remark.Topic != "" {
+			s.notify("that answers what the operator proposed")
 		}
 	}
 	message, err := lead.Say(l, by, in.Key, remark)

@@ -70,5 +70,8 @@ func (s *Session) AwaitReply(ctx context.Context, sent ChatMessage) (replies []C
 		replies = slices.DeleteFunc(marked(b.Chat, b.Waits()), func(m ChatMessage) bool { return state.CompareMessages(m.Message, sent.Message) <= 0 })
 		return b.Replied(sent.Message)
 	})
+	if err == nil && len(replies) == 0 {
+		s.notify("the lead had nothing to say")
+	}
 	return list(replies), err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/leaks"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/revise"
@@ -115,6 +116,12 @@ type Draft struct {
 func tidyText(what, text string) (string, error) {
 	text = strings.TrimSpace(protocol.Text([]byte(text)))
 	return text, protocol.CheckText(what, text, MaxGuidance)
+}
+
+// secretIn names a secret that a text holds, or returns "".
+func secretIn(text string) string {
+	settings, _ := home.Load() // a broken file leaves the defaults
+	return leaks.Find(text, leaks.OnThisMachine(settings))
 }
 
 // revise signs a revision that takes the text in force from before to after.

@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -61,6 +62,9 @@ func (s *Session) SetInstructions(ctx context.Context, in SetInstructionsInput) 
 	text, textErr := tidyText("text", in.Text)
 	if err = cmp.Or(err, textErr); err != nil {
 		return Edited{}, err
+	}
+	if secret := secretIn(text); secret != "" {
+		return Edited{}, fmt.Errorf("nothing was saved: the text holds %s, and every agent is sent it; a secret goes in `fleet secret set`", secret)
 	}
 	edited := Edited{ID: state.InstructionsSubject, Warnings: prompts.CheckInstructions(text)}
 	return s.revise(l, edited, instructionsIn(l).Text, text, in.DryRun, ledger.Revision{Subject: state.InstructionsSubject, Text: text, Seen: in.Seen, Key: in.Key})

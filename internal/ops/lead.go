@@ -1,21 +1,14 @@
 package ops
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"slices"
 	"time"
 
-	"github.com/fleetfs/fleet/internal/git"
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
-	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -38,7 +31,7 @@ type StartLeadInput struct {
 	ProfileName string `json:"profile,omitempty"`
 	On          string `json:"on,omitempty"`
 	Fresh       bool   `json:"fresh,omitempty"`
-	Operator    bool   `json:"operator,omitempty"`
+	Operator    *bool  `json:"operator,omitempty"`
 	Key         string `json:"key,omitempty"`
 }
 
@@ -48,7 +41,7 @@ func (s *Session) StartLead(ctx context.Context, in StartLeadInput) (Lead, error
 	l, err := s.person("start a lead")
 	if err != nil {
 		return Lead{}, err
-	} else if in.Operator && in.Repo != "" {
+	} else if in.Operator != nil && *in.Operator && in.Repo != "" {
 		return Lead{}, errors.New("an operator works over every repository: leave out --repo")
 	} else if _, err := s.node(ctx); err != nil {
 		return Lead{}, err
@@ -59,6 +52,7 @@ func (s *Session) StartLead(ctx context.Context, in StartLeadInput) (Lead, error
 	if card, err := l.Fleet.Card(state.Lead); err == nil && last.Term == "" && card.Status != protocol.Offline {
 		return Lead{}, errors.New("an agent has joined as lead, which is the lead's name: end it with `fleet status --as lead offline`")
 	}
+	awaitOwnOffer(ctx) // or a node that has just started would be passed over
 	var next state.Appointment
 	err = withFreshOffers(ctx, l, func() (err error) {
 		next, err = appointment(l, in, last)
@@ -66,6 +60,12 @@ func (s *Session) StartLead(ctx context.Context, in StartLeadInput) (Lead, error
 	})
 	if err != nil {
 		return Lead{}, err
+	}
+	if last.Term != "" && next.Role != last.Role {
+		s.notify("this replaces the %s with a new %s", last.Role, next.Role)
+	}
+	if in.Tool+in.Model+in.ProfileName == "" && last.Term != "" && (next.Tool != last.Tool || last.Model != "" && next.Model != last.Model) {
+		s.notify("it runs in %s, as %s cannot run it as before", next.Tool, next.Machine)
 	}
 	cards, _ := l.Fleet.Cards()
 	if holder := l.Fleet.Orchestrator(cards); holder != "" && holder != state.Lead {
@@ -85,62 +85,6 @@ func (s *Session) StartLead(ctx context.Context, in StartLeadInput) (Lead, error
 func (s *Session) reopenLedger() (*ledger.Ledger, error) {
 	s.ledger = nil
 	return s.Ledger()
-}
-
-func appointment(l *ledger.Ledger, in StartLeadInput, last state.Office) (next state.Appointment, err error) {
-	self, err := l.Self()
-	if err != nil {
-		return next, err
-	}
-	next.Role = state.OperatorRole
-	if !in.Operator {
-		if next.Role = state.LeadRole; in.Repo != "" {
-			next.Repo = in.Repo
-		} else if next.Repo, err = usualRepo(l, last); err != nil {
-			return next, err
-		}
-	}
-	job := state.Job{Repo: next.Repo, Role: next.Role, Prompt: string(next.Role), ProfileName: in.ProfileName}
-	profiles := []state.Profile{{Tool: in.Tool, Model: in.Model, Effort: in.Effort}}
-	if profiles[0] == (state.Profile{}) && in.ProfileName == "" && last.Term != "" {
-		profiles = []state.Profile{last.Profile, {}}
-	}
-	for _, job.Profile = range profiles {
-		for _, on := range []string{cmp.Or(in.On, self.Device), in.On} {
-			var host tasks.Host
-			if host, next.Profile, err = tasks.Place(l, tasks.Order{Job: job, On: on}); err == nil {
-				next.Host, next.Machine = host.Device, host.Name
-				return next, nil
-			}
-		}
-	}
-	return next, err
-}
-
-// usualRepo is the last lead's, else the only one, else the one that we are in.
-func usualRepo(l *ledger.Ledger, last state.Office) (string, error) {
-	hosts, err := tasks.Hosts(l)
-	var names []string
-	for _, host := range hosts {
-		names = append(names, host.Repos...)
-	}
-	slices.Sort(names)
-	switch names = slices.Compact(names); {
-	case err != nil || slices.Contains(names, last.Repo):
-		return last.Repo, err
-	case len(names) == 0:
-		return "", fmt.Errorf("%w: no machine takes work yet; run `fleet repo add PATH` on one", tasks.ErrNoFit)
-	case len(names) == 1:
-		return names[0], nil
-	}
-	here, _ := os.Getwd()
-	dir, _ := home.Dir()
-	top, _ := git.Top(here)
-	local, _ := repos.List(dir)
-	if i := slices.IndexFunc(local, func(r repos.Repo) bool { return r.Path == top }); i >= 0 {
-		return local[i].Name, nil
-	}
-	return "", fmt.Errorf("name the lead's repository with --repo: %s", suggest.List(names))
 }
 
 // Keyed is the input of a verb that takes only a retry key.

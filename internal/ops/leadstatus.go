@@ -30,10 +30,12 @@ type Lead struct {
 	TurnsInARow int  `json:"turns_in_a_row"`
 	Paused      bool `json:"paused"`
 	// Untold counts the events that wait for its next wake.
-	Untold     int      `json:"untold"`
-	OpenOrders int      `json:"open_orders"`
-	WaitsOnYou []Need   `json:"waits_on_you"`
-	CostUSD    *float64 `json:"cost_usd"`
+	Untold     int    `json:"untold"`
+	OpenOrders int    `json:"open_orders"`
+	WaitsOnYou []Need `json:"waits_on_you"`
+	// Running lists the gated commands that are.
+	Running []Gate   `json:"running"`
+	CostUSD *float64 `json:"cost_usd"`
 }
 
 // LeadStatus says where the lead stands.
@@ -50,7 +52,12 @@ func leadOf(l *ledger.Ledger, b *lead.Board) Lead {
 	status := Lead{
 		State: state.Queued, Role: office.Role, Epoch: office.Epoch, Machine: office.Machine, Online: tasks.Online()[office.Host],
 		Repo: office.Repo, Tool: office.Tool, Model: office.Model, TurnsInARow: b.Streak(), Untold: len(b.Untold()),
-		OpenOrders: len(b.OpenOrders()), WaitsOnYou: list(needsOf(b.Waits())),
+		OpenOrders: len(b.OpenOrders()), WaitsOnYou: list(needsOf(b.Waits())), Running: []Gate{},
+	}
+	for _, gate := range b.Gates {
+		if gate.State == state.GateRunning {
+			status.Running = append(status.Running, gateRow(l, gate))
+		}
 	}
 	if current := b.Current(); current != nil {
 		row := newBoard(l).row(current)

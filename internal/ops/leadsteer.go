@@ -9,12 +9,30 @@ import (
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
 )
 
 // namesLead reports whether a name is no task's, but the lead's or an order's.
 func namesLead(l *ledger.Ledger, name string) bool {
 	return name == state.Lead || l.Count(state.TaskSubject(name)) == 0 && len(l.About(state.OrderPrefix+name)) > 0
+}
+
+// checkSteered offers orders as well as tasks for a name that is neither.
+func checkSteered(l *ledger.Ledger, name string) error {
+	if l.Count(state.TaskSubject(name)) > 0 {
+		return nil
+	}
+	orders := l.Subjects(state.OrderPrefix)
+	if len(orders) == 0 || l.Task(name) != nil {
+		return nil
+	}
+	var names []string
+	for _, subject := range append(orders, l.Subjects(state.TaskPrefix)...) {
+		_, known, _ := strings.Cut(subject, "/")
+		names = append(names, known)
+	}
+	return fmt.Errorf("no task or order %.60q in %s: %s", name, l.Fleet.Topic(), suggest.Among(name, names))
 }
 
 // steerLead is a chat message, with a steer's receipts.

@@ -25,7 +25,11 @@ func (in MemoryInput) topic() (string, error) {
 	if in.Own && in.Topic != "" {
 		return "", errors.New("the person's own memory is one file, with no topics")
 	}
-	return memory.Topic(in.Topic)
+	topic, err := memory.Topic(in.Topic)
+	if topic == "own" {
+		return "", errors.New("own is no topic: for the person's own memory, give --own")
+	}
+	return topic, err
 }
 
 func storeIn(l *ledger.Ledger) (memory.Store, error) {

@@ -122,11 +122,16 @@ func (s *Session) SendMemos(in SendMemosInput) (Act, error) {
 func (s *Session) deliverMemos(l *ledger.Ledger, author tasks.Author, revisions map[string]int) (act Act, err error) {
 	memos := slices.DeleteFunc(lead.Items(l, state.Memos, false), func(memo *state.Item) bool { return revisions[memo.ID] == 0 })
 	texts, keys := map[string][]string{}, map[string]string{}
+	var addressed []*state.Item
 	for _, memo := range memos {
 		if memo.Revision.Revision != revisions[memo.ID] {
 			return act, fmt.Errorf("the memo %s was changed after it was shown", tasks.Short(memo.ID))
 		}
-		for _, name := range addressees(l, memo.Agents) {
+		names := addressees(l, memo.Agents)
+		if len(names) > 0 {
+			addressed = append(addressed, memo)
+		}
+		for _, name := range names {
 			texts[name], keys[name] = append(texts[name], memo.Text), protocol.DerivedID(keys[name], name, memo.ID, memo.Text)
 		}
 	}
@@ -147,7 +152,10 @@ func (s *Session) deliverMemos(l *ledger.Ledger, author tasks.Author, revisions 
 	if err != nil {
 		return act, fmt.Errorf("%w; the memos stay queued, and sending them again reaches no one twice", err)
 	}
-	for _, memo := range memos {
+	if left := len(memos) - len(addressed); left > 0 {
+		s.notify("no agent is at work, so what is for all stays queued (%d of %d memos)", left, len(memos))
+	}
+	for _, memo := range addressed {
 		_, reviseErr := lead.ReviseItem(l, author, state.Memos, memo.ID, "", func(memo *state.Revision) { memo.State = state.Mailed })
 		err = errors.Join(err, reviseErr)
 	}

@@ -61,7 +61,7 @@ func (s *Session) Answer(ctx context.Context, in AnswerInput) (Task, error) {
 	if err != nil {
 		return Task{}, err
 	}
-	need, err := byPrefix("need", in.ID, needs, func(n Need) string { return n.ID })
+	need, err := findNeed(in.ID, needs)
 	if err != nil {
 		return s.answeredBefore(author.Name, in.Key, err)
 	}
@@ -76,6 +76,23 @@ func (s *Session) Answer(ctx context.Context, in AnswerInput) (Task, error) {
 		return Task{}, err
 	}
 	return s.request(ctx, need.Task, request, in.Key)
+}
+
+// findNeed takes the number of a question of the lead's, or the start of an id.
+func findNeed(typed string, needs []Need) (Need, error) {
+	if i := slices.IndexFunc(needs, func(n Need) bool { return n.Number > 0 && strconv.Itoa(n.Number) == typed }); i >= 0 {
+		return needs[i], nil
+	}
+	return byPrefix("need", typed, needs, func(n Need) string { return n.ID })
+}
+
+// explainOtherNeed improves on an error, if the id is that of a need for another verb.
+func (s *Session) explainOtherNeed(typed string, unknown error) error {
+	needs, _ := s.Needs(NeedsInput{All: true})
+	if need, err := findNeed(typed, needs); err == nil && need.Kind != lead.Approval {
+		return fmt.Errorf("that is no command, but a %s: run %s", need.Kind, lead.HowToSettle(need.Need))
+	}
+	return unknown
 }
 
 // answeredBefore lets a retry succeed, though its need is gone.

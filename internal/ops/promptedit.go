@@ -81,6 +81,9 @@ func (s *Session) SetPrompt(ctx context.Context, in SetPromptInput) (Edited, err
 	if text != draft.Inherited {
 		revision.Text, revision.Default, edited.Warnings = text, draft.ours.Default, draft.ours.Check(text)
 	}
+	if secret := secretIn(revision.Text); secret != "" {
+		edited.Warnings = append(edited.Warnings, prompts.Warning{Kind: "secret", Text: "it holds " + secret + ", which will be sent to models and to all your machines"})
+	}
 	if strings.Contains(revision.Text, revise.ConflictStart) {
 		edited.Warnings = append(edited.Warnings, prompts.Warning{Kind: "conflict_marks", Text: "the marks of a conflict are still in it, and will be sent"})
 	}

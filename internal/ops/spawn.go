@@ -142,15 +142,20 @@ func withFreshOffers(ctx context.Context, l *ledger.Ledger, try func() error) er
 	}
 	ctx, cancel := context.WithTimeout(ctx, longest)
 	defer cancel()
-	if h, homeErr := control.FindHome(); homeErr == nil {
-		_, _ = control.Offer.Call(ctx, h, control.Nothing{}, nil) // the node may be down
-	}
+	awaitOwnOffer(ctx)
 	for began := time.Now(); ; time.Sleep(inTransit / 10) {
 		hosts, _ := tasks.Hosts(l)
 		probing := slices.ContainsFunc(hosts, func(h tasks.Host) bool { return h.Probing && h.Online })
 		if err = try(); !errors.Is(err, tasks.ErrNoFit) || ctx.Err() != nil || !probing && time.Since(began) > inTransit {
 			return err
 		}
+	}
+}
+
+// awaitOwnOffer returns once this machine has posted all that it can take.
+func awaitOwnOffer(ctx context.Context) {
+	if h, err := control.FindHome(); err == nil {
+		_, _ = control.Offer.Call(ctx, h, control.Nothing{}, nil) // the node may be down
 	}
 }
 

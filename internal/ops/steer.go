@@ -73,6 +73,8 @@ func (s *Session) Steer(in SteerInput) (Steer, error) {
 	}
 	if namesLead(l, in.Name) {
 		return s.steerLead(l, in)
+	} else if err := checkSteered(l, in.Name); err != nil {
+		return Steer{}, err
 	}
 	settings, err := home.Load()
 	if err != nil {

@@ -37,7 +37,7 @@ func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 		if p.info == nil {
 			continue
 		}
-		tool := state.ToolOffer{Name: name, Models: slices.Clone(p.info.Models)}
+		tool := state.ToolOffer{Name: name, Models: slices.Clone(p.info.Models), Efforts: slices.Compact(slices.Sorted(slices.Values(p.info.Efforts)))}
 		if len(tool.Models) > 0 {
 			tool.Models = append(tool.Models, strings.Fields(strings.ReplaceAll(settings.Get(home.ToolModels.For(name)), ",", " "))...)
 		}

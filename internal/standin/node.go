@@ -41,6 +41,7 @@ func MainWith(play func(*fake.Turn)) {
 	tool := &fake.Harness{Agent: play, Models: []string{"small", "large"}, Sent: func(_ *fake.Run, message harness.Message) {
 		fmt.Println(time.Now().UnixNano(), message.ID)
 	}}
+	tool.ProbeTime, _ = time.ParseDuration(os.Getenv("STANDIN_PROBE_TIME")) // none, unless a test wants a slow tool
 	parts := runner.Parts{
 		Tools: func(home.Settings) []string { return []string{Tool, OtherTool} },
 		Find:  func(home.Settings, string) (harness.Harness, error) { return tool, nil },

@@ -62,7 +62,7 @@ const approvalSkew = 2 * time.Minute
 // Expired reports whether it is too late to act on the approval.
 func (a Approval) Expired(now time.Time) bool { return now.After(a.Expires.Time().Add(approvalSkew)) }
 
-// A Denial refuses a command, unless it has started.
+// A Denial refuses a command, or stops one that has started.
 type Denial struct {
 	Reason string `json:"reason,omitempty"`
 }
@@ -90,6 +90,7 @@ const (
 	GateSucceeded GateState = "succeeded"
 	GateFailed    GateState = "failed"
 	GateUnknown   GateState = "unknown" // its node died while it ran
+	GateStopped   GateState = "stopped" // by a person, while it ran
 	GateDenied    GateState = "denied"
 	GateRefused   GateState = "refused" // by its machine, before it ran
 )
@@ -119,6 +120,8 @@ type Gate struct {
 	Execution
 	// Approvals are those that the host has not rebuffed, by id.
 	Approvals map[string]Approval `json:"-"`
+	// Denial is a person's, even if it came after the start.
+	Denial *Denial `json:"-"`
 	// Settled means that the host has had its last word.
 	Settled bool `json:"-"`
 }
@@ -148,7 +151,7 @@ func GateOf(entries []Entry) (gate *Gate) {
 	}
 	// After an approval, only the host knows whether a denial came in time.
 	for _, denial := range Each[Denial](entries) {
-		gate.Execution = Execution{State: GateDenied, Detail: denial.Reason}
+		gate.Execution, gate.Denial = Execution{State: GateDenied, Detail: denial.Reason}, &denial
 	}
 	for entry, execution := range Each[Execution](entries) {
 		if entry.Device == gate.Host && !gate.Settled {

@@ -19,10 +19,11 @@ type Offer struct {
 // RecordKind names the record.
 func (Offer) RecordKind() string { return "offer" }
 
-// A ToolOffer is a tool that a machine has. With no models listed, it takes any.
+// A ToolOffer is a tool that a machine has. With no models or no efforts listed, it takes any.
 type ToolOffer struct {
-	Name   string   `json:"name"`
-	Models []string `json:"models,omitempty"`
+	Name    string   `json:"name"`
+	Models  []string `json:"models,omitempty"`
+	Efforts []string `json:"efforts,omitempty"`
 }
 
 // A Limit is one usage window of a tool, as the tool last told of it.

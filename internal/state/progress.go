@@ -105,6 +105,8 @@ type Need struct {
 	Text           string   `json:"text"`
 	Options        []string `json:"options,omitempty"`
 	Recommendation string   `json:"recommendation,omitempty"`
+	// Number is that of a lead's numbered question.
+	Number int `json:"number,omitempty"`
 	// Irreversible is the agent's word that what it asks about cannot be undone.
 	Irreversible bool `json:"irreversible,omitempty"`
 	// Of is the agent that was asked, or "" for a person.

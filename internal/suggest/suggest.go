@@ -3,14 +3,18 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
 // Among returns the end of an error message about an unknown name: the closest
-// choice if one is close, else the choices.
+// choice if one is close, else the choices. The start of dotted names gets those.
 func Among(typed string, choices []string) string {
 	const longest = 100
 	typed = strings.ToLower(typed[:min(len(typed), longest)])
+	if family := slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return !strings.HasPrefix(c, typed+".") }); len(family) > 1 {
+		return List(family)
+	}
 	closest, least := "", max(2, len(typed)/3)+1
 	for _, choice := range choices {
 		if distance := editDistance(typed, strings.ToLower(choice)); distance < least && distance < len(choice) {

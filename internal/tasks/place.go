@@ -93,8 +93,13 @@ func place(l *ledger.Ledger, order Order, open []*state.Task) (Host, state.Profi
 	if err = cmp.Or(err, CheckPrivate(l)); err != nil {
 		return Host{}, state.Profile{}, err
 	}
+	starting := slices.ContainsFunc(hosts, func(h Host) bool {
+		return h.Online && h.Probing && order.On == "" && (order.Repo == "" || slices.Contains(h.Repos, order.Repo))
+	})
 	if hosts, err = fitting(hosts, order.On, order.Repo, order.Profile); err != nil {
 		return Host{}, state.Profile{}, err
+	} else if starting && !slices.ContainsFunc(hosts, func(h Host) bool { return h.Online }) {
+		return Host{}, state.Profile{}, fmt.Errorf("%w yet: a machine is still looking for its tools; try again, or name one with --on", ErrNoFit)
 	}
 	// An offer does not yet count the tasks that are on their way to its machine.
 	room := map[string]int{}
@@ -123,7 +128,10 @@ func (h Host) complete(profile state.Profile) state.Profile {
 }
 
 func fits(tool state.ToolOffer, profile state.Profile) bool {
-	return (profile.Tool == "" || profile.Tool == tool.Name) && (profile.Model == "" || len(tool.Models) == 0 || slices.Contains(tool.Models, profile.Model))
+	takes := func(listed []string, word string) bool {
+		return word == "" || len(listed) == 0 || slices.Contains(listed, word)
+	}
+	return (profile.Tool == "" || profile.Tool == tool.Name) && takes(tool.Models, profile.Model) && takes(tool.Efforts, profile.Effort)
 }
 
 // fitting narrows the machines step by step, so that a refusal names the one
@@ -141,7 +149,8 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.AnswersTo(on) }},
 		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return repo == "" || slices.Contains(h.Repos, repo) }},
 		{"tool", profile.Tool, Host.toolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
-		{"model", profile.Model, func(h Host) []string { return h.models(profile.Tool) }, func(h Host) bool { return h.offers(profile) }},
+		{"model", profile.Model, func(h Host) []string { return h.allOf(profile.Tool).Models }, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool, Model: profile.Model}) }},
+		{"effort", profile.Effort, func(h Host) []string { return h.allOf(profile.Tool).Efforts }, func(h Host) bool { return h.offers(profile) }},
 	} {
 		var choices []string
 		for _, host := range hosts {
@@ -171,11 +180,12 @@ func (h Host) toolNames() (names []string) {
 	return names
 }
 
-func (h Host) models(of string) (models []string) {
+// allOf joins the offers of the tool that has a name, or of every tool.
+func (h Host) allOf(name string) (all state.ToolOffer) {
 	for _, tool := range h.Tools {
-		if of == "" || of == tool.Name {
-			models = append(models, tool.Models...)
+		if name == "" || name == tool.Name {
+			all.Models, all.Efforts = append(all.Models, tool.Models...), append(all.Efforts, tool.Efforts...)
 		}
 	}
-	return models
+	return all
 }

@@ -49,6 +49,7 @@ func Ask(l *ledger.Ledger, author Author, name string, request state.Request, ke
 	if err := cmp.Or(protocol.CheckText("text", request.Text, MaxPrompt), checkProfile(request.Profile)); err != nil {
 		return nil, nil, err
 	}
+	request.Tool = ToolName(request.Tool)
 	err = l.Exclusively(func() error {
 		if task, err = Find(l, name); err != nil {
 			return err

@@ -99,6 +99,7 @@ func complete(job state.Job) (state.Job, error) {
 	if err := protocol.CheckText("prompt", job.Prompt, MaxPrompt); err != nil {
 		return job, fmt.Errorf("%w; put long text in a context file, and name it in the prompt", err)
 	}
+	job.Tool = ToolName(job.Tool)
 	profile, err := Profile(job.ProfileName)
 	if job.Tool == "" || profile.Tool == "" || job.Tool == profile.Tool { // another tool has other models
 		job.Profile = state.Profile{Tool: cmp.Or(job.Tool, profile.Tool), Model: cmp.Or(job.Model, profile.Model), Effort: cmp.Or(job.Effort, profile.Effort)}

@@ -31,6 +31,9 @@ func Lead(w io.Writer, l ops.Lead) {
 	if write(w, "\n"); len(l.WaitsOnYou) > 0 {
 		write(w, WaitsOnYou(l), "; see `fleet needs`\n")
 	}
+	for _, gate := range l.Running {
+		Printf(w, "running on %s: %.80q; `fleet deny %.8s` stops it\n", Line(gate.Machine), gate.Line, Line(gate.ID))
+	}
 }
 
 func count(n int, noun string) string {

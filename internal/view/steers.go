@@ -60,10 +60,6 @@ func Needs(w io.Writer, needs []ops.Need) {
 		if n.Recommendation != "" {
 			Printf(w, "  it recommends: %s\n", Line(n.Recommendation))
 		}
-		if n.Kind == state.Permission || n.Kind == state.Plan {
-			Printf(w, "  fleet answer %s allow|deny\n", Line(n.ID))
-		} else if how := lead.HowToAnswer(n.Kind, n.ID); how != "" {
-			Printf(w, "  %s\n", Line(how))
-		}
+		Printf(w, "  %s\n", Line(lead.HowToSettle(n.Need)))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"crypto/rand"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/fleetfs/fleet/internal/harness"
 )
@@ -25,6 +26,8 @@ type Harness struct {
 	// Sent, if set, is called as each message reaches a run.
 	Sent   func(*Run, harness.Message)
 	Models []string
+	// ProbeTime is how long the tool takes to be found.
+	ProbeTime time.Duration
 
 	mu   sync.Mutex
 	runs []*Run
@@ -32,7 +35,8 @@ type Harness struct {
 
 // Probe implements [harness.Harness].
 func (h *Harness) Probe(context.Context, []string) (harness.Info, error) {
-	return harness.Info{Path: "fake", Version: "1.0.0", Models: h.Models}, nil
+	time.Sleep(h.ProbeTime)
+	return harness.Info{Path: "fake", Version: "1.0.0", Models: h.Models, Efforts: []string{"low", "medium", "high"}}, nil
 }
 
 // Start implements [harness.Harness].

@@ -142,11 +142,13 @@ func TestListsAndOrders(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "laptop")
 	h.Fleet("lead", "start")
+	h.says(h.do("open_order", with{"goal": "Export CSV", "why": "w", "done_when": "`make test` is clean"}), "put its command in check")
 	order := with{"name": "csv", "goal": "Export CSV", "why": "Accounts need it", "done_when": "the file is there", "check": "test -e ready"}
 	h.says(h.do("open_order", order), "csv  open  Export CSV")
 	h.says(h.do("plan", with{"parts": []with{
 		{"name": "docs", "what": "a page", "size": "s", "paths": []string{"docs/**"}}, {"name": "api", "what": "the route", "size": "l", "paths": []string{"**"}},
 	}}), "api (l), docs (s)", "would change the same files at once: api and docs")
+	h.Refuses("did you mean csv?", "steer", "cvs", "x")
 	h.says(h.Fleet("steer", "csv", "use semicolons\n@say will do", "--wait"), "acknowledged")
 	h.says(h.hears("about the order csv: use semicolons"), `csv "Export CSV"; "the file is there"; api:l, docs:s`)
 

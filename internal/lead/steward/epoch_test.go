@@ -1,12 +1,15 @@
 package steward_test
 
 import (
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func TestABlankLeadTakesOverThreeTasks(t *testing.T) {
@@ -92,6 +95,28 @@ func TestAnOldLeadReturnsFromAPartition(t *testing.T) {
 	for _, h := range []host{desk, server} {
 		if status := get[ops.Lead](h, "lead", "status"); status.Epoch != 2 || status.Machine != "server" {
 			t.Fatalf("%s takes the lead for %+v", h.Name, status)
+		}
+		testbin.Eventually(t, "the card is the server's, with no conflict copy", func() bool {
+			card, _ := os.ReadFile(h.Path("shop/agents/lead.yml"))
+			copies, _ := filepath.Glob(h.Path("shop/agents/*.sync-conflict-*"))
+			return contains(string(card), "machine: server") && len(copies) == 0
+		})
+	}
+}
+
+func TestAMachineThatHasJustStartedIsNotPassedOver(t *testing.T) {
+	t.Parallel()
+	desk := newHost(t, "desk")
+	server := desk.second()
+	desk.Fleet("lead", "start")
+	server.until("the server knows of the lead", func(b *lead.Board) bool { return b.Office.Held() })
+	desk.Must(desk.Down())
+	server.Env = append(server.Env, "STANDIN_PROBE_TIME=1s")
+	for _, args := range [][]string{{"spawn", "w", "--repo", "shop", "--kind", "read", "--prompt", "x"}, {"lead", "start"}} {
+		server.Must(server.Down())
+		server.start()
+		if started := get[struct{ Machine string }](server, args...); started.Machine != "server" {
+			t.Errorf("fleet %s picked %s, which is offline", args[0], started.Machine)
 		}
 	}
 }

@@ -118,6 +118,12 @@ func TestGatedCommands(t *testing.T) {
 	desk.says(output, "failed on server: it was ended after 100ms")
 	server.Fleet("config", "set", "gate.timeout", "1h")
 
+	endless := desk.gate("sleep 601", with{"on": "server"})
+	desk.Fleet("approve", endless, "--yes")
+	desk.says(desk.Fleet("lead", "status"), `running on server: "sleep 601"`, "fleet deny "+endless[:8])
+	desk.says(desk.mustPipe("", "deny", endless, "wrong host"), "has been stopped")
+	desk.says(desk.hears(`"sleep 601" on server: stopped`), "wrong host")
+
 	// The node dies while a command runs.
 	killed := desk.gate("echo ran >>killed; sleep 600", with{"on": "server"})
 	desk.says(desk.Fleet("approve", killed, "--yes"), "running on server")

@@ -140,7 +140,7 @@ func TestOperatorAsksFirst(t *testing.T) {
 	h.Refuses(`no task "w"`, "tasks", "w")
 
 	h.spawn("w", work, with{"repo": "shop", "kind": "write"})
-	h.Fleet("chat", "Go!")
+	h.says(h.Fleet("chat", "Go!", "--wait"), "lead  ")
 	h.hears("Confirmed, and done")
 	h.await("w", state.Running)
 	if !h.rest().Work[0].Spawn.NoTrain {
@@ -166,6 +166,15 @@ func TestOperatorAsksFirst(t *testing.T) {
 	h.says(h.do("clean", with{}), "not done yet")
 	confirm("Remove these worktrees", "yes")
 	h.until("w is cleaned away", func(b *lead.Board) bool { return b.Work[0].Cleaned })
+
+	// A restart changes only what it is given.
+	h.says(h.Fleet("lead", "start", "--model", "large"), "operator: ")
+	h.Refuses(`no effort "silly" on laptop: the choices are high, low, medium`, "lead", "start", "--effort", "silly")
+	h.Refuses(`no tool "claude-code"`, "lead", "start", "--tool", "claude")
+	h.says(h.mustPipe("", "lead", "start", "--effort", "low", "--operator=false"), "replaces the operator with a new lead")
+	if office := lead.Office(h.ledger()); office.Role != state.LeadRole || office.Model != "large" || office.Effort != "low" {
+		t.Fatalf("want a lead on large, at low effort; got %+v", office)
+	}
 }
 
 func TestTheLeadDirectsAWriterAndHearsFromTheTrain(t *testing.T) {

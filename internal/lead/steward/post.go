@@ -15,25 +15,37 @@ import (
 
 // post is the lead's side of the mail: its card, and its inbox.
 type post struct {
-	agent    *fleetfs.Agent
-	term     state.Term // in which it joined
-	status   protocol.Status
-	cardTime time.Time
-	unwatch  func()
-	mailed   chan struct{}
+	agent   *fleetfs.Agent
+	term    state.Term // in which it joined
+	unwatch func()
+	mailed  chan struct{}
 
 	unread  []protocol.MessageName
 	letters []lead.Letter
 }
 
 // keepCard makes the lead the fleet's orchestrator, and shows whether it is at work.
+// It writes only what differs: a node that has just started may have lost the lead and
+// not know it yet. If such a node does win the card, the lead's host takes it back.
 func (d *desk) keepCard(b *lead.Board) (err error) {
 	const heartbeat = fleetfs.Silence / 3
 	fleet, office := d.ledger.Fleet, b.Office
-	if d.term != office.Term || !fleet.HasAgent(state.Lead) {
-		d.leavePost()
+	card, _ := fleet.Card(state.Lead)
+	deposed := false
+	if d.term != office.Term {
+		cards, _ := fleet.Cards()
+		deposed = fleet.Orchestrator(cards) != state.Lead
+	}
+	if deposed || card.Machine != home.Machine() || card.Role != string(office.Role) || card.Tool != office.Tool || card.Status == protocol.Offline {
 		request := fleetfs.JoinRequest{Name: state.Lead, Role: string(office.Role), Tool: office.Tool, Machine: home.Machine(), Orchestrator: true, Force: true}
-		if d.agent, err = fleet.Join(request); err != nil {
+		if _, err = fleet.Join(request); err != nil {
+			return err
+		}
+		card = protocol.Card{}
+	}
+	if d.term != office.Term {
+		d.leavePost()
+		if d.agent, err = fleet.Agent(state.Lead); err != nil {
 			return err
 		}
 		d.term, d.unwatch = office.Term, d.hub.Watch(fleet.InboxDir(state.Lead), d.noteMail)
@@ -45,15 +57,12 @@ func (d *desk) keepCard(b *lead.Board) (err error) {
 	} else if current != nil && current.State != state.Idle {
 		status = protocol.Blocked
 	}
-	if status == d.status && (status != protocol.Busy || time.Since(d.cardTime) < heartbeat) {
+	if status == card.Status && card.Wake == protocol.WakeNode && (status != protocol.Busy || time.Since(card.LastSeen.Time()) < heartbeat) {
 		return nil
 	}
 	_, err = d.agent.UpdateCard(func(card *protocol.Card) {
 		card.Status, card.Wake = status, protocol.WakeNode
 	})
-	if err == nil {
-		d.status, d.cardTime = status, time.Now()
-	}
 	return err
 }
 
@@ -68,7 +77,7 @@ func (d *desk) leavePost() {
 	if d.unwatch != nil {
 		d.unwatch()
 	}
-	d.agent, d.term, d.status, d.unwatch, d.unread, d.letters = nil, "", "", nil, nil, nil
+	d.agent, d.term, d.unwatch, d.unread, d.letters = nil, "", nil, nil, nil
 }
 
 // vacate gives up the card. That of a lead which has moved is its new host's to write.
@@ -77,17 +86,17 @@ func (d *desk) vacate(b *lead.Board) error {
 	if b.Office.Host != d.device {
 		return nil
 	}
-	return d.once("vacate "+string(b.Office.Term), func() error {
-		card, _ := d.ledger.Fleet.Card(state.Lead)
-		if card.Wake != protocol.WakeNode || card.Status == protocol.Offline {
-			return nil
-		}
-		agent, err := d.ledger.Fleet.Agent(state.Lead)
-		if err == nil {
-			_, err = agent.UpdateCard(func(card *protocol.Card) { card.Status, card.Orchestrator = protocol.Offline, false })
-		}
-		return err
-	})
+	card, _ := d.ledger.Fleet.Card(state.Lead)
+	if card.Wake != protocol.WakeNode || card.Status == protocol.Offline {
+		return nil
+	}
+	agent, err := d.ledger.Fleet.Agent(state.Lead)
+	if err == nil {
+		_, err = agent.UpdateCard(func(card *protocol.Card) {
+			card.Status, card.Orchestrator, card.Wake, card.Machine = protocol.Offline, false, "", home.Machine()
+		})
+	}
+	return err
 }
 
 func (d *desk) readMail(b *lead.Board) {

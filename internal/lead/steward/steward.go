@@ -99,6 +99,7 @@ func (d *desk) serve(ctx context.Context) {
 		}
 		d.alarm = time.Now().Add(fleetfs.DefaultPoll)
 		hosts, err := d.look(ctx)
+		err = errors.Join(err, d.ledger.Fleet.SetAsideNodeCardCopies(state.Lead))
 		if text := errorText(err); text != d.warned && text != "" {
 			d.log.Warn("cannot attend on the lead", "fleet", d.ledger.Fleet.Topic(), "error", err)
 		}
