@@ -98,11 +98,12 @@ type OpenOrderInput struct {
 // OpenOrder is for the lead.
 func (s *Session) OpenOrder(in OpenOrderInput) (Order, error) {
 	_, l, err := s.asLead()
-	if err != nil {
+	switch {
+	case err != nil:
 		return Order{}, err
-	} else if in.Check != "" && lead.Office(l).Repo == "" {
+	case in.Check != "" && lead.Office(l).Repo == "":
 		return Order{}, errors.New("an operator has no repository to run a check in: leave it out")
-	} else if strings.TrimSpace(in.Check) == "" && lead.Office(l).Repo != "" && lead.NamesCheck(in.DoneWhen) {
+	case strings.TrimSpace(in.Check) == "" && lead.Office(l).Repo != "" && lead.NamesCheck(in.DoneWhen):
 		return Order{}, errors.New("done_when names a check, so put its command in check; if there is none, word done_when with no backticks and nothing that must pass")
 	}
 	order, err := lead.OpenOrder(l, in.Name, in.Opening)

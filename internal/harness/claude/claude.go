@@ -31,6 +31,7 @@ var configFolder = launch.Folder{
 var switchedOff = confine.Env{
 	"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1", "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1", "CLAUDE_CODE_DISABLE_CRON": "1",
 	"DISABLE_AUTOUPDATER": "1",
+	"ENABLE_TOOL_SEARCH":  "false", // no run is offered the search, and it would still add a placeholder tool
 }
 
 // builtIn is an allow-list, so a tool that a later version adds stays off.
@@ -65,7 +66,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec, more ...string) (*
 	if err != nil {
 		return nil, err
 	}
-	maps.Copy(process.Env, variables(spec))
+	maps.Copy(process.Env, switchedOff)
 	if spec.Confine != nil {
 		process.Env["CLAUDE_CODE_TMPDIR"] = spec.Confine.Temp
 	}

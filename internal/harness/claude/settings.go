@@ -38,15 +38,6 @@ func offered(spec harness.Spec) (tools []string) {
 	return tools
 }
 
-// variables turn tool search off for a run whose tools are all named, as it adds one of its own.
-func variables(spec harness.Spec) confine.Env {
-	env := maps.Clone(switchedOff)
-	if spec.Abilities != nil {
-		env["ENABLE_TOOL_SEARCH"] = "false"
-	}
-	return env
-}
-
 // settings are laid over the user's, whose own ask and deny rules outrank
 // what is allowed here.
 func settings(spec harness.Spec) string {
@@ -58,7 +49,7 @@ func settings(spec harness.Spec) string {
 			Deny  []string `json:"deny"`
 		} `json:"permissions"`
 	}
-	s.Env, s.Permissions.Allow = variables(spec), []string{"Bash", "Skill"}
+	s.Env, s.Permissions.Allow = switchedOff, []string{"Bash", "Skill"}
 	if spec.Confine != nil {
 		s.Permissions.Allow = append(s.Permissions.Allow, "Read", "Edit", "Write") // they reach no more than the shell
 	}
