@@ -43,10 +43,8 @@ func newRig(t *testing.T, repoFlags ...string) rig {
 	}
 	user := NewMachine(t, "desktop")
 	r := rig{person{Machine: nodetest.New(t, "laptop"), t: t}, person{Machine: nodetest.New(t, "desktop"), t: t}, user.InstallClaude(), user.InstallCodex()}
-	// A sandbox has a /tmp of its own, which would hide other fleets whatever the policy.
-	root, err := os.MkdirTemp(filepath.Dir(testbin.Dir(t)), "root")
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = r.desktop.Down(); _ = os.RemoveAll(root) })
+	root := testbin.VisibleTempDir(t)
+	t.Cleanup(func() { _ = r.desktop.Down() })
 	r.desktop.Root, r.desktop.Env = root, append(append(r.desktop.Env, user.Environ()...), "FLEET_ROOT="+root)
 	r.desktop.Fleet("config", "set", "agents.max", "4")
 	r.desktop.Fleet("config", "set", "memory.refresh", "off")

@@ -36,12 +36,7 @@ func newRealRig(t *testing.T, install func(*Machine) map[string]*Model) realRig 
 		testbin.Missing(t, "a sandbox: "+err.Error())
 	}
 	user := NewMachine(t, "desktop")
-	// A sandbox has a /tmp of its own, which would hide the home whatever the policy.
-	dir, err := os.MkdirTemp(filepath.Dir(testbin.Dir(t)), "desktop")
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	dir := testbin.VisibleTempDir(t)
 	r := realRig{
 		laptop: host{Machine: nodetest.New(t, "laptop"), t: t}, desktop: host{Machine: nodetest.New(t, "desktop"), t: t},
 		models: install(user),

@@ -266,14 +266,10 @@ func (r *rig) confined() *rig {
 	if err := confine.Check(); err != nil {
 		testbin.Missing(r.t, "a sandbox: "+err.Error())
 	}
-	dir, err := os.MkdirTemp(filepath.Dir(testbin.Dir(r.t)), "train")
-	r.Must(err)
+	dir := testbin.VisibleTempDir(r.t)
 	r.Home = control.Home(filepath.Join(dir, "home"))
 	r.Env = append(r.Env, "FLEET_HOME="+string(r.Home))
-	r.t.Cleanup(func() {
-		_ = r.Down()
-		_ = os.RemoveAll(dir)
-	})
+	r.t.Cleanup(func() { _ = r.Down() })
 	return r
 }
 
