@@ -103,7 +103,6 @@ func (k *keeper) restore(compare bool) (err error) {
 	looseNames, looseErr := k.Fleet.Names(k.looseDir())
 	packNames, packsErr := k.Fleet.Names(k.packsDir())
 	k.mu.Lock()
-	defer k.mu.Unlock()
 	missing := map[string]bool{}
 	overdue := func(name string, present []string) bool {
 		if _, found := slices.BinarySearch(present, name); !found {
@@ -111,10 +110,9 @@ func (k *keeper) restore(compare bool) (err error) {
 		}
 		return missing[name] && k.missing[name]
 	}
-	for name, f := range k.loose {
-		if path := k.looseDir() + "/" + name; overdue(name, looseNames) || compare && k.differs(path, f.data) {
-			err = errors.Join(err, k.Fleet.WriteFile(path, f.data))
-		}
+	loose, gone := maps.Clone(k.loose), map[string]bool{}
+	for name := range loose {
+		gone[name] = overdue(name, looseNames)
 	}
 	for name := range k.packs {
 		if overdue(name, packNames) {
@@ -125,6 +123,13 @@ func (k *keeper) restore(compare bool) (err error) {
 		}
 	}
 	k.missing = missing
+	k.mu.Unlock()
+	// There may be thousands, and no new record should wait for them.
+	for name, f := range loose {
+		if path := k.looseDir() + "/" + name; gone[name] || compare && k.differs(path, f.data) {
+			err = errors.Join(err, k.Fleet.WriteFile(path, f.data))
+		}
+	}
 	return errors.Join(looseErr, packsErr, err)
 }
 

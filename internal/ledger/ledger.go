@@ -41,11 +41,15 @@ type Ledger struct {
 
 	home    string
 	private bool    // it is the owner's, and no fleet's
+	apart   bool    // it is private, and lies in one directory
 	keeper  *keeper // nil outside the node
 
 	annex    bool // it holds only memory
 	annexing sync.Mutex
 	memory   *Ledger
+
+	batching sync.Mutex
+	batch    *batch // the commits that wait for mu
 
 	mu       sync.Mutex
 	roster   *roster.Roster

@@ -57,7 +57,9 @@ func (l *Ledger) Private() bool { return l.private }
 // scope is what the ledger's signatures hold for, and names the node's copy.
 func (l *Ledger) scope() string {
 	scope := l.Fleet.Topic()
-	if l.private {
+	if l.apart {
+		return ".apart/" + scope
+	} else if l.private {
 		scope = ownScope
 	}
 	if l.annex {

@@ -57,8 +57,38 @@ func (l *Ledger) Commit(draft Draft) (entry state.Entry, publish func() error, e
 	if err != nil {
 		return entry, nil, err
 	}
-	entry, err = l.acceptOwn(f)
+	entry, err = f.entry(), l.acceptTogether(f)
 	return entry, func() error { return l.Fleet.WriteFile(l.looseDir()+"/"+f.name, f.data) }, err
+}
+
+// A batch is records that go to disk in one flush.
+type batch struct {
+	frames []*frame
+	done   chan struct{}
+	err    error
+}
+
+// acceptTogether lets the records that come during one flush share the next.
+func (l *Ledger) acceptTogether(f *frame) error {
+	l.batching.Lock()
+	first := l.batch == nil
+	if first {
+		l.batch = &batch{done: make(chan struct{})}
+	}
+	b := l.batch
+	b.frames = append(b.frames, f)
+	l.batching.Unlock()
+	if first {
+		l.mu.Lock()
+		l.batching.Lock()
+		l.batch = nil
+		l.batching.Unlock()
+		b.err = l.accept(b.frames...)
+		l.mu.Unlock()
+		close(b.done)
+	}
+	<-b.done
+	return b.err
 }
 
 func (l *Ledger) signDraft(draft Draft) (*frame, error) {
