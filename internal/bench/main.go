@@ -43,6 +43,7 @@ func suites() []suite {
 		{"prompts", (*bench).prompts},
 		{"spawn", (*bench).spawn},
 		{"lead", (*bench).lead},
+		{"standing", (*bench).standing},
 		{"train", (*bench).train},
 		{"train-load", (*bench).trainLoad},
 	}

@@ -82,6 +82,10 @@ func groups() []group {
 			{"clean", (*app).cleanCommand},
 			{"train", (*app).trainCommand},
 		}},
+		{"Standing agents", []command{
+			{"author", (*app).authorCommand},
+			{"standing", (*app).standingCommand},
+		}},
 		{"What agents are told", []command{
 			{"prompts", (*app).promptsCommand},
 			{"instructions", (*app).instructionsCommand},

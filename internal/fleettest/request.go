@@ -37,7 +37,7 @@ func parseRequest(t testing.TB, body []byte, arrived time.Time) (*Request, error
 		Body: body, Text: text, Arrived: arrived,
 		t: t, model: fields.Model, answer: make(chan Step, 1),
 		aside: strings.Contains(text, "Generate a concise, single-line task title") ||
-			strings.Contains(string(body), `"tools":[]`),
+			strings.Contains(string(body), `"tools":[]`) && !strings.Contains(string(body), "standing agent"),
 	}, nil
 }
 

@@ -21,6 +21,9 @@ type Harness interface {
 	Start(ctx context.Context, spec Spec) (Run, error)
 }
 
+// Unpriced marks a harness whose tool never says what a run costs.
+type Unpriced interface{ Unpriced() }
+
 // A Run is one process of a tool, holding one conversation. Its methods are
 // safe to call at once, also from the loop that reads its events.
 type Run interface {
@@ -95,6 +98,10 @@ type Spec struct {
 	State string
 	// Env is the tool's whole environment.
 	Env []string
+	// Secrets are added to it, though confinement removes all other credentials.
+	Secrets map[string]string
+	// BudgetNanos, if set, is where a tool that can do so stops itself.
+	BudgetNanos int64
 	// Confine holds the tool and all that it starts. The harness adds Dir and
 	// State, and sets ReadOnly from Kind. Nil runs it unconfined.
 	Confine *confine.Policy

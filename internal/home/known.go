@@ -34,6 +34,7 @@ func Known() []Setting {
 		WakeLimit, GitHubAPI,
 		TimeZone, MemoryFileCap, MemoryTopicCap, MemoryFleetCap, MemoryRefresh,
 		LeadAuto, LeadTurns, LeadBundle, LeadLightModel, LeadQuiet, LeadAutoPilot, LeadVoice, LeadOffline, GateTimeout, NotifyDesktop, NotifyCommand, NotifyQuiet,
+		FleetBudget, Prices, WebhookListen, ChatPeople, ChatAPI,
 		MaxAgents, AgentRetry, AgentStall, SteerExpiry, ToolModels, ProfileTool, ProfileModel, ProfileEffort,
 	}
 }

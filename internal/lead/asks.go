@@ -1,6 +1,7 @@
 package lead
 
 import (
+	"cmp"
 	"crypto/rand"
 	"fmt"
 	"reflect"
@@ -48,7 +49,7 @@ func AskToRun(l *ledger.Ledger, command state.Command) (gate *state.Gate, err er
 			}
 			gate = state.GateOf(l.About(state.GatePrefix + id))
 		}
-		return announce(l, Approval, gate.ID, "The lead asks to run a command with your full rights:\n"+DescribeGate(gate))
+		return announce(l, Approval, gate.ID, cmp.Or(command.Asker, "The lead")+" asks to run a command with your full rights:\n"+DescribeGate(gate))
 	})
 	return gate, err
 }

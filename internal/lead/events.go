@@ -120,7 +120,7 @@ func (b *Board) itemEvents() (events []Event) {
 func (b *Board) personEvents() (events []Event) {
 	for _, gate := range keep(b.Gates, (*state.Gate).Ended) {
 		urgency := state.Personal
-		if gate.State == state.GateRefused && gate.Detail == state.StaleLead {
+		if gate.Asker != "" || gate.State == state.GateRefused && gate.Detail == state.StaleLead {
 			urgency = state.Passive
 		}
 		events = append(events, newEvent(state.GatePrefix+gate.ID, "", "lead.event.gate", urgency, gate.Changed, values{

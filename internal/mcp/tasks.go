@@ -25,6 +25,8 @@ func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Sup
 	switch agent.Role {
 	case state.LeadRole, state.OperatorRole:
 		s.addLeadTools()
+	case state.StandingRole:
+		s.addGranted()
 	case state.RefreshRole:
 		s.addMemory()
 	default:

@@ -22,8 +22,10 @@ import (
 	"github.com/fleetfs/fleet/internal/notify"
 	"github.com/fleetfs/fleet/internal/refresh"
 	"github.com/fleetfs/fleet/internal/runner"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/syncer"
 	"github.com/fleetfs/fleet/internal/train/station"
+	"github.com/fleetfs/fleet/internal/trigger"
 	"github.com/fleetfs/fleet/internal/wake"
 )
 
@@ -78,10 +80,13 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	gates := gate.New(records, string(home), machines.Roster().Self.Device, log.With("service", "gate"))
 	bell := notify.New(records, string(home), log.With("service", "notify"))
 
+	agents := &standing.Service{Hub: records, Device: machines.Roster().Self.Device, Restock: tasks.Restock, Log: log.With("service", "standing")}
+	triggers := trigger.New(records, machines.Roster().Self.Device, log.With("service", "triggers"))
+
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, trains, stewards, gates, bell, refreshes)...)
+	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, trains, stewards, gates, bell, refreshes, agents, triggers)...)
 }
 
 // Supervise runs services until ctx ends. One that fails or panics is started

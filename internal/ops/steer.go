@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/protocol"
@@ -76,6 +77,11 @@ func (s *Session) Steer(in SteerInput) (Steer, error) {
 	} else if err := checkSteered(l, in.Name); err != nil {
 		return Steer{}, err
 	}
+	if agent := standing.Lookup(l, in.Name); agent != nil {
+		if in.Name = steerable(l, agent, author, in.Key); in.Name == "" {
+			return s.steerStanding(l, agent, author, in)
+		}
+	}
 	settings, err := home.Load()
 	if err != nil {
 		return Steer{}, err
@@ -99,6 +105,9 @@ func (s *Session) FollowSteer(ctx context.Context, steer Steer, each func(Steer)
 	}
 	if namesLead(l, steer.Task) {
 		return followLeadSteer(ctx, l, steer, each)
+	}
+	if standing.FindRun(l, steer.ID) != nil {
+		return followRunSteer(ctx, l, steer, each)
 	}
 	told := 0
 	return l.Until(ctx, func() (final bool, err error) {

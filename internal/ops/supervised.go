@@ -12,6 +12,7 @@ import (
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -27,6 +28,8 @@ type Supervised struct {
 	Prompts prompts.Set
 	// Keeper sets the terms on which the agent changes a memory, or refuses.
 	Keeper func(*memory.Store) error
+	// Grant is set for a standing agent.
+	Grant *standing.Grant
 	// Described is told of each tool that the agent is offered.
 	Described func(prompt, text string)
 	Role      state.Role

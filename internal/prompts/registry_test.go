@@ -57,8 +57,8 @@ func (s *survey) read(path string, source any) error {
 	if err != nil {
 		return err
 	}
-	// Only these two files may hand text to a coding tool, and only what was rendered.
-	sender := slices.ContainsFunc([]string{"internal/runner/effects.go", "internal/runner/run.go"}, func(name string) bool { return strings.HasSuffix(filepath.ToSlash(path), name) })
+	// Only these files may hand text to a coding tool, and only what was rendered.
+	sender := slices.ContainsFunc([]string{"internal/runner/effects.go", "internal/runner/run.go", "internal/runner/aside.go"}, func(name string) bool { return strings.HasSuffix(filepath.ToSlash(path), name) })
 	driver := strings.Contains(filepath.ToSlash(path), "internal/harness/")
 	ast.Inspect(file, func(node ast.Node) bool {
 		switch node := node.(type) {

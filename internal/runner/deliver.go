@@ -127,7 +127,7 @@ func (s *step) brief() []part {
 	framing := map[state.Kind]string{state.Write: "task.brief.write", state.Read: "task.brief.read", state.Review: "review.reviewer"}
 	values := prompts.Values{"name": t.Name, "repo": job.Repo, "prompt": job.Prompt, "branch": t.Branch, "commit": t.Base}
 	parts := []part{{prompt: prefacePart}, {cmp.Or(job.Brief, framing[job.Kind]), values}}
-	if job.Role == state.RefreshRole {
+	if job.Role == state.RefreshRole || job.Role == state.StandingRole {
 		return parts
 	}
 	if len(job.Paths) > 0 {

@@ -67,7 +67,7 @@ func (a *actor) send(e send) {
 			"machine": home.Machine(), "base": a.run.site.repo.Base, "tmpdir": a.run.site.temp(),
 			"cores": strconv.Itoa(cores()), "share": strconv.Itoa(a.run.share),
 		}
-		if maps.Copy(values, part.values); part.prompt == "memory.refresh" {
+		if maps.Copy(a.run.grantValues(values), part.values); part.prompt == "memory.refresh" {
 			values["chat"] = refresh.Chat(a.ledger, a.task.Spawn.Prompt)
 		}
 		// The transcript is what a handoff replays, so it holds no replay itself.

@@ -9,7 +9,9 @@ import (
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
@@ -28,7 +30,8 @@ func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 		list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined })
 	}
 	offer := state.Offer{Name: home.Machine(), Repos: repos.Names(list), Slots: slots, Free: max(0, slots-busy)}
-	if len(list) == 0 {
+	hostsAgent := func(l *ledger.Ledger) bool { return standing.Hosts(l, s.runner.device) }
+	if len(list) == 0 && !slices.ContainsFunc(s.runner.hub.Ledgers(), hostsAgent) {
 		return offer
 	}
 	for _, name := range s.runner.parts.Tools(settings) {

@@ -24,6 +24,7 @@ var roles = map[state.Role]role{
 	"":                 {instructions: "task.system"},
 	state.LeadRole:     {instructions: "lead.start", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
 	state.OperatorRole: {instructions: "lead.start.operator", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
+	state.StandingRole: {instructions: "standing.system", abilities: []harness.Ability{}},
 	state.RefreshRole:  {instructions: "memory.refresh.system", abilities: []harness.Ability{}},
 }
 

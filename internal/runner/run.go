@@ -10,8 +10,10 @@ import (
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/vault"
 )
 
 // A run is one attempt: from making the worktree to the end of the process.
@@ -29,6 +31,12 @@ type run struct {
 	words   prompts.Set
 	preface preface.Preface
 
+	// These are for a standing agent.
+	grant      *standing.Grant
+	scrubber   *vault.Scrubber
+	otherRepos []string
+
+	purse
 	described sync.Map // the tools whose descriptions are on record
 }
 
@@ -61,6 +69,13 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	if err != nil {
 		return err
 	}
+	if r.grant, err = standing.GrantOf(a.ledger, r.task.Spawn.Job); err != nil {
+		return err
+	}
+	left, err := r.checkBudget(driver)
+	if err != nil {
+		return err
+	}
 	if r.site, err = a.openSite(r.task); err != nil {
 		return err
 	}
@@ -77,7 +92,10 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	}
 	defer closeTools()
 	spec.Resume, spec.Kind, spec.Model, spec.Effort = r.task.Session, harness.Kind(r.task.Spawn.Kind), r.task.Model, r.task.Effort
-	spec.Abilities = roleOf(r.task).abilities
+	spec.Abilities, spec.BudgetNanos = roleOf(r.task).abilities, left
+	if err := r.applyGrant(runCtx, &spec); err != nil {
+		return err
+	}
 	instructions := r.instructions()
 	spec.Instructions = instructions.Text
 	startCtx, cancel := context.WithTimeout(runCtx, settings.Duration(home.AgentStall))
@@ -95,10 +113,10 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 		if exit, ok := e.(harness.Exited); ok {
 			*end = exit
 		} else {
-			r.pass(ctx, e)
+			r.pass(ctx, r.scrub(e))
 		}
 	}
-	return nil
+	return r.refusal
 }
 
 func (r *run) pass(ctx context.Context, e harness.Event) {
@@ -107,11 +125,17 @@ func (r *run) pass(ctx context.Context, e harness.Event) {
 	switch e := e.(type) {
 	case harness.Offered:
 		a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTools, Tools: e.Tools}))
+	case harness.Usage:
+		r.tell(r.charge(e))
+		return
 	case harness.Limit:
 		a.shop.noteLimit(r.task.Tool, e)
 	case harness.Asked:
 		r.asks.Store(needID(r.task.Attempt, e.ID), e)
 	case harness.TurnEnded:
+		if r.refusal != nil && (e.Failure != nil || e.Interrupted) {
+			return // its exit gives the real reason
+		}
 		ended := turnEnded{TurnEnded: e}
 		if e.Failure == nil {
 			ended.work = r.site.collect(ctx, r.saidReady())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
@@ -63,6 +64,7 @@ func (s *shop) serve(ctx context.Context) {
 // Handle gives the runner's verbs their meaning.
 func (r *Runner) Handle(server *control.Server) {
 	control.Offer.Handle(server, func(ctx context.Context, _ control.Nothing, _ func(string)) (state.Offer, error) { return r.offer(ctx) })
+	control.Aside.Handle(server, r.aside)
 	control.CanConfine.Handle(server, func(context.Context, control.Nothing, func(string)) (control.Nothing, error) {
 		return control.Nothing{}, r.sandbox.check(true)
 	})
@@ -98,21 +100,21 @@ func (s *shop) publish(ctx context.Context) state.Offer {
 	maps.DeleteFunc(s.posted, func(l *ledger.Ledger, _ state.Offer) bool { return !slices.Contains(ledgers, l) })
 	for _, l := range ledgers {
 		own := offer
-		if len(offer.Repos) == 0 || tasks.CheckPrivate(l) != nil {
+		if len(offer.Repos) == 0 && !standing.Hosts(l, r.device) || tasks.CheckPrivate(l) != nil {
 			own = state.Offer{}
 		}
 		last, known := s.posted[l]
-		standing, isPosted := ledger.Posted[state.Offer](l, r.device, r.device)
+		earlier, isPosted := ledger.Posted[state.Offer](l, r.device, r.device)
 		if !known && s.limits == nil {
-			s.limits = standing.Limits // from before the node restarted
+			s.limits = earlier.Limits // from before the node restarted
 		}
 		var err error
-		if own.Repos != nil {
+		if own.Name != "" {
 			own.Meters, own.Limits = r.meters(l), slices.Clone(s.limits)
 		}
-		if own.Repos == nil && isPosted {
+		if own.Name == "" && isPosted {
 			err = ledger.Unpost[state.Offer](l, r.device)
-		} else if own.Repos != nil && (!isPosted || !reflect.DeepEqual(own, last)) {
+		} else if own.Name != "" && (!isPosted || !reflect.DeepEqual(own, last)) {
 			err = l.Post(r.device, own)
 		}
 		if err != nil {

@@ -48,7 +48,7 @@ func (r *run) offerTools(ctx context.Context, spec *harness.Spec) (stop func(), 
 		spec.Confine.Read = append(spec.Confine.Read, dir, filepath.Dir(program))
 	}
 	agent := ops.Supervised{Fleet: a.ledger.Fleet.Dir(), Name: a.name, Kind: r.task.Spawn.Kind, Inspects: r.task.Inspects(), Role: r.task.Spawn.Role, Conversation: r.task.Spawn.Conversation, Worktree: spec.Dir, Prompts: r.words, State: r.state}
-	agent.Keeper, agent.Described = r.keeper, r.describe
+	agent.Keeper, agent.Described, agent.Grant = r.keeper, r.describe, r.grant
 	if agent.Role.Leads() {
 		agent.Name = state.Lead
 	}

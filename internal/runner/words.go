@@ -66,7 +66,7 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 
 func readerOf(job state.Job) preface.Reader {
 	refreshes := job.Role == state.RefreshRole
-	return preface.Reader{Memory: job.Kind == state.Write || job.Role.Leads() || refreshes, Skills: !refreshes}
+	return preface.Reader{Memory: job.Kind == state.Write || job.Role.Leads() || refreshes, Skills: !refreshes && job.Role != state.StandingRole}
 }
 
 // instructions returns what is added to the tool's system prompt. A lead's duty to
@@ -76,8 +76,11 @@ func (r *run) instructions() tasks.Telling {
 	if r.task.Spawn.Role.Leads() {
 		telling.Prompts = append(telling.Prompts, "memory.keep")
 	}
+	if len(r.otherRepos) > 0 {
+		telling.Prompts = append(telling.Prompts, "standing.repositories")
+	}
 	for _, id := range telling.Prompts {
-		text := r.words.Render(id, prompts.Values{"name": r.actor.name, "fleet": r.actor.ledger.Fleet.Topic()})
+		text := r.words.Render(id, r.grantValues(prompts.Values{"name": r.actor.name, "fleet": r.actor.ledger.Fleet.Topic(), "paths": strings.Join(r.otherRepos, "\n")}))
 		telling.Text = strings.TrimSpace(telling.Text + "\n\n" + text)
 	}
 	return telling
@@ -87,7 +90,9 @@ func (r *run) instructions() tasks.Telling {
 func (r *run) keeper(store *memories.Store) error {
 	l, job := r.actor.ledger, r.task.Spawn.Job
 	store.Secrets = vault.Secrets(l, r.actor.home)
-	if job.Role == state.RefreshRole {
+	if r.grant != nil { // its tools open no memory but its own
+		return nil
+	} else if job.Role == state.RefreshRole {
 		store.By = string(job.Role)
 		return refresh.Terms(l, job.Prompt, store)
 	}

@@ -29,9 +29,11 @@ type Command struct {
 	// Secrets are put in its environment, and SecretFiles in private files.
 	Secrets     []string `json:"secrets,omitempty"`
 	SecretFiles []string `json:"secret_files,omitempty"`
-	Order       string   `json:"order,omitempty"`
-	Nonce       string   `json:"nonce"`
-	Term        Term     `json:"term,omitempty"`
+	// Asker is the standing agent that asks, if the lead does not.
+	Asker string `json:"asker,omitempty"`
+	Order string `json:"order,omitempty"`
+	Nonce string `json:"nonce"`
+	Term  Term   `json:"term,omitempty"`
 }
 
 // RecordKind names the record.

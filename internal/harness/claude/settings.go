@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/confine"
@@ -21,6 +22,9 @@ func arguments(spec harness.Spec) []string {
 	}
 	if spec.Model != "" {
 		args = append(args, "--model="+spec.Model)
+	}
+	if spec.BudgetNanos > 0 {
+		args = append(args, "--max-budget-usd="+strconv.FormatFloat(float64(spec.BudgetNanos)/1e9, 'f', -1, 64))
 	}
 	if spec.Effort != "" {
 		args = append(args, "--effort="+spec.Effort)

@@ -114,3 +114,6 @@ func (r *run) openThread(ctx context.Context) error {
 	r.thread = opened.Thread.ID
 	return err
 }
+
+// Unpriced implements [harness.Unpriced].
+func (Harness) Unpriced() {}

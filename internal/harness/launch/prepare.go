@@ -2,6 +2,7 @@ package launch
 
 import (
 	"errors"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,12 +41,13 @@ func Prepare(tool Tool, spec harness.Spec, folders ...Folder) (*Process, error) 
 	if path := p.Env["PATH"]; path != "" {
 		p.Env["PATH"] = p.decoys() + string(os.PathListSeparator) + path
 	}
-	if spec.Confine == nil {
+	if maps.Copy(p.Env, spec.Secrets); spec.Confine == nil {
 		return p, nil
 	}
 	private := filepath.Join(spec.State, "tool")
 	p.policy = new(*spec.Confine)
 	p.policy.Dir, p.policy.ReadOnly, p.policy.Set = spec.Dir, spec.ReadOnly(), confine.Env{}
+	maps.Copy(p.policy.Set, spec.Secrets)
 	p.policy.Write = append(slices.Clone(p.policy.Write), private)
 	p.policy.Read = append(slices.Clone(p.policy.Read), p.decoys())
 	for _, server := range spec.Servers {

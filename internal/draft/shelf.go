@@ -1,0 +1,160 @@
+package draft
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// KeptClosed is how long a closed draft, or a retry key, is kept.
+const KeptClosed = 30 * 24 * time.Hour
+
+// A Shelf is the directory of one fleet's drafts.
+type Shelf string
+
+// Open returns a fleet's shelf.
+func Open(home, topic string) (Shelf, error) {
+	dir := filepath.Join(home, "drafts", topic)
+	return Shelf(dir), os.MkdirAll(filepath.Join(dir, "keys"), 0o700)
+}
+
+func (s Shelf) path(id string) string { return filepath.Join(string(s), id+".json") }
+
+func (s Shelf) locked(name string, do func() error) error {
+	lock := flock.New(filepath.Join(string(s), name+".lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer lock.Close()
+	return do()
+}
+
+func read(path string, into any) error {
+	data, err := os.ReadFile(path)
+	if err == nil {
+		if err = json.Unmarshal(data, into); err != nil {
+			err = fmt.Errorf("%s cannot be read, and was left as it is: %w", path, err)
+		}
+	}
+	return err
+}
+
+func write(path string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return durable.Replace(path, data, 0o600)
+}
+
+// Read returns one draft.
+func (s Shelf) Read(id string) (d Draft, err error) {
+	if err = fs.ErrNotExist; protocol.ValidID(id) {
+		err = read(s.path(id), &d)
+	}
+	if errors.Is(err, fs.ErrNotExist) || err == nil && d.expired() {
+		err = fmt.Errorf("no draft %.60q: `fleet author list` lists them", id)
+	}
+	return d, err
+}
+
+func (d *Draft) expired() bool { return d.Closed && time.Since(d.Changed) > KeptClosed }
+
+// Add puts a new draft on the shelf.
+func (s Shelf) Add(d Draft) (Draft, error) {
+	d.ID, d.Changed, d.Chat = protocol.NewID()[:8], time.Now().UTC(), []Turn{}
+	return d, errors.Join(write(s.path(d.ID), d), s.sweep())
+}
+
+// Change alters a draft, while no one else does.
+func (s Shelf) Change(id string, change func(*Draft) error) (d Draft, err error) {
+	err = s.locked("drafts", func() error {
+		if d, err = s.Read(id); err != nil {
+			return err
+		} else if err := change(&d); err != nil {
+			return err
+		}
+		d.Changed = time.Now().UTC()
+		return write(s.path(id), d)
+	})
+	return d, err
+}
+
+// Remove deletes a draft and its chat.
+func (s Shelf) Remove(id string) (d Draft, err error) {
+	err = s.locked("drafts", func() error {
+		if d, err = s.Read(id); err != nil {
+			return err
+		}
+		return os.Remove(s.path(id))
+	})
+	return d, err
+}
+
+// List returns the drafts that can be read, newest first, and what is wrong with the others.
+func (s Shelf) List() (drafts []Draft, problems error) {
+	files, problems := os.ReadDir(string(s))
+	for _, file := range files {
+		var d Draft
+		if path := filepath.Join(string(s), file.Name()); filepath.Ext(path) != ".json" {
+			continue
+		} else if err := read(path, &d); err != nil {
+			problems = errors.Join(problems, err)
+		} else if d.expired() {
+			problems = errors.Join(problems, os.Remove(path))
+		} else {
+			drafts = append(drafts, d)
+		}
+	}
+	slices.SortFunc(drafts, func(a, b Draft) int { return cmp.Or(b.Changed.Compare(a.Changed), cmp.Compare(a.ID, b.ID)) })
+	return drafts, problems
+}
+
+func (s Shelf) sweep() error {
+	_, _ = s.List() // which removes what has expired; `fleet author list` names what is unreadable
+	keys, err := os.ReadDir(filepath.Join(string(s), "keys"))
+	for _, key := range keys {
+		if info, err := key.Info(); err == nil && time.Since(info.ModTime()) > KeptClosed {
+			_ = os.Remove(filepath.Join(string(s), "keys", key.Name())) // else the next sweep does
+		}
+	}
+	return err
+}
+
+// Once does a request, unless its key has been used: then it returns the first
+// result, or fails if that was of another request.
+func Once[Result any](s Shelf, key string, request any, do func() (Result, error)) (Result, error) {
+	if key == "" {
+		return do()
+	}
+	var first struct {
+		Request string `json:"request"`
+		Result  Result `json:"result"`
+	}
+	asked, _ := json.Marshal(request) // only plain structs come here
+	path, hash := s.path(filepath.Join("keys", protocol.DerivedID(key))), protocol.Hash(asked)
+	err := s.locked("keys", func() (err error) {
+		if err = read(path, &first); err == nil && first.Request != hash {
+			return fmt.Errorf("the key %.60q already made a different request: a new one needs a new key", key)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		if first.Result, err = do(); err != nil {
+			return err
+		}
+		first.Request = hash
+		return write(path, first)
+	})
+	return first.Result, err
+}

@@ -1,0 +1,36 @@
+package home
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// The settings of standing agents and budgets.
+var (
+	FleetBudget   = Setting{Key: "budgets.NAME.daily_nanos", Roams: true, Help: "the most that all runs in the fleet NAME may cost in a UTC day, in nanodollars", Check: checkCount}
+	Prices        = Setting{Key: "prices.NAME", Roams: true, Help: "for a model or a tool that reports no cost: dollars for a million input, cached and output tokens, as in 1.25,0.125,10", Check: checkPrices}
+	WebhookListen = Setting{Key: "webhooks.listen", Default: "127.0.0.1:8477", Help: "where webhooks are received, while a standing agent on this machine has one"}
+	ChatPeople    = Setting{Key: "chat.NAME.people", Roams: true, Help: "the ids of those on slack or discord who may talk to the lead"}
+	ChatAPI       = Setting{Key: "chat.NAME.api", Help: "the address of the API of slack or discord, if not the public one"}
+)
+
+// ParsePrices returns the dollars for a million input, cached and output tokens.
+func ParsePrices(value string) (prices [3]float64, err error) {
+	const dearest = 1e6
+	parts := strings.Split(value, ",")
+	for i := range prices {
+		if len(parts) == len(prices) {
+			prices[i], err = strconv.ParseFloat(strings.TrimSpace(parts[i]), 64)
+		}
+		if sane := 0 <= prices[i] && prices[i] <= dearest; len(parts) != len(prices) || err != nil || !sane {
+			return prices, fmt.Errorf("%.60q is not three prices: give dollars for a million input, cached and output tokens, as in 1.25,0.125,10", value)
+		}
+	}
+	return prices, nil
+}
+
+func checkPrices(value string) error {
+	_, err := ParsePrices(value)
+	return err
+}

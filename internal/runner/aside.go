@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+
+	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/proctree"
+	"github.com/fleetfs/fleet/internal/standing"
+	"github.com/fleetfs/fleet/protocol"
+)
+
+// aside puts one message to a model that has no tools. It is no task, since a
+// task's records and transcript are in the fleet's folder, and this is private.
+func (r *Runner) aside(ctx context.Context, in control.AsideInput, progress func(string)) (none control.Nothing, err error) {
+	settings, dir := r.currentSettings(), filepath.Join(r.home, "asides", protocol.NewID())
+	defer func() { _ = durable.RemoveAll(dir) }() // it holds nothing that the caller lacks
+	spec := harness.Spec{
+		Mark: proctree.NewMark(), Dir: filepath.Join(dir, workDir), State: filepath.Join(dir, stateDir), Env: os.Environ(),
+		Kind: harness.Read, Model: in.Model, Effort: in.Effort, Instructions: in.Instructions, Abilities: []harness.Ability{},
+	}
+	temp := filepath.Join(dir, tempDir)
+	if err := errors.Join(os.MkdirAll(spec.Dir, 0o700), os.MkdirAll(spec.State, 0o700), os.MkdirAll(temp, 0o700)); err != nil {
+		return none, err
+	}
+	if r.sandbox.check(false) == nil {
+		if spec.Confine, err = confine.New(settings); err != nil {
+			return none, err
+		}
+		spec.Confine.Temp = temp
+	}
+	names := []string{in.Tool}
+	if in.Tool == "" {
+		names = r.parts.Tools(settings)
+	}
+	var refusal error
+	for _, in.Tool = range names {
+		driver, err := r.parts.Find(settings, in.Tool)
+		var tool harness.Run
+		if err == nil {
+			tool, err = driver.Start(ctx, spec)
+		}
+		if refusal = cmp.Or(refusal, err); err == nil {
+			return none, r.converse(ctx, tool, in, progress)
+		}
+	}
+	return none, refusal
+}
+
+func (r *Runner) converse(ctx context.Context, tool harness.Run, in control.AsideInput, progress func(string)) (err error) {
+	ctx, finish := context.WithCancel(ctx)
+	defer finish()
+	context.AfterFunc(ctx, func() { _ = tool.Stop() })
+	if err = tool.Send(harness.Message{ID: "aside", Text: in.Text}); err != nil {
+		finish()
+	}
+	pass := func(passage control.Passage) {
+		line, _ := json.Marshal(passage) // text always encodes
+		progress(string(line))
+	}
+	for event := range tool.Events() {
+		var failure *harness.Failure
+		switch e := event.(type) {
+		case harness.Text:
+			pass(control.Passage{Text: e.Text})
+		case harness.Usage:
+			var unknown error
+			if !e.Priced {
+				e.Nanos, unknown = standing.Price(r.currentSettings(), in.Profile, e.Input, e.Cached, e.Output)
+			}
+			pass(control.Passage{Nanos: e.Nanos, Unpriced: unknown != nil})
+		case harness.Asked:
+			_ = tool.Answer(e.ID, harness.Answer{}) // a refusal; if it is lost, the caller hangs up
+		case harness.TurnEnded:
+			failure = e.Failure
+			finish()
+		case harness.Exited:
+			failure = e.Failure
+		}
+		if failure != nil && err == nil {
+			err = failure
+		}
+	}
+	return err
+}

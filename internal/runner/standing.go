@@ -1,0 +1,103 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/fleetfs/fleet/internal/definition"
+	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/internal/repos"
+	"github.com/fleetfs/fleet/internal/standing"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/vault"
+)
+
+// Restock has the machine's offer posted soon.
+func (r *Runner) Restock() { r.shop.changed.give() }
+
+var abilityOf = map[definition.Tool]harness.Ability{
+	definition.ReadFiles: harness.ReadFiles, definition.Shell: harness.Shell, definition.Web: harness.Web, definition.AskPerson: harness.AskPerson,
+}
+
+// applyGrant gives a standing agent's run what its Definition lists, and no more.
+func (r *run) applyGrant(ctx context.Context, spec *harness.Spec) error {
+	if r.grant == nil {
+		return nil
+	}
+	a, d := r.actor, r.grant.Def
+	if r.task.Tool == "codex" && d.Allows(definition.ReadFiles) && !d.Allows(definition.Shell) {
+		return errors.New("codex reads files with a shell, which the Definition does not allow: add shell to its tools, or give it a model of another tool")
+	}
+	spec.Abilities, spec.Secrets = []harness.Ability{}, map[string]string{}
+	for _, tool := range d.Tools {
+		if ability, builtIn := abilityOf[tool]; builtIn {
+			spec.Abilities = append(spec.Abilities, ability)
+		}
+	}
+	for _, name := range d.Credentials {
+		value, err := vault.Unseal(a.home, standing.Sealed(a.ledger, name, a.device))
+		if err != nil {
+			return fmt.Errorf("the secret %s is gone: run `fleet secret set %[1]s`", name)
+		} else if d.Allows(definition.Shell) {
+			spec.Secrets[state.SecretVariable(name)] = value
+		}
+	}
+	if len(spec.Secrets) > 0 {
+		r.scrubber = new(vault.NewScrubber(slices.Collect(maps.Values(spec.Secrets))))
+	}
+	for _, repository := range d.Repositories {
+		repo, err := repos.Find(a.home, standing.RepoName(repository))
+		if err != nil {
+			return err
+		} else if repo.Name == r.task.Spawn.Repo {
+			continue
+		}
+		if spec.Readable = append(spec.Readable, repo.Path); spec.Confine != nil {
+			spec.Confine.Read = append(spec.Confine.Read, repo.Path)
+			if config := originOf(repo).ConfigFile(ctx); config != "" {
+				spec.Confine.Hide = append(spec.Confine.Hide, config)
+			}
+		}
+		r.otherRepos = append(r.otherRepos, repo.Path)
+	}
+	return nil
+}
+
+// grantValues fills in the prompts of a standing agent's run. What a stranger
+// wrote is one quoted line, so that none of it can pass for ours.
+func (r *run) grantValues(values prompts.Values) prompts.Values {
+	if g := r.grant; g != nil {
+		maps.Copy(values, prompts.Values{"name": g.Name, "instructions": g.Def.Instructions, "message": g.Text, "sender": strconv.Quote(g.From), "data": strconv.Quote(g.Text)})
+	}
+	return values
+}
+
+// scrub keeps the run's secrets out of its transcript, its questions and its answer.
+func (r *run) scrub(event harness.Event) harness.Event {
+	if r.scrubber == nil {
+		return event
+	}
+	switch e := event.(type) {
+	case harness.Text:
+		e.Text = r.scrubber.Scrub(e.Text)
+		return e
+	case harness.ToolStarted:
+		e.Input = r.scrubber.Scrub(e.Input)
+		return e
+	case harness.ToolEnded:
+		e.Output = r.scrubber.Scrub(e.Output)
+		return e
+	case harness.Asked:
+		e.Text = r.scrubber.Scrub(e.Text)
+		return e
+	case harness.TurnEnded:
+		e.Text = r.scrubber.Scrub(e.Text)
+		return e
+	}
+	return event
+}

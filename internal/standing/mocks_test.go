@@ -1,0 +1,123 @@
+//go:build linux
+
+package standing_test
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gorilla/websocket"
+)
+
+// A chatServer is as much of Slack's or Discord's API as a bot uses.
+type chatServer struct {
+	t *testing.T
+	*http.ServeMux
+	url string
+	// events go out on the socket. heard has what comes in on it, and posted each message.
+	events, heard, posted chan string
+}
+
+// newChatServer greets each connection, and says ready once it has heard from it, if that is given.
+func newChatServer(t *testing.T, hello, ready string) *chatServer {
+	s := &chatServer{t: t, ServeMux: http.NewServeMux(), events: make(chan string, 20), heard: make(chan string, 200), posted: make(chan string, 20)}
+	server := httptest.NewServer(s)
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	s.HandleFunc("/socket/", func(w http.ResponseWriter, r *http.Request) {
+		conn, err := (&websocket.Upgrader{CheckOrigin: func(*http.Request) bool { return true }}).Upgrade(w, r, nil)
+		if err != nil {
+			return
+		}
+		defer conn.Close()
+		if _ = conn.WriteMessage(websocket.TextMessage, []byte(hello)); ready != "" {
+			_, _, _ = conn.ReadMessage()
+			_ = conn.WriteMessage(websocket.TextMessage, []byte(ready))
+		}
+		closed := make(chan struct{})
+		go func() {
+			defer close(closed)
+			for _, data, err := conn.ReadMessage(); err == nil; _, data, err = conn.ReadMessage() {
+				s.heard <- string(data)
+			}
+		}()
+		for {
+			select {
+			case event := <-s.events:
+				_ = conn.WriteMessage(websocket.TextMessage, []byte(event))
+			case <-time.After(time.Second):
+				_ = conn.WriteMessage(websocket.PingMessage, nil)
+			case <-closed:
+				return
+			}
+		}
+	})
+	return s
+}
+
+func (s *chatServer) socket() string { return "ws" + strings.TrimPrefix(s.url, "http") + "/socket/" }
+
+func (s *chatServer) next(from chan string) string {
+	s.t.Helper()
+	select {
+	case text := <-from:
+		return text
+	case <-time.After(time.Minute):
+		s.t.Fatal("the bot said nothing")
+		return ""
+	}
+}
+
+func (d desk) slack() *chatServer {
+	s := newChatServer(d.t, `{"type": "hello", "num_connections": 1}`, "")
+	s.HandleFunc("POST /apps.connections.open", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"ok": %t, "url": %q}`, r.Header.Get("Authorization") == "Bearer xapp-for-tests", s.socket())
+	})
+	s.HandleFunc("POST /chat.postMessage", func(w http.ResponseWriter, r *http.Request) {
+		s.posted <- fmt.Sprintf("%s/%s parse=%s names=%s: %s", r.FormValue("channel"), r.FormValue("thread_ts"), r.FormValue("parse"), r.FormValue("link_names"), r.FormValue("text"))
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"ok": true, "channel": "C1", "ts": "9.9"}`)
+	})
+	d.Fleet("config", "set", "chat.slack.api", s.url)
+	d.setSecret("SLACK_BOT_TOKEN", "xoxb-for-tests")
+	d.setSecret("SLACK_APP_TOKEN", "xapp-for-tests")
+	return s
+}
+
+// mentionOnSlack returns once the bot has acknowledged it.
+func (s *chatServer) mentionOnSlack(channel, user, stamp, text string) {
+	s.events <- fmt.Sprintf(`{"type": "events_api", "envelope_id": "e%[3]s", "payload": {"type": "event_callback", "event_id": "Ev%[3]s",
+		"event": {"type": "app_mention", "channel": %[1]q, "user": %[2]q, "ts": %[3]q, "text": %[4]q}}}`, channel, user, stamp, text)
+	if ack := s.next(s.heard); !strings.Contains(ack, `"e`+stamp+`"`) {
+		s.t.Fatal("not an acknowledgement: ", ack)
+	}
+}
+
+func (d desk) discord() *chatServer {
+	s := newChatServer(d.t, `{"op": 10, "d": {"heartbeat_interval": 45000}}`, `{"op": 0, "s": 1, "t": "READY", "d": {"session_id": "s", "user": {"id": "42", "bot": true}}}`)
+	s.HandleFunc("GET /api/{version}/gateway", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"url": %q}`, s.socket()) })
+	s.HandleFunc("GET /api/{version}/channels/{id}", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"id": %q, "type": 0}`, r.PathValue("id"))
+	})
+	s.HandleFunc("POST /api/{version}/channels/{id}/messages/{message}/threads", func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, `{"id": %q, "type": 11}`, r.PathValue("message"))
+	})
+	s.HandleFunc("POST /api/{version}/channels/{id}/messages", func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		s.posted <- r.Header.Get("Authorization") + " in " + r.PathValue("id") + ": " + string(body)
+		fmt.Fprint(w, `{"id": "900"}`)
+	})
+	d.Fleet("config", "set", "chat.discord.api", s.url)
+	d.setSecret("DISCORD_BOT_TOKEN", "discord-for-tests")
+	return s
+}
+
+func (s *chatServer) sayOnDiscord(id, text, mentions string) {
+	s.events <- fmt.Sprintf(`{"op": 0, "s": 2, "t": "MESSAGE_CREATE", "d": {"id": %q, "guild_id": "1", "channel_id": "77", "content": %q, "author": {"id": "5"}, "mentions": [{"id": %q}]}}`, id, text, mentions)
+}

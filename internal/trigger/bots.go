@@ -1,0 +1,137 @@
+package trigger
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/definition"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/standing"
+	"github.com/fleetfs/fleet/internal/state"
+)
+
+// An account is one bot's login. Fleets that share it share one connection, since
+// Slack gives each event to only one.
+type account struct{ source, api, token, appToken string }
+
+func (s *Service) accountOf(l *ledger.Ledger, source string, settings home.Settings) (login account, ok bool) {
+	names := definition.Trigger{Source: source}.Secrets()
+	login = account{source, settings.Get(home.ChatAPI.For(source)), s.secret(l, names[0]), s.secret(l, names[len(names)-1])}
+	return login, login.token != "" && login.appToken != ""
+}
+
+// A platform is a connection to Slack or Discord.
+type platform interface {
+	// listen passes on what is said to the bot, until ctx ends or the login fails.
+	listen(ctx context.Context, hear func(remark) error) error
+	// post answers in a thread, and can ping no one.
+	post(ctx context.Context, channel, thread, text string) error
+	// longest is the most characters in one post.
+	longest() int
+}
+
+// A remark is a mention of the bot, or a direct message to it.
+type remark struct {
+	id, user, text string
+	// channel is what a trigger lists. place and thread say where the answer goes.
+	channel, place, thread string
+}
+
+// An audience is who, in one fleet, hears a bot.
+type audience struct {
+	ledger *ledger.Ledger
+	agents []mentioned
+	people []string
+}
+
+type mentioned struct {
+	agent    *standing.Agent
+	channels []string
+}
+
+type bot struct {
+	platform
+	ctx  context.Context
+	stop context.CancelFunc
+	// sending holds the subjects whose answers are on their way.
+	sending sync.Map
+}
+
+func (s *Service) keepBots(ctx context.Context, now *routes) {
+	for login, b := range s.bots {
+		if now.audience[login] == nil {
+			b.stop()
+			delete(s.bots, login)
+		}
+	}
+	for login := range now.audience {
+		if s.bots[login] != nil {
+			continue
+		}
+		b := &bot{platform: newSlack(login)}
+		if login.source == definition.Discord {
+			b.platform = newDiscord(login)
+		}
+		b.ctx, b.stop = context.WithCancel(ctx)
+		s.bots[login] = b
+		s.helpers.Go(func() { s.stayConnected(login, b) })
+	}
+}
+
+func (s *Service) stayConnected(login account, b *bot) {
+	for pause := time.Second; ; pause = min(2*pause, 5*time.Minute) {
+		err := b.listen(b.ctx, func(r remark) error { return s.hear(login, r) })
+		if b.ctx.Err() != nil {
+			return
+		}
+		if s.warn("cannot reach "+login.source, err); pause > 10*time.Second {
+			for _, each := range s.routes.Load().audience[login] {
+				s.announce(each.ledger, "The bot cannot connect to "+login.source+": check its tokens, and see the node's log.")
+			}
+		}
+		if !sleep(b.ctx, pause) {
+			return
+		}
+	}
+}
+
+// hear stores a remark: for the agents that listen in its channel or, where none
+// does, for the lead. There it is input, and so can approve or confirm nothing.
+func (s *Service) hear(login account, r remark) (err error) {
+	route, taken := strings.Join([]string{login.source, r.place, r.thread}, " "), false
+	all := s.routes.Load().audience[login]
+	for _, each := range all {
+		for _, m := range each.agents {
+			if !slices.Contains(m.channels, r.channel) {
+				continue
+			}
+			taken = true
+			call := state.Call{Cause: state.ByMention, From: label(login.source + " " + r.user), Text: r.text, Route: route}
+			if err := s.call(each.ledger, m.agent, login.source+" "+r.id, call); err != nil {
+				return err
+			}
+		}
+	}
+	for _, each := range all {
+		if !taken && slices.Contains(each.people, r.user) && strings.TrimSpace(r.text) != "" && lead.Office(each.ledger).Held() {
+			if _, err := lead.Say(each.ledger, login.source, r.id, state.Remark{Voice: state.InputVoice, Text: fit(r.text), Topic: login.source, Ref: route}); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func sleep(ctx context.Context, pause time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pause):
+		return true
+	}
+}
