@@ -389,3 +389,15 @@ func TestAllot(t *testing.T) {
 		}
 	}
 }
+
+func TestAWithdrawalThatSortsBeforeItsSteerEndsItOnce(t *testing.T) {
+	s := newSim(t)
+	s.ask("orch", state.Request{Verb: state.Stop, Order: 1}) // which holds up the rest until the process has gone
+	s.ask("orch", state.Request{Verb: state.Steer, Order: 2})
+	steer := s.task().Requests[2].ID
+	s.ask("orch", state.Request{Verb: state.Withdraw, Order: 1, Target: steer})
+	s.play(time.Hour)
+	if receipts := s.task().Request(steer).Receipts; len(receipts) != 1 || receipts[0].State != state.Withdrawn {
+		t.Errorf("receipts: %+v", receipts)
+	}
+}

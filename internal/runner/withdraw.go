@@ -7,7 +7,7 @@ import (
 func (s *step) withdraw(asked *state.Asked) bool {
 	steer := s.task.Request(asked.Target)
 	switch {
-	case steer == nil: // it is refused when it arrives
+	case steer == nil || !steer.Settled: // it is refused when its turn comes
 	case steer.Receipt().State == state.Withdrawn:
 	case steer.Receipt().State != state.Pending && steer.Receipt().State != state.Sending:
 		s.receipt(asked, state.Undelivered, "the steer is already "+string(steer.Receipt().State))
