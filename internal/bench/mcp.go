@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
+	"github.com/fleetfs/fleet/skill"
 )
 
 // mcp times a tool call, from a client's side of the pipe, beside the same
@@ -41,4 +44,10 @@ func (b *bench) mcp() {
 	compare("Inbox of 10", "inbox", nil, func(s *ops.Session) { view.Inbox(io.Discard, must(s.Inbox(ops.InboxInput{}))) })
 	compare("Who of 10", "who", nil, func(s *ops.Session) { view.Who(io.Discard, must(s.Who())) })
 	compare("Send", "send", message, func(s *ops.Session) { view.Sent(io.Discard, must(s.Send(message))) })
+
+	if b.tokenizer != "" {
+		tools := must(client.ListTools(ctx, nil)).Tools
+		counts := b.tokensIn(string(must(json.Marshal(tools))), string(must(skill.Files.ReadFile("SKILL.md"))))
+		fmt.Printf("\nThe %d tools, with their schemas, cost %d tokens, and the skill %d.\n", len(tools), counts[0], counts[1])
+	}
 }

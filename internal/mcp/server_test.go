@@ -122,7 +122,7 @@ func TestBadCallsAreRefusedAndACancelledWaitShowsNothing(t *testing.T) {
 }
 
 // Models differ in how they split text, but take over 3 bytes of English or
-// JSON to a token. docs/performance.md has a real count.
+// JSON to a token. The benchmark makes a real count.
 func TestTheSkillAndToolsAreCheap(t *testing.T) {
 	t.Parallel()
 	const budget, bytesPerToken = 2500, 3.4
