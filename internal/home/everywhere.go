@@ -32,9 +32,9 @@ func loadEverywhere(dir string) Settings {
 	data, _ := os.ReadFile(filepath.Join(dir, EverywhereFile))
 	_ = json.Unmarshal(data, &offered)
 	settings := Settings{}
-	for _, setting := range Known() {
-		if value := offered[setting.Key]; value != "" && setting.CheckEverywhere(value) == nil {
-			settings[setting.Key] = value
+	for key, value := range offered {
+		if setting, err := Lookup(key); err == nil && value != "" && setting.CheckEverywhere(value) == nil {
+			settings[key] = value
 		}
 	}
 	return settings

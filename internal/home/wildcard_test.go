@@ -1,6 +1,8 @@
 package home_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -31,4 +33,14 @@ func TestAKeyWithAWildcardTakesAnyName(t *testing.T) {
 func TestAPathSettingRefusesARelativePath(t *testing.T) {
 	t.Setenv("FLEET_HOME", t.TempDir())
 	require.ErrorContains(t, home.Set(home.ConfineWrite, "~/a, build"), `"build" is a relative path`)
+}
+
+func TestAKeyWithAWildcardRoams(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("FLEET_HOME", dir)
+	offered := home.Settings{"budgets.shop.daily_nanos": "5", "tools.codex.command": "never from another machine"}
+	require.NoError(t, os.WriteFile(filepath.Join(dir, home.EverywhereFile), offered.Encode(), 0o600))
+	settings, err := home.Load()
+	require.NoError(t, err)
+	require.Equal(t, home.Settings{"budgets.shop.daily_nanos": "5"}, settings)
 }

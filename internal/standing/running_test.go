@@ -5,6 +5,7 @@ package standing_test
 import (
 	"fmt"
 	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -140,6 +141,8 @@ func TestWebhooks(t *testing.T) {
 	largest := `{"action": "opened", "repository": "acme/shop", "text": "` + strings.Repeat(`\"`, 51000) + "\xff\u0085\"}"
 	require.Equal(t, http.StatusAccepted, deliver(address, "hooked", hookKey, "1", largest))
 	require.Equal(t, "ok", d.ended("hooked", 1)[0].Answer)
+	require.Equal(t, http.StatusAccepted, deliver(address, "hooked", hookKey, "form", url.Values{"payload": {opened}}.Encode()))
+	d.ended("hooked", 2)
 
 	const burst = 1000
 	d.Fleet("standing", "pause", "hooked")

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode"
@@ -51,6 +52,11 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request, unpublished ch
 	if hooks = slices.DeleteFunc(slices.Clone(hooks), func(h hook) bool { return !h.signed(r.Header, body) }); len(hooks) == 0 {
 		answer(http.StatusUnauthorized, "the signature is missing or wrong")
 		return
+	}
+	if encoded, isForm := bytes.CutPrefix(body, []byte("payload=")); isForm { // as GitHub sends it by default
+		if payload, err := url.QueryUnescape(string(encoded)); err == nil {
+			body = []byte(payload)
+		}
 	}
 	e := readEvent(r.Header, body)
 	i := slices.IndexFunc(hooks, func(h hook) bool { return h.wants(e) })
