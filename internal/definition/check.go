@@ -124,6 +124,10 @@ func (p *problems) trigger(at string, t Trigger) {
 	case Mention:
 		p.unless(t.Source == Slack || t.Source == Discord, at+"source", "use %s or %s", Slack, Discord)
 		p.words(at+"channels", append([]string{}, t.Channels...), 64)
+		for i, channel := range t.Channels {
+			isID := channel != "" && strings.Trim(channel, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789") == ""
+			p.unless(isID, fmt.Sprintf("%schannels[%d]", at, i), "%.60q is not a channel's id, such as C0123456789: copy it from the channel's link", channel)
+		}
 	default:
 		p.unless(false, at+"type", "use %s, %s or %s", Cron, Webhook, Mention)
 	}

@@ -20,6 +20,7 @@ func (anthropic) stream(events eventStream, model, text string, call *toolCall) 
 	if call == nil {
 		events.send("content_block_start", `"index":0,"content_block":{"type":"text","text":""}`)
 		events.send("content_block_delta", `"index":0,"delta":{"type":"text_delta","text":%s}`, text)
+		events.hang()
 	} else {
 		name := call.name
 		if call.server != "" {
@@ -54,6 +55,10 @@ func (openAI) stream(events eventStream, _, text string, call *toolCall) {
 	id := newID("resp")
 	events.send("response.created", `"response":{"id":%s}`, id)
 	switch {
+	case events.stall != nil:
+		events.send("response.output_item.added", `"item":{"type":"message","role":"assistant","id":%s,"content":[]}`, newID("msg"))
+		events.send("response.output_text.delta", `"delta":%s`, text)
+		events.hang()
 	case call == nil:
 		events.send(item, `"item":{"type":"message","role":"assistant","id":%s,"content":[{"type":"output_text","text":%s}]}`, newID("msg"), text)
 	case call.server != "":

@@ -18,6 +18,7 @@ type Step struct {
 	status  int
 	failure string
 	dropped bool
+	stall   <-chan struct{}
 }
 
 type toolCall struct {
@@ -60,6 +61,9 @@ func Fail(status int, body string) Step { return Step{status: status, failure: b
 // Drop closes the connection without an answer.
 func Drop() Step { return Step{dropped: true} }
 
+// Stall streams a text, and does not finish it. The connection is dropped once until closes.
+func Stall(text string, until <-chan struct{}) Step { return Step{text: text, stall: until} }
+
 func (s Step) write(w http.ResponseWriter, a api, request *Request) {
 	if s.dropped {
 		panic(http.ErrAbortHandler)
@@ -76,10 +80,22 @@ func (s Step) write(w http.ResponseWriter, a api, request *Request) {
 		call = new(s.call(a))
 	}
 	w.Header().Set("Content-Type", "text/event-stream")
-	a.stream(eventStream{w}, request.model, s.text, call)
+	a.stream(eventStream{w, s.stall}, request.model, s.text, call)
 }
 
-type eventStream struct{ w http.ResponseWriter }
+type eventStream struct {
+	w     http.ResponseWriter
+	stall <-chan struct{}
+}
+
+// hang does not return, if the step stalls.
+func (e eventStream) hang() {
+	if e.stall != nil {
+		_ = http.NewResponseController(e.w).Flush()
+		<-e.stall
+		panic(http.ErrAbortHandler)
+	}
+}
 
 // send writes one server-sent event. Each %s in fields, which are the JSON
 // members after "type", stands for the next value encoded as JSON.

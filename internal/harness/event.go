@@ -31,6 +31,10 @@ const (
 // Text is one whole passage that the agent said.
 type Text struct{ Text string }
 
+// A Fragment is the next words of a passage, which its [Text] repeats if it is
+// finished. A passage that is tried again has a new ID.
+type Fragment struct{ ID, Text string }
+
 // ToolStarted says that the agent called a tool.
 type ToolStarted struct {
 	ID, Name string
@@ -115,6 +119,7 @@ type Exited struct {
 
 func (Offered) event()     {}
 func (Taken) event()       {}
+func (Fragment) event()    {}
 func (Text) event()        {}
 func (ToolStarted) event() {}
 func (ToolEnded) event()   {}

@@ -116,6 +116,8 @@ type Spec struct {
 	Abilities []Ability
 	// Readable names directories, besides Dir, that it reads without asking.
 	Readable []string
+	// Fragments asks for [Fragment] events, from a tool that has them.
+	Fragments bool
 	// Servers are allowed without asking.
 	Servers []Server
 }

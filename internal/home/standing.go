@@ -10,7 +10,7 @@ import (
 var (
 	FleetBudget   = Setting{Key: "budgets.NAME.daily_nanos", Roams: true, Help: "the most that all runs in the fleet NAME may cost in a UTC day, in nanodollars", Check: checkCount}
 	Prices        = Setting{Key: "prices.NAME", Roams: true, Help: "for a model or a tool that reports no cost: dollars for a million input, cached and output tokens, as in 1.25,0.125,10", Check: checkPrices}
-	WebhookListen = Setting{Key: "webhooks.listen", Default: "127.0.0.1:8477", Help: "where webhooks are received, while a standing agent on this machine has one"}
+	WebhookListen = Setting{Key: "webhooks.listen", Default: "127.0.0.1:8477", Help: "where webhooks are received, while a standing agent on this machine has one", Check: checkListen}
 	ChatPeople    = Setting{Key: "chat.NAME.people", Roams: true, Help: "the ids of those on slack or discord who may talk to the lead"}
 	ChatAPI       = Setting{Key: "chat.NAME.api", Help: "the address of the API of slack or discord, if not the public one"}
 )
@@ -33,4 +33,12 @@ func ParsePrices(value string) (prices [3]float64, err error) {
 func checkPrices(value string) error {
 	_, err := ParsePrices(value)
 	return err
+}
+
+func checkListen(value string) error {
+	colon := strings.LastIndex(value, ":")
+	if port, err := strconv.ParseUint(value[colon+1:], 10, 16); colon < 1 || err != nil || port == 0 {
+		return fmt.Errorf("%.60q is not a host and a port, as in 127.0.0.1:8477", value)
+	}
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/definition"
@@ -14,6 +15,7 @@ import (
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // DraftChatInput is a message to the model that drafts a Definition.
@@ -49,7 +51,7 @@ func (s *Session) DraftChat(ctx context.Context, in DraftChatInput, each func(pr
 	}
 	r := &draftReply{shelf: shelf, start: start, base: start.Definition, each: each}
 	for try := 0; try == 0 || err == nil && r.refusal != nil && try <= mostCorrections; try++ {
-		err = s.askForDraft(ctx, r)
+		err = cmp.Or(s.askForDraft(ctx, r), ctx.Err())
 	}
 	if err = cmp.Or(r.trouble, err, r.refusal); ctx.Err() != nil {
 		err = errors.New("it was stopped")
@@ -72,6 +74,11 @@ type draftReply struct {
 	// refusal is what is wrong with refused, the last Definition that it gave.
 	refusal, trouble error
 	refused          string
+	// unfinished is what has come of the passage partOf.
+	unfinished, partOf string
+	said               string    // the finished passages
+	stored             time.Time // when unfinished last was
+	charged            bool      // the last model call has named its cost
 }
 
 func (r *draftReply) turn(d *draft.Draft) *draft.Turn { return &d.Chat[len(r.start.Chat)-1] }
@@ -94,7 +101,30 @@ func (s *Session) askForDraft(ctx context.Context, r *draftReply) error {
 	if r.refusal != nil {
 		in.Text += "\n\n" + set.Render("author.refused", prompts.Values{"definition": r.refused, "problem": r.refusal.Error()})
 	}
-	_, err = ask(ctx, s, control.Aside, in, r.hear)
+	in.ID, r.charged = protocol.NewID(), false
+	err = s.askAside(ctx, in, r.hear)
+	if r.unfinished != "" || ctx.Err() != nil {
+		r.keep(control.Passage{Text: r.unfinished, Unpriced: !r.charged})
+	}
+	return err
+}
+
+// askAside listens a little longer once ctx ends, as a tool names its cost last.
+func (s *Session) askAside(ctx context.Context, in control.AsideInput, hear func(string)) error {
+	const grace = 3 * time.Second
+	node, err := s.node(ctx)
+	if err != nil {
+		return err
+	}
+	listening, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	defer context.AfterFunc(ctx, func() {
+		time.AfterFunc(grace, hangUp)
+		if _, err := control.StopAside.Call(listening, node, in.ID, nil); err != nil {
+			hangUp()
+		}
+	})()
+	_, err = control.Aside.Call(listening, node, in, hear)
 	return err
 }
 
@@ -103,10 +133,30 @@ func (r *draftReply) hear(line string) {
 	if err := json.Unmarshal([]byte(line), &passage); err != nil {
 		r.trouble = err
 	}
+	if passage.PartOf == "" {
+		r.keep(passage)
+		return
+	} else if passage.PartOf != r.partOf {
+		r.unfinished, r.partOf = "", passage.PartOf
+	}
+	if r.unfinished += passage.Text; time.Since(r.stored) > time.Second { // for a terminal that is closed
+		_, err := r.shelf.Change(r.start.ID, func(d *draft.Draft) error {
+			r.turn(d).Reply = strings.TrimSpace(r.said + "\n" + r.unfinished)
+			return nil
+		})
+		r.trouble, r.stored = cmp.Or(r.trouble, err), time.Now()
+	}
+}
+
+func (r *draftReply) keep(passage control.Passage) {
+	if r.charged = r.charged || passage.Nanos > 0; passage.Text != "" {
+		r.unfinished = ""
+	}
 	prose, block, found := draft.Proposal(passage.Text)
+	r.said = strings.TrimSpace(r.said + "\n" + prose)
 	_, err := r.shelf.Change(r.start.ID, func(d *draft.Draft) error {
 		d.Nanos, d.Unpriced = d.Nanos+passage.Nanos, d.Unpriced || passage.Unpriced
-		if r.turn(d).Reply = strings.TrimSpace(r.turn(d).Reply + "\n" + prose); !found {
+		if r.turn(d).Reply = strings.TrimSpace(r.said + "\n" + r.unfinished); !found {
 			return nil
 		}
 		var proposed definition.Definition

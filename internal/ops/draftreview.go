@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/draft"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -41,11 +42,27 @@ func planOf(l *ledger.Ledger, d *draft.Draft) (plan standing.Plan, digest string
 	return plan, strings.TrimPrefix(protocol.Hash([]byte(whole)), "sha256:"), err
 }
 
+// survey waits for this machine's models, if a draft needs one: a machine that takes
+// no work has not looked for its tools. If it fails, the model shows as missing.
+func (s *Session) survey(ctx context.Context, l *ledger.Ledger, id string) {
+	d, err := s.AgentDraft(id)
+	if err != nil || d.Definition.Model == "" {
+		return
+	}
+	plan, _, err := planOf(l, &d)
+	if self, _ := l.Self(); err != nil || plan.Host != self.Device {
+		return
+	} else if _, err := ask(ctx, s, control.Survey, l.Fleet.Topic(), nil); err != nil {
+		s.notify("cannot tell which models this machine has: %v", err)
+	}
+}
+
 func (s *Session) review(ctx context.Context, id string) (d draft.Draft, review *Review, err error) {
 	l, err := s.layerToEdit(ctx, true)
 	if err != nil {
 		return d, nil, err
 	}
+	s.survey(ctx, l, id)
 	d, err = s.changeDraft(id, func(d *draft.Draft) error {
 		plan, digest, err := planOf(l, d)
 		if err == nil {
@@ -68,11 +85,15 @@ func (s *Session) save(ctx context.Context, id, reviewed string) (d draft.Draft,
 	if err != nil {
 		return d, nil, err
 	}
+	s.survey(ctx, l, id)
 	d, err = s.changeDraft(id, func(d *draft.Draft) error {
 		plan, digest, err := planOf(l, d)
 		if err != nil {
 			return err
-		} else if digest != reviewed || digest != d.Reviewed {
+		}
+		if digest == d.Reviewed && digest != reviewed {
+			return fmt.Errorf("that is not the digest of the draft's latest review, so nothing was saved: copy it from `fleet author %s --review`", id)
+		} else if digest != d.Reviewed {
 			return fmt.Errorf("the draft has changed since that review, so nothing was saved: review it again, with /review or `fleet author %s --review`", id)
 		}
 		agent, err := standing.Save(l, plan, protocol.DerivedID(digest))

@@ -8,6 +8,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
@@ -18,19 +19,28 @@ func namesLead(l *ledger.Ledger, name string) bool {
 	return name == state.Lead || l.Count(state.TaskSubject(name)) == 0 && len(l.About(state.OrderPrefix+name)) > 0
 }
 
-// checkSteered offers orders as well as tasks for a name that is neither.
+// checkSteered offers orders and standing agents as well as tasks for a name that is none.
 func checkSteered(l *ledger.Ledger, name string) error {
 	if l.Count(state.TaskSubject(name)) > 0 {
 		return nil
 	}
 	orders := l.Subjects(state.OrderPrefix)
-	if len(orders) == 0 || l.Task(name) != nil {
+	agents := standing.All(l)
+	if len(orders)+len(agents) == 0 || l.Task(name) != nil || standing.Lookup(l, name) != nil {
 		return nil
 	}
 	var names []string
 	for _, subject := range append(orders, l.Subjects(state.TaskPrefix)...) {
 		_, known, _ := strings.Cut(subject, "/")
-		names = append(names, known)
+		if !standing.NamesRun(known) {
+			names = append(names, known)
+		}
+	}
+	for _, agent := range agents {
+		names = append(names, agent.Name)
+	}
+	if len(agents) > 0 {
+		return fmt.Errorf("no task, order or standing agent %.60q in %s: %s", name, l.Fleet.Topic(), suggest.Among(name, names))
 	}
 	return fmt.Errorf("no task or order %.60q in %s: %s", name, l.Fleet.Topic(), suggest.Among(name, names))
 }

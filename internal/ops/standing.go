@@ -2,6 +2,7 @@ package ops
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -35,6 +36,8 @@ type StandingAgent struct {
 	NextRun protocol.Timestamp `json:"next_run"`
 	LastRun *StandingRun       `json:"last_run"`
 	Queued  int                `json:"queued"`
+	// Spent names the budget that has nothing left, if one has.
+	Spent string `json:"budget_spent,omitempty"`
 	// Missing is what its machine lacks.
 	Missing []standing.Prerequisite `json:"missing"`
 }
@@ -48,8 +51,12 @@ func standingRow(l *ledger.Ledger, agent *standing.Agent, runs []*state.Run) Sta
 		Today: spent.Today[agent.Agent], Month: spent.Month[agent.Agent], Daily: agent.Def.Budget.Daily.Int(),
 		Missing: standing.Missing(standing.Prerequisites(l, agent.Def, agent.Host, agent.Machine)),
 	}
+	account := standing.Account{Ledger: l, Settings: settings, Grant: &standing.Grant{Run: &state.Run{}, Def: agent.Def}}
+	account.Grant.Agent = agent.Agent
 	if agent.Unreadable != nil {
 		row.Description = "unreadable: " + agent.Unreadable.Error()
+	} else if _, err := account.LeftOn(agent.Host, now); errors.Is(err, standing.ErrSpent) {
+		row.Spent = err.Error()
 	}
 	runs = runsOf(agent, runs)
 	if _, next := standing.Due(agent, runs, settings, now); !next.IsZero() {

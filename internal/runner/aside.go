@@ -20,11 +20,15 @@ import (
 // aside puts one message to a model that has no tools. It is no task, since a
 // task's records and transcript are in the fleet's folder, and this is private.
 func (r *Runner) aside(ctx context.Context, in control.AsideInput, progress func(string)) (none control.Nothing, err error) {
+	stop, interrupt := context.WithCancel(context.Background())
+	defer interrupt()
+	r.asides.Store(in.ID, interrupt)
+	defer r.asides.Delete(in.ID)
 	settings, dir := r.currentSettings(), filepath.Join(r.home, "asides", protocol.NewID())
 	defer func() { _ = durable.RemoveAll(dir) }() // it holds nothing that the caller lacks
 	spec := harness.Spec{
 		Mark: proctree.NewMark(), Dir: filepath.Join(dir, workDir), State: filepath.Join(dir, stateDir), Env: os.Environ(),
-		Kind: harness.Read, Model: in.Model, Effort: in.Effort, Instructions: in.Instructions, Abilities: []harness.Ability{},
+		Kind: harness.Read, Model: in.Model, Effort: in.Effort, Instructions: in.Instructions, Abilities: []harness.Ability{}, Fragments: true,
 	}
 	temp := filepath.Join(dir, tempDir)
 	if err := errors.Join(os.MkdirAll(spec.Dir, 0o700), os.MkdirAll(spec.State, 0o700), os.MkdirAll(temp, 0o700)); err != nil {
@@ -48,19 +52,29 @@ func (r *Runner) aside(ctx context.Context, in control.AsideInput, progress func
 			tool, err = driver.Start(ctx, spec)
 		}
 		if refusal = cmp.Or(refusal, err); err == nil {
-			return none, r.converse(ctx, tool, in, progress)
+			return none, r.converse(ctx, stop, tool, in, progress)
 		}
 	}
 	return none, refusal
 }
 
-func (r *Runner) converse(ctx context.Context, tool harness.Run, in control.AsideInput, progress func(string)) (err error) {
+func (r *Runner) stopAside(_ context.Context, id string, _ func(string)) (none control.Nothing, err error) {
+	interrupt, running := r.asides.Load(id)
+	if !running {
+		return none, errors.New("no such answer is in progress")
+	}
+	interrupt.(context.CancelFunc)()
+	return none, nil
+}
+
+func (r *Runner) converse(ctx, stop context.Context, tool harness.Run, in control.AsideInput, progress func(string)) (err error) {
 	ctx, finish := context.WithCancel(ctx)
 	defer finish()
 	context.AfterFunc(ctx, func() { _ = tool.Stop() })
 	if err = tool.Send(harness.Message{ID: "aside", Text: in.Text}); err != nil {
 		finish()
 	}
+	defer context.AfterFunc(stop, func() { _ = tool.Interrupt() })() // if it is lost, the caller hangs up
 	pass := func(passage control.Passage) {
 		line, _ := json.Marshal(passage) // text always encodes
 		progress(string(line))
@@ -70,6 +84,8 @@ func (r *Runner) converse(ctx context.Context, tool harness.Run, in control.Asid
 		switch e := event.(type) {
 		case harness.Text:
 			pass(control.Passage{Text: e.Text})
+		case harness.Fragment:
+			pass(control.Passage{Text: e.Text, PartOf: e.ID})
 		case harness.Usage:
 			var unknown error
 			if !e.Priced {

@@ -22,6 +22,17 @@ type probe struct {
 	info    *harness.Info // nil if the tool is not usable
 }
 
+func (r *Runner) survey(ctx context.Context, topic string, _ func(string)) (state.Offer, error) {
+	r.surveyed.Store(topic, true)
+	return r.offer(ctx)
+}
+
+// wantsTools reports whether a fleet has, or is about to get, a standing agent here.
+func (r *Runner) wantsTools(l *ledger.Ledger) bool {
+	_, surveyed := r.surveyed.Load(l.Fleet.Topic())
+	return surveyed || standing.Hosts(l, r.device)
+}
+
 // stock starts no tool on a machine that takes no work.
 func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 	slots, busy := s.runner.load()
@@ -30,8 +41,7 @@ func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 		list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined })
 	}
 	offer := state.Offer{Name: home.Machine(), Repos: repos.Names(list), Slots: slots, Free: max(0, slots-busy)}
-	hostsAgent := func(l *ledger.Ledger) bool { return standing.Hosts(l, s.runner.device) }
-	if len(list) == 0 && !slices.ContainsFunc(s.runner.hub.Ledgers(), hostsAgent) {
+	if len(list) == 0 && !slices.ContainsFunc(s.runner.hub.Ledgers(), s.runner.wantsTools) {
 		return offer
 	}
 	for _, name := range s.runner.parts.Tools(settings) {

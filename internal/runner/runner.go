@@ -46,6 +46,9 @@ type Runner struct {
 	settings home.Settings
 	slots    int
 	actors   map[*ledger.Ledger]map[string]*actor // by task id
+
+	asides   sync.Map // by id, what interrupts each
+	surveyed sync.Map // the fleets in which a review has asked for its tools
 }
 
 // New returns the runner of the machine with a home and a device id.

@@ -10,7 +10,6 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ledger"
-	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
@@ -65,6 +64,8 @@ func (s *shop) serve(ctx context.Context) {
 func (r *Runner) Handle(server *control.Server) {
 	control.Offer.Handle(server, func(ctx context.Context, _ control.Nothing, _ func(string)) (state.Offer, error) { return r.offer(ctx) })
 	control.Aside.Handle(server, r.aside)
+	control.StopAside.Handle(server, r.stopAside)
+	control.Survey.Handle(server, r.survey)
 	control.CanConfine.Handle(server, func(context.Context, control.Nothing, func(string)) (control.Nothing, error) {
 		return control.Nothing{}, r.sandbox.check(true)
 	})
@@ -100,7 +101,7 @@ func (s *shop) publish(ctx context.Context) state.Offer {
 	maps.DeleteFunc(s.posted, func(l *ledger.Ledger, _ state.Offer) bool { return !slices.Contains(ledgers, l) })
 	for _, l := range ledgers {
 		own := offer
-		if len(offer.Repos) == 0 && !standing.Hosts(l, r.device) || tasks.CheckPrivate(l) != nil {
+		if len(offer.Repos) == 0 && !r.wantsTools(l) || tasks.CheckPrivate(l) != nil {
 			own = state.Offer{}
 		}
 		last, known := s.posted[l]

@@ -27,8 +27,11 @@ type Agent struct {
 // Inbox is the agent's name in the mail.
 func (a *Agent) Inbox() string { return definition.Inbox(a.Name) }
 
-// Listens reports whether the agent's triggers are heard. A paused one's runs wait.
-func (a *Agent) Listens() bool { return a.Mode == state.Active || a.Mode == state.Paused }
+// Listens reports whether the agent's triggers are heard. The runs of one that is
+// paused wait, as do those of one that an edit has left installing.
+func (a *Agent) Listens() bool {
+	return a.Mode == state.Active || a.Mode == state.Paused || a.Mode == state.Installing && a.Number > 1
+}
 
 func agentOf(entries []state.Entry) *Agent {
 	folded := state.StandingOf(entries)

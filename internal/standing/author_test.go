@@ -76,6 +76,23 @@ func TestAuthoringFromAScript(t *testing.T) {
 	require.Equal(t, "ok", d.ask(inbox, "hello"))
 }
 
+func TestMistakesAreNamed(t *testing.T) {
+	d := standIn(t)
+	require.True(t, d.review("--definition", d.file(document("fine", `"model": "large"`))).Prerequisites[0].Met, "on a machine that takes no work yet")
+	odd := d.review("--definition", d.file(document("release-log", `"model": "nonsense"`)))
+	d.Refuses("not the digest", "author", odd.ID, "--no-input", "--save", "--review-digest", "abc")
+	output, err := d.typing("", saving(odd)...)
+	require.Error(t, err)
+	require.Contains(t, output, "is installing")
+	require.Contains(t, output, "lacks the model nonsense")
+	require.Contains(t, d.Fleet("standing", "list"), "lacks the model nonsense")
+	d.Refuses("release-log", "steer", "releaselog", "hi")
+	d.Refuses("the fleet's lead", "author", "--definition", d.file(document("lead", "")), "--review")
+	d.Refuses("a host and a port", "config", "set", "webhooks.listen", "19392")
+	d.Fleet("standing", "kill", "release-log")
+	require.Equal(t, "Deleted release-log\n", d.Fleet("standing", "delete", "release-log"))
+}
+
 func TestTheChat(t *testing.T) {
 	d := standIn(t)
 	editor := filepath.Join(d.Dir, "editor")

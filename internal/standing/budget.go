@@ -70,7 +70,16 @@ func (a Account) Left(now time.Time) (left int64, err error) {
 	if err != nil {
 		return 0, err
 	}
-	own, err := Spent(a.Ledger, known.Self.Device, now)
+	return a.LeftOn(known.Self.Device, now)
+}
+
+// LeftOn is Left, for a run on any of the owner's machines.
+func (a Account) LeftOn(host string, now time.Time) (left int64, err error) {
+	known, err := a.Ledger.Roster()
+	if err != nil {
+		return 0, err
+	}
+	own, err := Spent(a.Ledger, host, now)
 	left = math.MaxInt64
 	hold := func(what string, limit, used int64) {
 		if left = min(left, limit-used); used >= limit {
@@ -83,7 +92,8 @@ func (a Account) Left(now time.Time) (left int64, err error) {
 		}
 	}
 	if limit, capped := a.fleetCap(); capped {
-		used := total(own)
+		here, _ := Spent(a.Ledger, known.Self.Device, now)
+		used := total(here)
 		for _, machine := range known.Machines {
 			theirs, _ := Spent(a.Ledger, machine.Device, now)
 			used += total(theirs)

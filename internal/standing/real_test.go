@@ -3,7 +3,9 @@
 package standing_test
 
 import (
+	"bytes"
 	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"testing"
@@ -11,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetfs/fleet/internal/confine"
+	"github.com/fleetfs/fleet/internal/draft"
 	. "github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
@@ -96,6 +99,35 @@ func TestClaudeCodeDraftsAnAgentInChat(t *testing.T) {
 	require.Empty(t, holding(t, d.Root, "wish-private"), "nothing of the chat is in the fleet")
 	require.Empty(t, holding(t, d.Dir, "Tried hunter2"))
 	require.NotContains(t, d.Fleet("logs", d.runs("scribe")[0].Task), "hunter2")
+}
+
+func TestAStoppedReplyKeepsWhatHadCome(t *testing.T) {
+	t.Parallel()
+	for name, install := range map[string]func(*Machine) *Model{"claude": (*Machine).InstallClaude, "codex": (*Machine).InstallCodex} {
+		t.Run(name, func(t *testing.T) {
+			d, model := withRealTool(t, install)
+			model.Script("wish-long", Stall("Half a thought", t.Context().Done()))
+			var output bytes.Buffer
+			cmd := d.Command("author")
+			cmd.Stdout, cmd.Stderr = &output, &output
+			input, _ := cmd.StdinPipe()
+			d.Must(cmd.Start())
+			t.Cleanup(func() { _ = cmd.Process.Kill() })
+			_, _ = io.WriteString(input, "wish-long\n")
+			testbin.Eventually(t, "some text has come", func() bool {
+				drafts := get[[]draft.Draft](d, "author", "list")
+				return len(drafts) == 1 && len(drafts[0].Chat) == 1 && drafts[0].Chat[0].Reply != ""
+			})
+			_, _ = io.WriteString(input, "/stop\n")
+			d.Must(input.Close())
+			_ = cmd.Wait()
+			kept := get[[]draft.Draft](d, "author", "list")[0]
+			t.Log(output.String())
+			require.Equal(t, draft.Turn{Message: "wish-long", Reply: "Half a thought", Failure: "it was stopped"}, kept.Chat[0])
+			require.Contains(t, output.String(), "Half a thought")
+			require.True(t, kept.Nanos > 0 || kept.Unpriced, "it is not shown as free")
+		})
+	}
 }
 
 func TestEachTriggerStartsOneRunOfClaudeCode(t *testing.T) {

@@ -10,6 +10,8 @@ import (
 	"github.com/fleetfs/fleet/internal/definition"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/suggest"
+	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 // A Prerequisite is something that an agent's host must have.
@@ -23,7 +25,7 @@ type Prerequisite struct {
 // RepoName returns the name under which "acme/shop" or "shop" is registered.
 func RepoName(repository string) string { return strings.ToLower(path.Base(repository)) }
 
-// Prerequisites lists the secrets and the repositories that a Definition needs.
+// Prerequisites lists the secrets, the repositories and the model that a Definition needs.
 func Prerequisites(l *ledger.Ledger, d definition.Definition, host, machine string) []Prerequisite {
 	all, secrets := []Prerequisite{}, slices.Clone(d.Credentials)
 	for _, trigger := range d.Triggers {
@@ -33,12 +35,28 @@ func Prerequisites(l *ledger.Ledger, d definition.Definition, host, machine stri
 	for _, name := range slices.Compact(secrets) {
 		all = append(all, Prerequisite{"the secret " + name, Sealed(l, name, host) != "", fmt.Sprintf("`fleet secret set %s --on %s`", name, machine)})
 	}
+	offer, _ := ledger.Posted[state.Offer](l, host, host)
 	for _, repository := range d.Repositories {
-		offer, _ := ledger.Posted[state.Offer](l, host, host)
 		name := RepoName(repository)
 		all = append(all, Prerequisite{"the repository " + name, slices.Contains(offer.Repos, name), fmt.Sprintf("`fleet repo add PATH --name %s`, on %s", name, machine)})
 	}
+	if d.Model != "" {
+		all = append(all, modelOn(offer, d, machine))
+	}
 	return all
+}
+
+func modelOn(offer state.Offer, d definition.Definition, machine string) Prerequisite {
+	var models []string
+	for _, tool := range offer.Tools {
+		models = append(models, tool.Models...)
+	}
+	choices := machine + " has named no coding tool yet"
+	if len(models) > 0 {
+		choices = suggest.Among(d.Model, models)
+	}
+	_, met := tasks.Host{Offer: offer}.Fit(state.Profile{Model: d.Model})
+	return Prerequisite{"the model " + d.Model, met, fmt.Sprintf("`fleet config set tools.TOOL.models %s` on %s, or give the agent another model (%s)", d.Model, machine, choices)}
 }
 
 // Sealed returns a machine's secret, still encrypted, or "" if it has none of that name.
@@ -66,6 +84,8 @@ type Plan struct {
 func (p Plan) Check(l *ledger.Ledger) error {
 	name, inbox := p.Def.Name, definition.Inbox(p.Def.Name)
 	switch agent := cmp.Or(Lookup(l, name), Lookup(l, inbox)); {
+	case name == state.Lead:
+		return fmt.Errorf("the name %s is that of the fleet's lead: pick another with --name", name)
 	case p.Replaces == "" && agent != nil:
 		return fmt.Errorf("the name %s is in use: pick another with --name, or edit that agent with `fleet author --from %[1]s`", name)
 	case p.Replaces == "":

@@ -65,6 +65,11 @@ const taskPrefix = "run-"
 // TaskName returns the name of a run's task.
 func TaskName(id string) string { return taskPrefix + id[:min(len(id), 12)] }
 
+// NamesRun reports whether a task's name has the form that TaskName gives.
+func NamesRun(task string) bool {
+	return strings.HasPrefix(task, taskPrefix) && len(task) == len(taskPrefix)+12
+}
+
 // A Grant is a run, with the Definition that it began under.
 type Grant struct {
 	*state.Run

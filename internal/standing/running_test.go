@@ -94,6 +94,10 @@ func TestBudgetsAndGrants(t *testing.T) {
 	_, err = d.Run("standing", "run", "notes", "@unpriced", "--wait")
 	require.Error(t, err)
 	require.Contains(t, d.ended("notes", 2)[1].Reason, "its daily budget of $1.00 is spent")
+	require.Contains(t, d.Fleet("standing", "list"), "active, budget spent")
+	output, _ := d.typing("", "steer", "nots", "hi")
+	require.Contains(t, output, "notes")
+	require.NotContains(t, output, d.runs("notes")[0].Task)
 
 	d.setSecret("MINE", "the-granted-one")
 	d.setSecret("OTHER", "the-other-one")
@@ -106,7 +110,7 @@ func TestBudgetsAndGrants(t *testing.T) {
 	require.Contains(t, d.ended("aide", 3)[2].Answer, "denied")
 
 	const passphrase = "a long passphrase\n"
-	output, err := d.typing(passphrase+passphrase, "key", "create")
+	output, err = d.typing(passphrase+passphrase, "key", "create")
 	require.NoError(t, err, output)
 	d.Fleet("standing", "run", "aide", `@call approved_run {"command": "echo ${#MINE} letters: $MINE", "class": "credential", "reason": "r", "secrets": ["MINE"]}`)
 	d.AwaitOutput("letters", "needs")
@@ -157,6 +161,21 @@ func TestWebhooks(t *testing.T) {
 	d.Must(senders.Wait())
 	d.Kill()
 	require.Equal(t, burst, get[ops.StandingDetail](d, "standing", "show", "hooked").Queued)
+}
+
+func TestEventsWaitWhileAnEditIsInstalling(t *testing.T) {
+	d := running(t)
+	address := d.prepareHooks()
+	d.install("edited", github)
+	d.Refuses("", saving(d.review("--from", "edited", "--definition", d.file(document("edited", github+`, "credentials": ["NEW"]`))))...)
+	d.Must(d.Down())
+	d.up() // so that no listener is left from the first revision
+	d.awaitHook(address, "edited")
+	require.Equal(t, http.StatusAccepted, deliver(address, "edited", hookKey, "1", opened))
+	require.Contains(t, d.Fleet("standing", "list"), "installing, lacks the secret NEW")
+	d.setSecret("NEW", "a-long-secret")
+	d.Fleet("standing", "resume", "edited")
+	require.Equal(t, "ok", d.ended("edited", 1)[0].Answer)
 }
 
 func TestListedPeopleTalkToTheLeadButApproveNothing(t *testing.T) {

@@ -18,7 +18,7 @@ type Mode string
 
 // The modes.
 const (
-	Installing Mode = "installing" // it lacks a secret or a repository
+	Installing Mode = "installing" // it lacks a secret, a repository or its model
 	Active     Mode = "active"
 	Paused     Mode = "paused"
 	Killed     Mode = "killed"

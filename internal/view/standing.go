@@ -23,6 +23,18 @@ func nextAndLast(agent ops.StandingAgent) (next, last string) {
 	return next, last
 }
 
+// standingState adds what keeps an agent from running.
+func standingState(agent ops.StandingAgent) string {
+	switch {
+	case agent.State == state.Killed:
+	case len(agent.Missing) > 0:
+		return string(agent.State) + ", lacks " + agent.Missing[0].What
+	case agent.Spent != "":
+		return string(agent.State) + ", budget spent"
+	}
+	return string(agent.State)
+}
+
 // StandingAgents writes one line for each.
 func StandingAgents(w io.Writer, agents []ops.StandingAgent) {
 	var rows [][]string
@@ -32,16 +44,22 @@ func StandingAgents(w io.Writer, agents []ops.StandingAgent) {
 			spend += " of " + definition.Dollars(agent.Daily)
 		}
 		next, last := nextAndLast(agent)
-		rows = append(rows, []string{agent.Name, string(agent.State), agent.Machine, spend, next, last, draft.TitleOf(agent.Description)})
+		rows = append(rows, []string{agent.Name, standingState(agent), agent.Machine, spend, next, last, draft.TitleOf(agent.Description)})
 	}
 	Table(w, []string{"NAME", "STATE", "MACHINE", "TODAY", "NEXT RUN", "LAST RUN", "DESCRIPTION"}, rows)
 }
 
 // StandingAgent says how an agent stands, and each step that it still needs.
 func StandingAgent(w io.Writer, agent ops.StandingAgent) {
-	Printf(w, "%s is %s on %s, at revision %d\n", Line(agent.Name), agent.State, Line(agent.Machine), agent.Revision)
-	if agent.State == state.Killed || agent.State == state.Deleted {
+	if agent.State == state.Deleted {
+		Printf(w, "Deleted %s\n", Line(agent.Name))
 		return
+	}
+	Printf(w, "%s is %s on %s, at revision %d\n", Line(agent.Name), agent.State, Line(agent.Machine), agent.Revision)
+	if agent.State == state.Killed {
+		return
+	} else if agent.Spent != "" {
+		Printf(w, "It cannot run, as %s\n", Line(agent.Spent))
 	}
 	for _, missing := range agent.Missing {
 		Printf(w, "It lacks %s: run %s\n", Line(missing.What), Line(missing.Next))

@@ -12,6 +12,7 @@ import (
 type reading struct {
 	offered     harness.Offered
 	lastMessage string
+	streaming   string // the message whose fragments are coming
 	fill        harness.ContextFill
 	counted     harness.Usage // so far in this turn
 	refusal     line          // the turn's last failed model call
@@ -28,6 +29,12 @@ func (r *run) handle(l line) {
 		r.system(l)
 	case "assistant":
 		r.assistant(l)
+	case "stream_event":
+		if l.Event.Type == "message_start" {
+			r.streaming = l.Event.Message.ID
+		} else if l.Event.Delta.Text != "" {
+			r.Emit(harness.Fragment{ID: r.streaming, Text: l.Event.Delta.Text})
+		}
 	case "user":
 		for _, b := range l.Message.Content {
 			if b.Type == "tool_result" {

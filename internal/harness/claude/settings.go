@@ -20,6 +20,9 @@ func arguments(spec harness.Spec) []string {
 	if spec.Abilities != nil {
 		args = append(args, "--strict-mcp-config")
 	}
+	if spec.Fragments {
+		args = append(args, "--include-partial-messages")
+	}
 	if spec.Model != "" {
 		args = append(args, "--model="+spec.Model)
 	}

@@ -60,6 +60,11 @@ type line struct {
 		Content blocks
 		Usage   tokens
 	}
+	Event struct {
+		Type    string
+		Message struct{ ID string }
+		Delta   struct{ Text string }
+	}
 	Error    string
 	APIError string `json:"api_error"`
 

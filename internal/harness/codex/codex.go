@@ -78,7 +78,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec, withThread bool) (
 
 func (r *run) greet(ctx context.Context, tool launch.Tool) (err error) {
 	var server struct{ UserAgent string }
-	if err := r.call(ctx, "initialize", hello, &server); err != nil {
+	if err := r.call(ctx, "initialize", hello(r.spec.Fragments), &server); err != nil {
 		return err
 	}
 	r.info.Path = r.Path

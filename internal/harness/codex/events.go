@@ -28,6 +28,8 @@ func (r *run) handle(in incoming) {
 		r.change(func() { r.turn = p.Turn.ID })
 	case "item/started":
 		r.itemStarted(p.Item)
+	case "item/agentMessage/delta":
+		r.Emit(harness.Fragment{ID: p.ItemID, Text: p.Delta})
 	case "item/completed":
 		r.itemCompleted(p.Item)
 	case "turn/completed":

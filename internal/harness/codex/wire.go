@@ -2,8 +2,14 @@ package codex
 
 import "encoding/json"
 
-var hello = json.RawMessage(`{"clientInfo":{"name":"fleet","version":"1"},"capabilities":{"experimentalApi":true,` +
-	`"optOutNotificationMethods":["item/agentMessage/delta","item/commandExecution/outputDelta","item/reasoning/summaryTextDelta","turn/diff/updated"]}}`)
+func hello(fragments bool) json.RawMessage {
+	unwanted := `"item/agentMessage/delta",`
+	if fragments {
+		unwanted = ""
+	}
+	return json.RawMessage(`{"clientInfo":{"name":"fleet","version":"1"},"capabilities":{"experimentalApi":true,` +
+		`"optOutNotificationMethods":[` + unwanted + `"item/commandExecution/outputDelta","item/reasoning/summaryTextDelta","turn/diff/updated"]}}`)
+}
 
 type outgoing struct {
 	ID     any       `json:"id,omitempty"`
@@ -99,6 +105,7 @@ type params struct {
 
 	Command, Reason, Message string
 
+	Delta       string
 	RequestID   json.RawMessage
 	Permissions json.RawMessage
 	Meta        struct {
