@@ -49,7 +49,11 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request, unpublished ch
 		answer(http.StatusBadRequest, "the body was cut off")
 		return
 	}
-	if hooks = slices.DeleteFunc(slices.Clone(hooks), func(h hook) bool { return !h.signed(r.Header, body) }); len(hooks) == 0 {
+	keyless := slices.ContainsFunc(hooks, func(h hook) bool { return h.key == "" })
+	if hooks = slices.DeleteFunc(slices.Clone(hooks), func(h hook) bool { return !h.signed(r.Header, body) }); len(hooks) == 0 && keyless {
+		answer(http.StatusServiceUnavailable, "the secret that checks signatures is not set here yet: send it again")
+		return
+	} else if len(hooks) == 0 {
 		answer(http.StatusUnauthorized, "the signature is missing or wrong")
 		return
 	}
