@@ -1,4 +1,4 @@
-# Without cgo, fleet is one static file and starts half a millisecond sooner.
+# Without cgo, fleet is one static file and starts sooner.
 BUILD := CGO_ENABLED=0 go build
 TESTFLAGS ?=
 BENCHFLAGS ?=
