@@ -28,11 +28,12 @@ type Origin struct {
 // given, else the remote's default branch, else the branch that is checked out.
 func FindOrigin(ctx context.Context, dir, base string) (Origin, error) {
 	top, err := run(ctx, dir, "rev-parse", "--show-toplevel")
-	if err != nil && strings.Contains(err.Error(), "not a git repository") {
+	switch {
+	case err != nil && strings.Contains(err.Error(), "not a git repository"):
 		return Origin{}, fmt.Errorf("%s is %w", dir, ErrNoRepository)
-	} else if err != nil && strings.Contains(err.Error(), "must be run in a work tree") {
+	case err != nil && strings.Contains(err.Error(), "must be run in a work tree"):
 		return Origin{}, fmt.Errorf("%s is a bare repository: add a clone of it", dir)
-	} else if err != nil {
+	case err != nil:
 		return Origin{}, err
 	}
 	o := Origin{Dir: top, Base: base}
