@@ -21,11 +21,13 @@ type chatServer struct {
 	url string
 	// events go out on the socket. heard has what comes in on it, and posted each message.
 	events, heard, posted chan string
+	// farewell is the last that a connection is sent. The bot must then open another.
+	farewell chan string
 }
 
 // newChatServer greets each connection, and says ready once it has heard from it, if that is given.
 func newChatServer(t *testing.T, hello, ready string) *chatServer {
-	s := &chatServer{t: t, ServeMux: http.NewServeMux(), events: make(chan string, 20), heard: make(chan string, 200), posted: make(chan string, 20)}
+	s := &chatServer{t: t, ServeMux: http.NewServeMux(), events: make(chan string, 20), heard: make(chan string, 200), posted: make(chan string, 20), farewell: make(chan string)}
 	server := httptest.NewServer(s)
 	t.Cleanup(server.Close)
 	s.url = server.URL
@@ -43,13 +45,21 @@ func newChatServer(t *testing.T, hello, ready string) *chatServer {
 		go func() {
 			defer close(closed)
 			for _, data, err := conn.ReadMessage(); err == nil; _, data, err = conn.ReadMessage() {
-				s.heard <- string(data)
+				if strings.HasPrefix(string(data), `{"op":1,`) { // Discord acknowledges each heartbeat
+					s.events <- `{"op": 11}`
+				} else {
+					s.heard <- string(data)
+				}
 			}
 		}()
 		for {
 			select {
 			case event := <-s.events:
 				_ = conn.WriteMessage(websocket.TextMessage, []byte(event))
+			case last := <-s.farewell:
+				_ = conn.WriteMessage(websocket.TextMessage, []byte(last))
+				<-closed
+				return
 			case <-time.After(time.Second):
 				_ = conn.WriteMessage(websocket.PingMessage, nil)
 			case <-closed:

@@ -143,7 +143,10 @@ func TestEachTriggerStartsOneRunOfClaudeCode(t *testing.T) {
 	d.awaitHook(address, "hooked")
 	require.Equal(t, http.StatusAccepted, deliver(address, "hooked", hookKey, "1", opened))
 	require.Equal(t, http.StatusOK, deliver(address, "hooked", hookKey, "1", opened))
+	// Both services ask for a new connection from time to time.
+	slack.farewell <- `{"type": "disconnect", "reason": "refresh_requested"}`
 	slack.mentionOnSlack("C2", "U1", "1.0", "elsewhere")
+	discord.farewell <- `{"op": 7, "d": null}`
 	discord.sayOnDiscord("100", "for another", "43")
 	for range 2 {
 		slack.mentionOnSlack("C1", "U1", "1.1", "job-slack")
