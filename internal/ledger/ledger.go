@@ -183,6 +183,13 @@ func (l *Ledger) Roster() (*roster.Roster, error) {
 	return l.loadRoster()
 }
 
+// StillPaired reports whether a device is one of the owner's at this moment.
+// Roster can lag a removal by a file event, which is too long before an act.
+func (l *Ledger) StillPaired(device string) bool {
+	now, err := roster.Load(l.home)
+	return err != nil || now.Device(device) != nil // an unreadable roster removes no one
+}
+
 func (l *Ledger) loadRoster() (_ *roster.Roster, err error) {
 	if l.roster == nil {
 		l.roster, err = roster.Load(l.home)

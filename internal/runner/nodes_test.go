@@ -125,6 +125,7 @@ func TestATaskOfARemovedMachine(t *testing.T) {
 	a.busy("stranded", "", "--on", "b")
 	g := a.busy("first", "", "--on", "a")
 	b.spawn("queued", "hello", "--on", "a")
+	a.await("queued", state.Queued)
 	a.Fleet("machines", "remove", "b")
 	g.open()
 	a.says(a.await("queued", state.Failed).Reason, "has been removed")

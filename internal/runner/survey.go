@@ -41,7 +41,7 @@ func (a *actor) obstacles() (blocker, doom string) {
 	if roleOf(a.task).instructions == "" {
 		return "", "the node of " + home.Machine() + " is too old for its role"
 	}
-	if known, err := a.ledger.Roster(); err == nil && a.task.Requests[0].Device != a.device && known.Device(a.task.Requests[0].Device) == nil {
+	if asker := a.task.Requests[0].Device; asker != a.device && !a.ledger.StillPaired(asker) {
 		return "", "the machine that asked for it has been removed"
 	}
 	for _, name := range a.task.Spawn.After {
