@@ -17,6 +17,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/proctree"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func TestOnlyTheTasksOwnPlacesChange(t *testing.T) {
@@ -158,10 +159,7 @@ func TestAWriterBuildsTestsAndCommits(t *testing.T) {
 	} {
 		t.Run(program, func(t *testing.T) {
 			r := newRig(t)
-			path, err := exec.LookPath(program)
-			if err != nil {
-				t.Skip(err)
-			}
+			path := testbin.Need(t, program)
 			rustup := confine.ParseEnv(os.Environ()).Place("RUSTUP_HOME", ".rustup")
 			r.env = append(r.env, "PATH="+filepath.Dir(path)+":/usr/bin:/bin", "RUSTUP_HOME="+rustup, "npm_config_update_notifier=false")
 			r.allows(script)
