@@ -5,7 +5,7 @@ go 1.26.0
 require (
 	filippo.io/age v1.4.0
 	github.com/aymanbagabas/go-udiff v0.4.2
-	github.com/bwmarrin/discordgo v0.29.0
+	github.com/bwmarrin/discordgo v0.28.1
 	github.com/coder/acp-go-sdk v0.20.0
 	github.com/fsnotify/fsnotify v1.10.1
 	github.com/gofrs/flock v0.13.2

@@ -85,9 +85,13 @@ func (s *Service) keepBots(ctx context.Context, now *routes) {
 
 func (s *Service) stayConnected(login account, b *bot) {
 	for pause := time.Second; ; pause = min(2*pause, 5*time.Minute) {
+		began := time.Now()
 		err := b.listen(b.ctx, func(r remark) error { return s.hear(login, r) })
 		if b.ctx.Err() != nil {
 			return
+		}
+		if time.Since(began) > time.Hour {
+			pause = time.Second // the login was good, so earlier failures no longer count
 		}
 		if s.warn("cannot reach "+login.source, err); pause > 10*time.Second {
 			for _, each := range s.routes.Load().audience[login] {

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bwmarrin/discordgo"
 )
@@ -38,27 +39,41 @@ func (to redirect) RoundTrip(request *http.Request) (_ *http.Response, err error
 }
 
 func (b discordBot) listen(ctx context.Context, hear func(remark) error) error {
-	session, ended := b.session(), make(chan error, 1)
-	end := func(err error) {
-		select {
-		case ended <- err:
-		default:
-		}
-	}
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	session, dropped := b.session(), make(chan struct{}, 1)
 	// A bot gets the text of its mentions and direct messages with no privileged intent.
 	session.Identify.Intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
+	session.SyncEvents = true // remarks keep their order
+	// The library's reader and heartbeat would each reconnect, and close each other's connection for ever.
+	session.ShouldReconnectOnError = false
+	session.AddHandler(func(*discordgo.Session, *discordgo.Disconnect) {
+		select {
+		case dropped <- struct{}{}:
+		default:
+		}
+	})
 	session.AddHandler(func(_ *discordgo.Session, m *discordgo.MessageCreate) {
 		if r, said := discordRemark(session, m.Message); said && ctx.Err() == nil {
 			if err := hear(r); err != nil {
-				end(err)
+				fail(err)
 			}
 		}
 	})
-	if err := session.Open(); err != nil {
-		return err
+	for {
+		// A session that opens again resumes, and Discord sends what it missed.
+		if err := session.Open(); err != nil && !errors.Is(err, discordgo.ErrWSAlreadyOpen) {
+			return err
+		}
+		select {
+		case <-dropped:
+		case <-ctx.Done():
+		}
+		// The pause lets both of those finish with the old connection.
+		if !sleep(ctx, time.Second) {
+			return errors.Join(context.Cause(ctx), session.Close())
+		}
 	}
-	defer context.AfterFunc(ctx, func() { end(nil) })()
-	return errors.Join(<-ended, session.Close())
 }
 
 func discordRemark(session *discordgo.Session, m *discordgo.Message) (r remark, said bool) {
