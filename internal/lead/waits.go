@@ -20,6 +20,10 @@ const (
 	Paused       state.NeedKind = "paused"
 )
 
+// BlockedTrain is the need of a train on which nothing can land. It takes no
+// answer, and its text says what to mend.
+const BlockedTrain state.NeedKind = "blocked train"
+
 // A Wait is something that waits on the person.
 type Wait struct {
 	state.Need
@@ -143,6 +147,8 @@ func HowToAnswer(kind state.NeedKind, id string) string {
 		return "fleet approve " + short + ", or fleet deny " + short
 	case Secret:
 		return "fleet secret set " + short + ", or fleet deny " + short
+	case BlockedTrain:
+		return "fleet train wait, once that is mended"
 	case Confirmation:
 		return "fleet answer " + short + " yes|no"
 	case state.Permission, state.Plan:

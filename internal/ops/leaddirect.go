@@ -139,6 +139,6 @@ func (s *Session) ReadOutput(in AgentInput) (output Output, err error) {
 	} else if len(reports) > 0 {
 		output.Report = &reports[len(reports)-1]
 	}
-	output.Log, err = s.Logs(LogsInput(in))
+	output.Log, err = s.Logs(LogsInput{Name: in.Name})
 	return output, err
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -29,6 +30,9 @@ type Log struct {
 // LogsInput names a task.
 type LogsInput struct {
 	Name string `json:"name"`
+	// From is where in the transcript to begin, and Last the most bytes to take of its end.
+	From int64 `json:"from,omitempty"`
+	Last int64 `json:"last,omitempty"`
 }
 
 // Logs returns a task's transcript: all of it on its host, and its end elsewhere.
@@ -37,8 +41,8 @@ func (s *Session) Logs(in LogsInput) (Log, error) {
 	if err != nil {
 		return Log{}, err
 	}
-	log, err := readLog(l, picked[0], 0)
-	if log.Text == "" && picked[0].State.Closed() && picked[0].Attempt != "" {
+	log, err := readLog(l, picked[0], max(in.From, 0), in.Last)
+	if log.Text == "" && in.From == 0 && picked[0].State.Closed() && picked[0].Attempt != "" {
 		s.notify("no transcript of %s is here; it is on %s", in.Name, log.Machine)
 	}
 	return log, err
@@ -52,7 +56,7 @@ func (s *Session) FollowLogs(ctx context.Context, in LogsInput, each func(Log) e
 	}
 	var next int64
 	return l.Until(ctx, func() (bool, error) {
-		log, err := readLog(l, picked[0], next)
+		log, err := readLog(l, picked[0], next, 0)
 		if err != nil || log.Text == "" {
 			return false, err
 		}
@@ -61,7 +65,7 @@ func (s *Session) FollowLogs(ctx context.Context, in LogsInput, each func(Log) e
 	})
 }
 
-func readLog(l *ledger.Ledger, task *state.Task, from int64) (Log, error) {
+func readLog(l *ledger.Ledger, task *state.Task, from, last int64) (Log, error) {
 	log := Log{Task: task.Name, Machine: task.Spawn.Machine, Start: from}
 	dir, _ := home.Dir() // the ledger was opened with it
 	file, err := os.Open(tasks.FilesOf(dir, l.Fleet.Topic(), task).Transcript())
@@ -75,7 +79,13 @@ func readLog(l *ledger.Ledger, task *state.Task, from int64) (Log, error) {
 		return log, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.NewSectionReader(file, from, 1<<62))
+	if info, err := file.Stat(); err == nil && last > 0 {
+		log.Start = max(from, info.Size()-last)
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, log.Start, 1<<62))
+	for log.Start > from && len(data) > 0 && !utf8.RuneStart(data[0]) {
+		log.Start, data = log.Start+1, data[1:]
+	}
 	log.Text = string(data)
 	return log, err
 }

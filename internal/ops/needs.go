@@ -12,6 +12,7 @@ import (
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // A Need is something that a task waits on.
@@ -27,14 +28,21 @@ type NeedsInput struct {
 }
 
 // Needs lists what waits on the caller, on any machine, oldest first.
-func (s *Session) Needs(in NeedsInput) (needs []Need, err error) {
+func (s *Session) Needs(in NeedsInput) ([]Need, error) { return s.needsOf(s.agentName(), in.All) }
+
+// needsOf lists what waits on an agent, or with "" on the person.
+func (s *Session) needsOf(agent string, all bool) (needs []Need, err error) {
 	l, picked, err := s.pick(TasksInput{})
-	if err == nil && (in.All || s.agentName() == "") {
+	if err == nil && (all || agent == "") {
 		needs = needsOf(lead.Read(l).Waits())
+		for _, stall := range queue.Stalls(l) {
+			text := fmt.Sprintf("nothing can land in %s: %s", stall.Repo, stall.Reason)
+			needs = append(needs, Need{state.Need{ID: stall.ID, Kind: lead.BlockedTrain, Text: text, Since: stall.Boarded}, "train", stall.Machine})
+		}
 	}
 	for _, task := range picked {
 		for _, need := range task.Needs {
-			if in.All || need.Of == s.agentName() {
+			if all || need.Of == agent {
 				needs = append(needs, Need{need, task.Name, task.Spawn.Machine})
 			}
 		}
@@ -65,7 +73,9 @@ func (s *Session) Answer(ctx context.Context, in AnswerInput) (Task, error) {
 	if err != nil {
 		return s.answeredBefore(author.Name, in.Key, err)
 	}
-	if need.Task == state.Lead {
+	if need.Kind == lead.BlockedTrain {
+		return Task{}, fmt.Errorf("a blocked train takes no answer, and goes on once its cause is mended: %s", need.Text)
+	} else if need.Task == state.Lead {
 		return s.answerLead(need, in)
 	}
 	if !author.Person && need.Of != author.Name {

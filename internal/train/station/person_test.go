@@ -22,6 +22,9 @@ func TestFromNoSettingsToALanding(t *testing.T) {
 	r.add("a")
 	r.await("a", state.Blocked, "no check is set: main has no .fleet/train.yml")
 	r.Refuses("no check is set", "train", "wait")
+	needs := r.Fleet("needs")
+	r.says(needs, "blocked train", "nothing can land in shop: no check is set")
+	r.Refuses("takes no answer", "answer", strings.Fields(needs)[0], "go")
 	r.landed()
 
 	r.clone.Write("Makefile", "test:\n\ttest -e a\n")
@@ -33,6 +36,7 @@ func TestFromNoSettingsToALanding(t *testing.T) {
 	r.outside("No review", settings.Path, "check: test -e a\r\nreview: false\r\n")
 	r.wait()
 	r.landed("Settings", "No review", "Add a")
+	r.says(r.Fleet("needs"), "nothing waits")
 
 	r.Fleet("train", "add", "origin/a")
 	r.wait()

@@ -1,0 +1,76 @@
+package ops
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/feed"
+	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// A session reads the records once, so a viewer takes a new one after each change.
+
+// Changes watches every fleet and the home until ctx ends.
+func (s *Session) Changes(ctx context.Context) (*feed.Feed, error) {
+	root, rootErr := home.Root()
+	at, err := control.FindHome()
+	if err = cmp.Or(rootErr, err); err != nil {
+		return nil, err
+	}
+	places := feed.Places{Root: root, Home: string(at), Running: at.Running}
+	if fleet, err := s.Fleet(); err == nil {
+		places.Fleet = fleet.Dir()
+	}
+	return feed.Start(ctx, places), nil
+}
+
+// FollowOutput has a feed report a task's output until ctx ends: as feed.Output
+// if the task is on this machine, else as feed.Posts.
+func (s *Session) FollowOutput(ctx context.Context, changes *feed.Feed, name string) error {
+	l, picked, err := s.pick(TasksInput{Names: []string{name}})
+	if err != nil {
+		return err
+	}
+	known, err := l.Roster()
+	if err == nil && picked[0].Spawn.Host == known.Self.Device {
+		dir, _ := home.Dir() // the ledger was opened with it
+		changes.Follow(ctx, l.Fleet.Topic(), tasks.FilesOf(dir, l.Fleet.Topic(), picked[0]).Transcript())
+	}
+	return err
+}
+
+// A FleetNeed is a need, with the fleet in which to settle it.
+type FleetNeed struct {
+	Need
+	Fleet string `json:"fleet"`
+	Dir   string `json:"dir"`
+}
+
+// NeedsEverywhere lists what waits on the person in every fleet, oldest first.
+// A fleet that cannot be read is reported, and hides no other.
+func (s *Session) NeedsEverywhere() (all []FleetNeed, err error) {
+	fleets, err := s.openAll()
+	chosen, _ := s.Fleet() // nil if there are several, and none is meant
+	if chosen != nil && !slices.ContainsFunc(fleets, func(f *fleetfs.Fleet) bool { return samePlace(f.Dir(), chosen.Dir()) }) {
+		fleets = append(fleets, chosen)
+	}
+	for _, fleet := range fleets {
+		in := s
+		if chosen == nil || fleet.Dir() != chosen.Dir() {
+			in = &Session{fleet: fleet, Notify: s.Notify}
+		}
+		needs, err := in.needsOf("", false)
+		if err != nil {
+			s.notify("%s: %v", fleet.Topic(), err)
+		}
+		for _, need := range needs {
+			all = append(all, FleetNeed{need, fleet.Topic(), fleet.Dir()})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b FleetNeed) int { return cmp.Compare(a.Since, b.Since) })
+	return list(all), err
+}
