@@ -53,7 +53,7 @@ func (a *Agent) tidy(w writer) {
 // safe in a pack.
 type packer struct {
 	writer
-	history  *History
+	answered func(Mail) bool
 	owner    string
 	entries  []packEntry
 	size     int64
@@ -61,8 +61,9 @@ type packer struct {
 }
 
 func (a *Agent) packOldMail(w writer) error {
-	p := packer{writer: w, history: w.History(), owner: a.name}
-	defer p.history.Close()
+	history := w.History()
+	defer history.Close()
+	p := packer{writer: w, answered: history.answered, owner: a.name}
 	box := w.mailbox(a.name)
 	defer box.close()
 
@@ -131,7 +132,7 @@ func (p *packer) flush() error {
 			return err
 		}
 		for _, key := range []indexKey{keyID, keyFrom, keyReplyTo, keyOpen} {
-			if value := key.of(mail.Message); value != "" && (key != keyOpen || !p.history.answered(mail)) {
+			if value := key.of(mail.Message); value != "" && (key != keyOpen || !p.answered(mail)) {
 				terms[i] = append(terms[i], indexTerm(key, value))
 			}
 		}

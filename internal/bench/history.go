@@ -3,25 +3,28 @@ package main
 import (
 	"fmt"
 	"os/exec"
-	"time"
+	"path/filepath"
+
+	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/bench/aged"
 )
 
 const shortHistory, longHistory = 100, 100_000
 
-// withHistory returns a fleet with handled mail, packed as its owners' commands
-// would have left it, and how long that took when done all at once.
-func (b *bench) withHistory(handled int) (m *fleetMailer, ids []string, packing time.Duration) {
+// withHistory returns a fleet in which tx and rx have handled so much mail, and
+// the id of a conversation from the middle of it.
+func (b *bench) withHistory(handled int) (m *fleetMailer, thread string) {
 	m = b.newFleet(10)
-	ids = m.fill(handled-shortHistory, true)
-	packing = timed(m.command("join", "--as", "rx")) + timed(m.command("join", "--as", "tx"))
-	ids = append(ids, m.fill(shortHistory, true)...) // the newest are always loose
+	fleet := must(fleetfs.Open(m.dir))
+	defer fleet.Close()
+	threads := must(aged.Mail(fleet, agentNames(2), handled))
 	flushDisk()
-	return m, ids, packing
+	return m, threads[len(threads)/2]
 }
 
 func (b *bench) history() {
-	long, ids, packing := b.withHistory(longHistory)
-	short, shortIDs, _ := b.withHistory(shortHistory)
+	long, longID := b.withHistory(longHistory)
+	short, shortID := b.withHistory(shortHistory)
 
 	table("A long history", "Median", "100 handled", "100,000 handled", "Ratio")
 	compare := func(name string, runs int, onShort, onLong trial) {
@@ -33,8 +36,8 @@ func (b *bench) history() {
 	}
 	byID := func(name, verb string) {
 		compare(name, b.runs,
-			repeat(func() *exec.Cmd { return short.command(verb, shortIDs[shortHistory/2]) }),
-			repeat(func() *exec.Cmd { return long.command(verb, ids[longHistory/2]) }))
+			repeat(func() *exec.Cmd { return short.command(verb, shortID) }),
+			repeat(func() *exec.Cmd { return long.command(verb, longID) }))
 	}
 	byID("Thread", "thread")
 	byID("Read", "read")
@@ -46,15 +49,14 @@ func (b *bench) history() {
 		emptyInbox(short)
 		emptyInbox(long)
 	}
-	fmt.Printf("\nPacking 100,000 loose files, once, took %s.\n", ms(packing))
 
 	if b.amq != "" {
 		amq := b.newAMQ(10)
-		amqIDs := amq.fill(longHistory, true)
+		amqIDs := amq.fillDir(filepath.Join(amq.unreadDir(), "..", "cur"), longHistory)
 		flushDisk()
 		samples := race(5,
-			repeat(func() *exec.Cmd { return long.thread(ids[longHistory/2]) }),
+			repeat(func() *exec.Cmd { return long.thread(longID) }),
 			repeat(func() *exec.Cmd { return amq.thread(amqIDs[longHistory/2]) }))
-		fmt.Printf("A thread among 100,000: fleet %s, AMQ %s, which is %s times as long.\n", ms(samples[0].median()), ms(samples[1].median()), ratio(samples[1].median(), samples[0].median()))
+		fmt.Printf("\nA thread among 100,000: fleet %s, AMQ %s, which is %s times as long.\n", ms(samples[0].median()), ms(samples[1].median()), ratio(samples[1].median(), samples[0].median()))
 	}
 }

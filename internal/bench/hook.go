@@ -44,7 +44,7 @@ func (h hooked) hook() time.Duration {
 
 // deliver checks its own work, since a hook exits 0 whatever happens.
 func (h hooked) deliver() time.Duration {
-	id := h.fill(1, false)[0]
+	id := h.fill(1)[0]
 	event, output := must(os.Open(h.event)), must(os.Create(h.event+".out"))
 	defer event.Close()
 	defer output.Close()
@@ -59,7 +59,7 @@ func (h hooked) deliver() time.Duration {
 }
 
 func (b *bench) hook() {
-	long, _, _ := b.withHistory(longHistory)
+	long, _ := b.withHistory(longHistory)
 	outside, fresh, old := b.hooked(b.newFleet(10), false), b.hooked(b.newFleet(10), true), b.hooked(long, true)
 	table("`fleet hook` after a tool call", "Median", "Hook", "Empty Go program", "Ratio")
 	compare := func(name string, hook trial) {

@@ -31,7 +31,7 @@ func everydayScenarios() []scenario {
 		{name: "Who of 10", agents: 10, setUp: func(m mailer) trial { return repeat(m.who) }},
 		{name: "Done", agents: 10, setUp: func(m mailer) trial {
 			return func() time.Duration {
-				id := m.fill(1, false)[0]
+				id := m.fill(1)[0]
 				flushDisk()
 				return timed(m.done(id))
 			}
@@ -76,7 +76,7 @@ func (b *bench) runsOf(s scenario) int {
 
 func listing(unread, limit int) func(mailer) trial {
 	return func(m mailer) trial {
-		m.fill(unread, false)
+		m.fill(unread)
 		return repeat(func() *exec.Cmd { return m.inbox(limit) })
 	}
 }

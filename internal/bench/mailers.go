@@ -25,8 +25,8 @@ type mailer interface {
 	done(id string) *exec.Cmd
 	watch() *exec.Cmd
 	thread(id string) *exec.Cmd
-	// fill writes mail straight to disk, and returns the ids.
-	fill(count int, handled bool) []string
+	// fill writes unread mail straight to disk, and returns the ids.
+	fill(count int) []string
 	// unreadDir is where rx's new mail lies.
 	unreadDir() string
 }
@@ -42,7 +42,6 @@ func agentNames(count int) []string {
 
 type fleetMailer struct {
 	binary, dir, home string
-	filled            int
 }
 
 func (b *bench) newFleet(agents int) *fleetMailer {
@@ -74,19 +73,10 @@ func (m *fleetMailer) watch() *exec.Cmd           { return m.command("watch", "-
 func (m *fleetMailer) thread(id string) *exec.Cmd { return m.command("thread", id) }
 func (m *fleetMailer) unreadDir() string          { return filepath.Join(m.dir, "inbox", "rx") }
 
-// fill makes handled mail as tasks and their replies, in the past.
-func (m *fleetMailer) fill(count int, handled bool) (ids []string) {
-	for i := range count {
-		message := protocol.Message{ID: protocol.NewID(), From: "tx", To: "rx", Subject: "Rounding", Body: body}
-		created, dir := time.Now(), m.unreadDir()
-		if m.filled++; handled {
-			if message.Type = protocol.Task; i%2 == 1 {
-				message.From, message.To, message.Type, message.ReplyTo = "rx", "tx", protocol.Reply, ids[i-1]
-			}
-			created, dir = created.AddDate(0, -1, 0).Add(time.Duration(m.filled)*time.Second), filepath.Join(m.dir, "inbox", message.To, "done")
-		}
-		message.Created = protocol.At(created)
-		check(os.WriteFile(filepath.Join(dir, string(message.Name())), must(message.Encode()), 0o644))
+func (m *fleetMailer) fill(count int) (ids []string) {
+	for range count {
+		message := protocol.Message{ID: protocol.NewID(), From: "tx", To: "rx", Subject: "Rounding", Body: body, Created: protocol.At(time.Now())}
+		check(os.WriteFile(filepath.Join(m.unreadDir(), string(message.Name())), must(message.Encode()), 0o644))
 		ids = append(ids, message.ID)
 	}
 	return ids
@@ -129,12 +119,10 @@ func (m *amqMailer) watch() *exec.Cmd           { return m.command("watch", "--m
 func (m *amqMailer) thread(id string) *exec.Cmd { return m.command("thread", "--id", id) }
 func (m *amqMailer) unreadDir() string          { return filepath.Join(m.root, "agents", "rx", "inbox", "new") }
 
-// fill puts each pair of messages in a thread named for the first.
-func (m *amqMailer) fill(count int, handled bool) (ids []string) {
-	dir := m.unreadDir()
-	if handled {
-		dir = filepath.Join(dir, "..", "cur")
-	}
+func (m *amqMailer) fill(count int) []string { return m.fillDir(m.unreadDir(), count) }
+
+// fillDir puts each pair of messages in a thread named for the first.
+func (m *amqMailer) fillDir(dir string, count int) (ids []string) {
 	for i := range count {
 		m.filled++
 		ids = append(ids, fmt.Sprintf("%s%06d", m.sampleID, m.filled))

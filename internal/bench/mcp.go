@@ -19,7 +19,7 @@ import (
 // operation called in this process.
 func (b *bench) mcp() {
 	ctx, m := context.Background(), b.newFleet(10)
-	m.fill(10, false)
+	m.fill(10)
 	client := must(sdk.NewClient(&sdk.Implementation{Name: "bench"}, nil).Connect(ctx, &sdk.CommandTransport{Command: m.command("mcp", "--as", "rx")}, nil))
 	defer client.Close()
 

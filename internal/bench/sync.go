@@ -30,7 +30,7 @@ func (b *bench) sync() {
 	measure("Five nodes", messages, b.newRig(5), (*rig).pair)
 
 	long := b.newRig(2)
-	history, _, _ := b.withHistory(longHistory)
+	history, _ := b.withHistory(longHistory)
 	check(os.RemoveAll(long.machines[0].Path(topic)))
 	check(os.Rename(history.dir, long.machines[0].Path(topic)))
 	measure("Two nodes, 100,000 handled", messages, long, (*rig).pair)

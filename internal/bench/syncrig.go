@@ -9,12 +9,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/bench/aged"
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/stocksync"
 )
 
-const topic = "bench"
+const topic = aged.Topic
 
 // A rig is machines that share a fleet. The agent tx is on the first, and rx on
 // the second.

@@ -8,12 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
-	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/bench/aged"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/standin"
@@ -104,10 +102,9 @@ func (b *bench) tasks() {
 	row("The node's memory, 50 stand-in agents at once", fmt.Sprintf("%.0f MB", memory), "150 MB")
 }
 
-// addHistory gives the fleet a history. One task really runs, and the others
-// are copies of its records, packed as a node packs them.
+// addHistory gives the fleet closed tasks, of which the latest really run.
 func (r *taskRig) addHistory() {
-	const closed, inView, perPack = 10000, 20, 11
+	const closed, inView = 10000, 20
 	for i := range inView {
 		must(r.desk.Run("spawn", fmt.Sprint("recent-", i), "--repo", "shop", "--kind", "read", "--prompt", body+"\n@say "+body))
 		<-r.arrivals
@@ -115,38 +112,17 @@ func (r *taskRig) addHistory() {
 	}
 	fleet := must(fleetfs.Open(r.host.Path(topic)))
 	defer fleet.Close()
-	l := must(ledger.Open(fleet, string(r.host.Home)))
-	model := l.About(state.TaskSubject("recent-0"))
-	var packers sync.WaitGroup
-	for first := range 4 {
-		packers.Go(func() {
-			for pack := first; pack*perPack < closed-inView; pack += 4 {
-				var copies []state.Entry
-				for i := pack * perPack; i < min((pack+1)*perPack, closed-inView); i++ {
-					copies = append(copies, renamed(model, fmt.Sprint("closed-", i))...)
-				}
-				check(l.Import(copies))
-			}
-		})
-	}
-	packers.Wait()
+	check(aged.ClosedTasks(fleet, string(r.host.Home), closed-inView))
 	for _, m := range r.machines {
 		until(func() bool {
 			time.Sleep(200 * time.Millisecond)
-			var tasks []ops.Task
-			return m.JSON(&tasks, "tasks", "--all") == nil && len(tasks) >= closed+30
+			return hasAccepted(m, r.host)
 		})
 	}
 }
 
-func renamed(model []state.Entry, name string) (copies []state.Entry) {
-	for _, entry := range model {
-		entry.Subject, entry.Fields = state.TaskSubject(name), slices.Clone(entry.Fields)
-		entry.By = name
-		for i := range entry.Fields {
-			entry.Fields[i].Value = strings.ReplaceAll(entry.Fields[i].Value, "recent-0", name)
-		}
-		copies = append(copies, entry)
-	}
-	return copies
+// hasAccepted reports whether a machine's node keeps every pack of records that another has.
+func hasAccepted(m, other *scratch.Machine) bool {
+	kept, _ := os.ReadDir(m.Home.Path("ledger", topic, "packs"))
+	return len(kept) >= len(must(filepath.Glob(other.Path(topic+"/records/packs/*.pack"))))
 }

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -49,16 +48,20 @@ func (l *Ledger) Archive(subjects ...string) error {
 	return l.refreshPacks()
 }
 
-// Import signs records straight into the archive, as if they had ended there.
-func (l *Ledger) Import(entries []state.Entry) error {
+// Import signs records that were made at another time. With archive they go
+// straight into a pack, as if they had ended there. Without, they are not flushed.
+func (l *Ledger) Import(entries []state.Entry, archive bool) error {
 	var body []byte
 	for _, entry := range entries {
-		f, err := l.sign(entry.Record)
-		if err = cmp.Or(err, checkSubject(entry.Subject)); err != nil {
+		f, err := l.signAbout(entry.Subject, entry.Record)
+		if err == nil && archive {
+			body = f.appendTo(body, true)
+		} else if err == nil {
+			err = l.Fleet.WriteHint(l.looseDir()+"/"+f.name, f.data)
+		}
+		if err != nil {
 			return err
 		}
-		f.subject = entry.Subject
-		body = f.appendTo(body, true)
 	}
 	return l.writePack(body)
 }

@@ -92,12 +92,16 @@ func (l *Ledger) acceptTogether(f *frame) error {
 }
 
 func (l *Ledger) signDraft(draft Draft) (*frame, error) {
-	fields := append(protocol.Fields{{Key: subjectKey, Value: draft.Subject}}, state.Encode(draft.Payload)...)
-	f, err := l.sign(protocol.Record{Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: fields})
-	if err = cmp.Or(checkSubject(draft.Subject), err); err != nil {
+	return l.signAbout(draft.Subject, protocol.Record{Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: state.Encode(draft.Payload)})
+}
+
+func (l *Ledger) signAbout(subject string, record protocol.Record) (*frame, error) {
+	record.Fields = append(protocol.Fields{{Key: subjectKey, Value: subject}}, record.Fields...)
+	f, err := l.sign(record)
+	if err = cmp.Or(checkSubject(subject), err); err != nil {
 		return nil, err
 	}
-	f.subject = draft.Subject
+	f.subject = subject
 	return f, nil
 }
 
@@ -145,7 +149,7 @@ func (l *Ledger) sign(record protocol.Record) (*frame, error) {
 	if err != nil {
 		return nil, err
 	}
-	record.Created = protocol.At(time.Now())
+	record.Created = cmp.Or(record.Created, protocol.At(time.Now()))
 	data, err := record.Sign(l.scope(), l.key)
 	return &frame{name: record.FileName(), device: self.Device, data: data}, err
 }
