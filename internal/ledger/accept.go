@@ -135,17 +135,25 @@ func (l *Ledger) HasRefused() bool {
 func (l *Ledger) Until(ctx context.Context, look func() (bool, error)) error {
 	dirs := func() []string { return []string{l.Fleet.Path(l.looseDir()), l.Fleet.Path(postsDir)} }
 	return fleetfs.Until(ctx, time.Second, dirs, func(polled bool) (bool, error) {
+		read := l.Refresh
 		if polled {
-			l.forgetRoster()
-			if err := l.load(); err != nil {
-				return false, err
-			}
+			read = l.Reload
 		}
-		if err := l.Refresh(); err != nil {
+		if err := read(); err != nil {
 			return false, err
 		}
 		return look()
 	})
+}
+
+// Reload is Refresh for a command that has run for a while: it also sees what
+// the node has archived, and changes to the roster. It parses no record twice.
+func (l *Ledger) Reload() error {
+	l.forgetRoster()
+	if err := l.load(); err != nil {
+		return err
+	}
+	return l.Refresh()
 }
 
 // forgetRoster gives what was refused another hearing.

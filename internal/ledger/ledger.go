@@ -8,6 +8,7 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
 	"crypto/ed25519"
 	"errors"
@@ -107,8 +108,12 @@ func (l *Ledger) load() error {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	before := l.loose
 	l.subjects, l.loose, l.refused, l.index = map[string][]*frame{}, map[string]*frame{}, map[string]bool{}, nil
 	for frame := range frames(journal) {
+		if known := before[frame.name]; known != nil && bytes.Equal(known.data, frame.data) {
+			frame.parsed = known.parsed
+		}
 		l.hold(frame)
 	}
 	return nil

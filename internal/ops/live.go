@@ -12,7 +12,30 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
-// A session reads the records once, so a viewer takes a new one after each change.
+// Reread brings the records that a session has read up to date, for a viewer
+// that keeps it. After a change to feed.Fleets, the viewer takes a new one.
+func (s *Session) Reread() {
+	if s.ledger != nil && s.ledger.Reload() != nil {
+		s.ledger = nil // the next verb opens it again, and says what is wrong
+	}
+	for _, other := range s.others {
+		other.Reread()
+	}
+}
+
+// in returns the session that reads a fleet which this one has opened.
+func (s *Session) in(fleet *fleetfs.Fleet) *Session {
+	if s.fleet != nil && s.fleet.Dir() == fleet.Dir() {
+		return s
+	}
+	if s.others == nil {
+		s.others = map[string]*Session{}
+	}
+	if s.others[fleet.Dir()] == nil {
+		s.others[fleet.Dir()] = &Session{fleet: fleet, Notify: s.Notify}
+	}
+	return s.others[fleet.Dir()]
+}
 
 // Changes watches every fleet and the home until ctx ends.
 func (s *Session) Changes(ctx context.Context) (*feed.Feed, error) {
@@ -59,11 +82,7 @@ func (s *Session) NeedsEverywhere() (all []FleetNeed, err error) {
 		fleets = append(fleets, chosen)
 	}
 	for _, fleet := range fleets {
-		in := s
-		if chosen == nil || fleet.Dir() != chosen.Dir() {
-			in = &Session{fleet: fleet, Notify: s.Notify}
-		}
-		needs, err := in.needsOf("", false)
+		needs, err := s.in(fleet).needsOf("", false)
 		if err != nil {
 			s.notify("%s: %v", fleet.Topic(), err)
 		}

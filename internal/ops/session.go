@@ -46,6 +46,7 @@ type Session struct {
 	ledger *ledger.Ledger
 	agent  *fleetfs.Agent
 	opened []*fleetfs.Fleet
+	others map[string]*Session // by directory, for a verb that reads every fleet
 	shown  []fleetfs.Mail
 }
 

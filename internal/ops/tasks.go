@@ -100,7 +100,7 @@ type TasksInput struct {
 
 // Tasks lists the open tasks and the latest that ended, or those that are named.
 func (s *Session) Tasks(in TasksInput) ([]Task, error) {
-	if fleet, err := s.Fleet(); err == nil && len(in.Names) == 0 && !in.All {
+	if fleet, err := s.Fleet(); err == nil && s.ledger == nil && len(in.Names) == 0 && !in.All {
 		if rows, fresh := readBoard(fleet); fresh {
 			return rows, nil
 		}
