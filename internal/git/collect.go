@@ -4,13 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -103,8 +100,11 @@ func (w Worktree) SpareRef() string { return "refs/latest/" + w.Branch }
 // and overwrites only last, the commit that it was left at, so nothing that the
 // user added is lost.
 func (w Worktree) Publish(ctx context.Context, head, last string) (moved bool, err error) {
+	if err := w.keepLargeFiles(ctx); err != nil {
+		return false, err
+	}
 	bring := func(refspec string) error {
-		_, err := w.run(ctx, append([]string{"-c", "fetch.fsckObjects=true"}, fetch(w.Store, refspec)...)...)
+		_, err := w.run(ctx, append([]string{"-c", "fetch.fsckObjects=true"}, fetch("--", w.Store, refspec)...)...)
 		return err
 	}
 	refspec := "HEAD:refs/heads/" + w.Branch
@@ -118,44 +118,4 @@ func (w Worktree) Publish(ctx context.Context, head, last string) (moved bool, e
 		return true, nil
 	}
 	return false, bring("+HEAD:" + w.SpareRef())
-}
-
-// readRefs returns the clone's branches and its stash.
-func readRefs(clone *os.Root) map[string]string {
-	const largest = 64 << 20
-	refs := map[string]string{}
-	add := func(name, commit string) {
-		isHash := (len(commit) == 40 || len(commit) == 64) && strings.Trim(commit, "0123456789abcdef") == ""
-		if isHash && (name == "refs/stash" || strings.HasPrefix(name, "refs/heads/")) {
-			refs[name] = commit
-		}
-	}
-	packed, _, _ := readRegular(clone, "packed-refs", largest)
-	for _, line := range lines(string(packed)) {
-		commit, name, _ := strings.Cut(line, " ")
-		add(name, commit)
-	}
-	if info, err := clone.Lstat("refs"); err != nil || !info.IsDir() {
-		return refs
-	}
-	_ = fs.WalkDir(clone.FS(), "refs", func(name string, _ fs.DirEntry, _ error) error {
-		data, _, _ := readRegular(clone, name, largest)
-		add(name, strings.TrimSpace(string(data)))
-		return nil
-	})
-	return refs
-}
-
-func readRegular(root *os.Root, name string, limit int64) ([]byte, time.Time, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, time.Time{}, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return nil, time.Time{}, errors.Join(err, fmt.Errorf("%s is not a regular file of a usual size", name))
-	}
-	data, err := io.ReadAll(io.LimitReader(file, limit))
-	return data, info.ModTime(), err
 }

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"net/url"
 	"slices"
 	"strings"
 )
@@ -39,7 +38,7 @@ func Describe(ctx context.Context, dir string) (Checkout, error) {
 		Branch:      ask("branch", "--show-current"),
 		Commit:      ask("rev-parse", "--verify", "HEAD"),
 		Uncommitted: lines(status),
-		Unpushed:    lines(ask("log", "--format=%h %s", "--max-count=1000", "HEAD", "--not", "--remotes")),
+		Unpushed:    lines(ask("log", "--no-show-signature", "--format=%h %s", "--max-count=1000", "HEAD", "--not", "--remotes")),
 		Stashes:     lines(ask("stash", "list")),
 	}
 	remotes := lines(ask("remote"))
@@ -50,21 +49,4 @@ func Describe(ctx context.Context, dir string) (Checkout, error) {
 		}
 	}
 	return checkout, nil
-}
-
-// WithoutCredentials makes a remote's address fit to share: tokens are often
-// kept in its user part or its query.
-func WithoutCredentials(address string) string {
-	if !strings.Contains(address, "://") {
-		return address // a path, or user@host:path
-	}
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return address[strings.LastIndexByte(address, '@')+1:]
-	}
-	if _, hasPassword := parsed.User.Password(); hasPassword || parsed.Scheme != "ssh" {
-		parsed.User = nil
-	}
-	parsed.RawQuery = ""
-	return parsed.String()
 }

@@ -12,6 +12,11 @@ import (
 	"time"
 )
 
+// Run runs git in a directory, with some input and more environment.
+func Run(ctx context.Context, dir, input string, env []string, args ...string) (string, error) {
+	return command{dir, env, input}.run(ctx, args...)
+}
+
 // run returns a git command's output, without its last newline.
 func run(ctx context.Context, dir string, args ...string) (string, error) {
 	return command{dir: dir}.run(ctx, args...)
@@ -50,4 +55,10 @@ func verb(args []string) string {
 		args = args[2:]
 	}
 	return args[0]
+}
+
+// namesARepository finds what a git hook would pass on to a node that it started.
+func namesARepository(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
 }

@@ -7,14 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 )
-
-// remoteTimeout bounds a talk with a remote, which may never answer.
-const remoteTimeout = time.Minute
-
-// noHooks keeps a node from running any hook, which may be an agent's code.
-var noHooks = []string{"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=core.hooksPath", "GIT_CONFIG_VALUE_0=/dev/null"}
 
 // An Origin is a user's repository, as the source and the keeper of agents'
 // work. Nothing here touches its files, its index or a branch that is checked out.
@@ -27,6 +20,10 @@ type Origin struct {
 // FindOrigin describes the repository that holds dir. Its base is the one
 // given, else the remote's default branch, else the branch that is checked out.
 func FindOrigin(ctx context.Context, dir, base string) (Origin, error) {
+	// An older one would ignore the setting that turns hooks off.
+	if err := Require(ctx, "fleet", 31); err != nil {
+		return Origin{}, err
+	}
 	top, err := run(ctx, dir, "rev-parse", "--show-toplevel")
 	switch {
 	case err != nil && strings.Contains(err.Error(), "not a git repository"):
@@ -58,7 +55,7 @@ func FindOrigin(ctx context.Context, dir, base string) (Origin, error) {
 }
 
 func (o Origin) run(ctx context.Context, args ...string) (string, error) {
-	return command{dir: o.Dir, env: noHooks}.run(ctx, args...)
+	return command{dir: o.Dir, env: Configure()}.run(ctx, args...)
 }
 
 // ask is for a question that may have no answer.
@@ -92,49 +89,6 @@ func (o Origin) BaseCommit(ctx context.Context) (string, error) {
 	return commit, nil
 }
 
-// Fetch brings a branch up to date from the remote, if there is one.
-func (o Origin) Fetch(ctx context.Context, branch string) error {
-	return o.fetchRemote(ctx, "+refs/heads/"+branch+":refs/remotes/"+o.Remote+"/"+branch)
-}
-
-// Obtain makes sure that the repository has a commit.
-func (o Origin) Obtain(ctx context.Context, commit string) error {
-	if o.Commit(ctx, commit) != "" {
-		return nil
-	}
-	if err := o.fetchRemote(ctx, commit); o.Commit(ctx, commit) == "" {
-		return errors.Join(fmt.Errorf("the commit %s is neither in %s nor on its remote", commit, o.Dir), err)
-	}
-	return nil
-}
-
-func (o Origin) fetchRemote(ctx context.Context, what string) error {
-	if o.Remote == "" {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
-	defer cancel()
-	_, err := o.run(ctx, fetch(o.Remote, what)...)
-	return err
-}
-
-// fetch returns the arguments of a fetch that does nothing else.
-func fetch(from string, refspecs ...string) []string {
-	return append([]string{"fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc", "--no-recurse-submodules", "--", from}, refspecs...)
-}
-
-// Push puts a commit on a branch of the remote.
-func (o Origin) Push(ctx context.Context, commit, branch string, force bool) error {
-	ctx, cancel := context.WithTimeout(ctx, 5*remoteTimeout)
-	defer cancel()
-	refspec := commit + ":refs/heads/" + branch
-	if force {
-		refspec = "+" + refspec
-	}
-	_, err := o.run(ctx, "push", "--quiet", "--no-follow-tags", "--recurse-submodules=no", "--", o.Remote, refspec)
-	return err
-}
-
 // Reserve makes a branch, and reports whether its name was free.
 func (o Origin) Reserve(ctx context.Context, branch, commit string) bool {
 	if o.Tracked(ctx, branch) != "" {
@@ -159,12 +113,4 @@ func (o Origin) Holds(ctx context.Context, commit string) bool {
 // ConfigFile returns the path of the repository's settings, which may hold a token.
 func (o Origin) ConfigFile(ctx context.Context) string {
 	return o.ask(ctx, "rev-parse", "--path-format=absolute", "--git-path", "config")
-}
-
-// WithoutCredentialsIn makes git's words fit to share.
-func WithoutCredentialsIn(text string) string {
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r <= ' ' || r == '\'' || r == '"' }) {
-		text = strings.Replace(text, word, WithoutCredentials(word), 1)
-	}
-	return text
 }

@@ -34,41 +34,73 @@ func (w Worktree) Exists() bool {
 func (w Worktree) Create(ctx context.Context, commit, author string) error {
 	identity := make(chan []string, 1)
 	go func() { identity <- lines(w.ask(ctx, "config", "--get-regexp", `^user\.(name|email)$`)) }()
-	// The refs must be files, to be read without git.
-	fresh := command{dir: filepath.Dir(w.Path), env: append([]string{"GIT_DEFAULT_REF_FORMAT=files"}, noHooks...)}
-	if err := os.RemoveAll(w.Store); err != nil {
+	if err := cmp.Or(os.RemoveAll(w.Store), w.complete(ctx, "--max-count=2", commit)); err != nil {
 		return err
 	}
+	// The refs must be files, to be read without git.
+	fresh := command{dir: filepath.Dir(w.Path), env: append(Configure("clone.rejectShallow", "false"), "GIT_DEFAULT_REF_FORMAT=files")}
 	if _, err := fresh.run(ctx, "clone", "--quiet", "--bare", "--template=", "--", w.Dir, w.Store); err != nil {
 		return err
 	}
+	// Of a shallow repository, git copies what the branches hold, and shares nothing.
+	if _, err := os.Stat(filepath.Join(w.Store, "shallow")); err == nil {
+		if err := w.storeAsBase(ctx, commit); err != nil {
+			return err
+		}
+	}
 	clone := []string{"clone", "--quiet", "--shared", "--no-checkout", "--template=", "--origin", "origin"}
-	// A sandbox holds no signing key, and a pack that borrows must not be pruned in the background.
-	settings := []string{"user.name " + author, "user.email " + author + "@fleet.invalid", "commit.gpgsign false", "tag.gpgsign false", "gc.auto 0"}
+	// A sandbox holds no signing key, a pack that borrows must not be pruned in the
+	// background, and the index is read as one file.
+	settings := []string{"user.name " + author, "user.email " + author + "@fleet.invalid", "commit.gpgsign false", "tag.gpgsign false", "gc.auto 0", "core.splitIndex false"}
 	for _, setting := range append(settings, <-identity...) {
 		clone = append(clone, "--config", strings.Replace(setting, " ", "=", 1))
 	}
 	if _, err := fresh.run(ctx, append(clone, "--", w.Store, w.Path)...); err != nil {
 		return err
 	}
-	checkout := []string{"checkout", "--quiet", "--no-recurse-submodules", "--detach", commit}
-	if fresh.dir = w.Path; w.Branch != "" {
-		checkout = append(checkout[:3], "-B", w.Branch, commit)
+	if err := os.WriteFile(filepath.Join(w.Path, ".git", "objects", "info", "alternates"), []byte(filepath.Join(w.Store, "objects")+"\n"), 0o666); err != nil {
+		return err
 	}
-	_, err := fresh.run(ctx, append([]string{"-c", "checkout.workers=0"}, checkout...)...) // one for each core
+	if w.Branch == "" {
+		return w.checkOut(ctx, "--detach", commit)
+	}
+	return w.checkOut(ctx, "-B", w.Branch, commit)
+}
+
+// checkOut uses every core. It takes large files from the user's repository, and
+// leaves a pointer for each that is not there.
+func (w Worktree) checkOut(ctx context.Context, args ...string) error {
+	env := Configure("checkout.workers", "0", "core.fsmonitor", "false",
+		"lfs.storage", w.largeFiles(ctx), "lfs.url", "file://"+filepath.ToSlash(w.Store), "lfs.skipDownloadErrors", "true")
+	_, err := command{dir: w.Path, env: env}.run(ctx, append([]string{"checkout", "--quiet", "--no-recurse-submodules"}, args...)...)
 	return err
 }
 
 func (w Worktree) inStore(env ...string) command {
-	return command{dir: w.Store, env: append(append(env, "GIT_DIR="+w.Store), noHooks...)}
+	return command{dir: w.Store, env: append(append(env, "GIT_DIR="+w.Store), Configure()...)}
+}
+
+// storeAsBase puts a commit of the user's repository in the store.
+func (w Worktree) storeAsBase(ctx context.Context, commit string) error {
+	store, base := w.inStore(), "refs/heads/"+w.Base
+	if _, err := store.run(ctx, "update-ref", base, commit); err == nil {
+		return nil
+	}
+	revisions := []string{"--max-count=2", commit}
+	if had, err := store.run(ctx, "rev-parse", "--verify", base); err == nil {
+		revisions = []string{commit, "--not", had}
+	}
+	if err := w.complete(ctx, revisions...); err != nil {
+		return err
+	}
+	_, err := store.run(ctx, fetch("--update-shallow", "--", w.Dir, "+"+commit+":"+base)...)
+	return err
 }
 
 // SetBase makes origin/BASE in the clone a commit of the user's repository.
 func (w Worktree) SetBase(ctx context.Context, commit string) error {
-	if _, err := w.inStore().run(ctx, "update-ref", "refs/heads/"+w.Base, commit); err != nil {
-		if _, err := w.inStore().run(ctx, fetch(w.Dir, "+"+commit+":refs/heads/"+w.Base)...); err != nil {
-			return err
-		}
+	if err := w.storeAsBase(ctx, commit); err != nil {
+		return err
 	}
 	clone, err := w.openClone()
 	if err != nil {
@@ -86,18 +118,8 @@ func (w Worktree) SetBase(ctx context.Context, commit string) error {
 	return cmp.Or(errors.Join(err, file.Close()), clone.MkdirAll(filepath.Dir(ref), 0o777), clone.Rename(staged, ref))
 }
 
-func (w Worktree) openClone() (*os.Root, error) {
-	tree, err := os.OpenRoot(w.Path)
-	if err != nil {
-		return nil, err
-	}
-	defer tree.Close()
-	return tree.OpenRoot(".git")
-}
-
 // MoveTo checks out a commit that SetBase has been given. It runs git in the clone,
 // so it is only for one that no agent can change.
 func (w Worktree) MoveTo(ctx context.Context, commit string) error {
-	_, err := command{dir: w.Path, env: noHooks}.run(ctx, "checkout", "--quiet", "--force", "--no-recurse-submodules", "--detach", commit)
-	return err
+	return w.checkOut(ctx, "--force", "--detach", commit)
 }

@@ -43,9 +43,9 @@ func NewLocal(t testing.TB, rules string) Repo {
 }
 
 // Clone returns another checkout.
-func (r Repo) Clone() Repo {
+func (r Repo) Clone(flags ...string) Repo {
 	clone := Repo{filepath.Join(r.t.TempDir(), "shop"), r.t}
-	r.Git("clone", "--quiet", r.Dir, clone.Dir)
+	r.Git(append([]string{"clone", "--quiet", r.Dir, clone.Dir}, flags...)...)
 	return clone
 }
 

@@ -3,10 +3,8 @@ package yard
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -28,20 +26,15 @@ func (c call) run(ctx context.Context, args ...string) (string, error) {
 	return output, err
 }
 
-// configure returns the environment that gives git these keys and values.
-func configure(pairs ...string) []string {
-	pairs = append(pairs, "core.hooksPath", os.DevNull, "core.fsync", "committed", "gc.auto", "0", "maintenance.auto", "false")
-	env := []string{"GIT_CONFIG_COUNT=" + strconv.Itoa(len(pairs)/2)}
-	for i := range len(pairs) / 2 {
-		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, pairs[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, pairs[2*i+1]))
-	}
-	return env
-}
+// steady has git flush what it writes, and start nothing in the background.
+var steady = []string{"core.fsync", "committed", "gc.auto", "0", "maintenance.auto", "false"}
+
+func configure(pairs ...string) []string { return git.Configure(append(pairs, steady...)...) }
 
 // sealed keeps the user's settings from a command that handles unread code: a
 // file's attributes could name one of their filters or merge drivers.
 func sealed() []string {
-	return append(configure("core.attributesFile", os.DevNull, "core.quotePath", "false", "checkout.workers", "0"), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
+	return git.ConfigureOnly(append([]string{"core.attributesFile", os.DevNull, "core.quotePath", "false", "checkout.workers", "0"}, steady...)...)
 }
 
 // with prepares a command in the yard's own repository.

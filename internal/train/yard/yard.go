@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/train/queue"
 	"github.com/fleetfs/fleet/protocol"
@@ -55,8 +56,8 @@ type Yard struct {
 // Open makes a yard in dir, or takes up the one that is there.
 func Open(ctx context.Context, dir string, repo repos.Repo) (*Yard, error) {
 	y := &Yard{repo: repo, dir: dir, trees: map[string]string{}, busy: map[int]bool{}}
-	if err := checkVersion(ctx); err != nil {
-		return nil, err
+	if err := git.Require(ctx, "the train", 38); err != nil {
+		return nil, fmt.Errorf("%w, or use `fleet train move`", err)
 	}
 	if err := errors.Join(os.MkdirAll(filepath.Join(dir, queue.LogsDir), 0o700), y.endLeftovers()); err != nil {
 		return nil, err
@@ -79,15 +80,6 @@ func (y *Yard) gitDir() string { return filepath.Join(y.dir, "git") }
 
 // Gone reports whether someone has deleted the yard, which is then to be opened again.
 func (y *Yard) Gone() bool { return !exists(filepath.Join(y.gitDir(), "HEAD")) }
-
-func checkVersion(ctx context.Context) error {
-	version, err := call{}.run(ctx, "version")
-	var major, minor int
-	if _, scanErr := fmt.Sscanf(version, "git version %d.%d", &major, &minor); scanErr == nil && major == 2 && minor < 38 {
-		return fmt.Errorf("the train needs git 2.38 or later, and this machine has %s: upgrade it, or use `fleet train move`", version)
-	}
-	return err
-}
 
 func (y *Yard) create(ctx context.Context) error {
 	format, err := y.checkout(ctx, "rev-parse", "--show-object-format")

@@ -3,6 +3,7 @@ package yard
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -243,5 +244,26 @@ func TestWithNoRemoteTheUsersWorkIsLeftAlone(t *testing.T) {
 	r.expect(r.land("ignored").Error(), "overwrite your local/env")
 	if after := user.Git("status", "--short") + user.Git("diff", "HEAD"); after != before || user.Titles() != "Add a, Add b" {
 		t.Errorf("%s landed, and the user's work went from\n%s\nto\n%s", user.Titles(), before, after)
+	}
+}
+
+func TestABranchLandsFromAnyKindOfClone(t *testing.T) {
+	for _, c := range []struct{ format, flag string }{{"sha256", "--quiet"}, {"sha1", "--depth=1"}, {"sha1", "--filter=blob:none"}} {
+		t.Run(c.format+c.flag, func(t *testing.T) {
+			t.Parallel()
+			r := &rig{t: t, origin: traintest.NewLocal(t, "")}
+			r.must(os.RemoveAll(filepath.Join(r.origin.Dir, ".git")))
+			r.origin.Git("init", "--initial-branch=main", "--object-format="+c.format)
+			r.origin.Commit("Start")
+			r.origin.Commit("Second", "README", "new")
+			r.origin.Git("checkout", "--detach")
+			r.origin.Git("config", "uploadpack.allowFilter", "true")
+			r.clone = r.origin.Clone(c.flag, "--no-local", "--branch=main")
+			r.clone.Branch("a", "naïve \"name\"", "1")
+			r = r.open("origin")
+			r.must(r.land("a"))
+			r.expect(r.origin.Titles(), "Second, Add a")
+			r.must(r.Lend(t.Context(), "a", r.origin.Git("rev-parse", "main")))
+		})
 	}
 }

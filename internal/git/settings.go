@@ -1,0 +1,46 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+)
+
+// Configure returns the environment that gives git these keys and values, after
+// any that the user gives it in the same way.
+func Configure(pairs ...string) []string {
+	theirs, _ := strconv.Atoi(os.Getenv("GIT_CONFIG_COUNT"))
+	return numbered(theirs, pairs)
+}
+
+// ConfigureOnly is Configure, in place of all settings but the repository's own.
+func ConfigureOnly(pairs ...string) []string {
+	return append(numbered(0, pairs), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_PARAMETERS=")
+}
+
+// numbered also turns hooks off: one may be an agent's code.
+func numbered(first int, pairs []string) []string {
+	pairs = append([]string{"core.hooksPath", os.DevNull}, pairs...)
+	env := []string{"GIT_CONFIG_COUNT=" + strconv.Itoa(first+len(pairs)/2)}
+	for i := range len(pairs) / 2 {
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", first+i, pairs[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", first+i, pairs[2*i+1]))
+	}
+	return env
+}
+
+// Require fails unless git is at least version 2.minor, naming who needs that.
+func Require(ctx context.Context, who string, minor int) error {
+	said, err := run(ctx, "", "version")
+	version := strings.TrimPrefix(said, "git version ")
+	var has struct{ major, minor int }
+	if errors.Is(err, exec.ErrNotFound) {
+		version = "none on its PATH"
+	} else if _, unreadable := fmt.Sscanf(version, "%d.%d", &has.major, &has.minor); unreadable != nil || has.major > 2 || has.major == 2 && has.minor >= minor {
+		return err
+	}
+	return fmt.Errorf("%s needs git 2.%d or later, and this machine has %s: install a newer one", who, minor, version)
+}
