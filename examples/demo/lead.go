@@ -21,6 +21,9 @@ func (s *story) delegate() {
 		if s.err == nil {
 			s.err = m.Down()
 		}
+		if s.err == nil { // or it would show up in the early morning
+			_, s.err = m.Run("config", "set", "memory.refresh", "off")
+		}
 		if s.err == nil {
 			_, s.err = standin.Up(m, nil, nil)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func TestOneMessageBecomesAClosedOrder(t *testing.T) {
@@ -122,7 +123,7 @@ func TestOneMessageBecomesAClosedOrder(t *testing.T) {
 	if published, _ := os.ReadFile(filepath.Join(desktop.Dir, "published")); string(published) != "16 api works\n" || strings.Contains(chat, "(quiet)") {
 		t.Errorf("it published %q, and the chat is:\n%s", published, chat)
 	}
-	if commits := desktop.sh("git -C shop rev-list --count origin/main"); commits != "4" {
+	if commits := desktop.Shell("git -C shop rev-list --count origin/main"); commits != "4" {
 		t.Errorf("main has %s commits, and not the first and one for each worker", commits)
 	}
 	for _, event := range []string{"Agent api (finished, ready)", "Agent api: its change has landed", "The person says: 1 rec", "Gated command"} {
@@ -135,7 +136,7 @@ func TestOneMessageBecomesAClosedOrder(t *testing.T) {
 			t.Error("a model was sent the secret")
 		}
 	}
-	if files := append(laptop.filesHolding(token), desktop.filesHolding(token)...); len(files) > 0 {
+	if files := append(testbin.FilesHolding(laptop.Dir, token), testbin.FilesHolding(desktop.Dir, token)...); len(files) > 0 {
 		t.Errorf("the secret is in %v", files)
 	}
 }

@@ -3,14 +3,11 @@
 package lead_test
 
 import (
-	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
@@ -30,26 +27,19 @@ type machine struct {
 // twoMachines pairs a laptop that has Codex with a desktop that has both tools.
 // Each has a clone of the repository shop.
 func twoMachines(t *testing.T) (laptop, desktop machine) {
-	if err := confine.Check(); err != nil {
-		testbin.Missing(t, "a sandbox: "+err.Error())
-	}
 	for name, m := range map[string]*machine{"laptop": &laptop, "desktop": &desktop} {
 		user := fleettest.NewMachine(t, name)
 		if *m = (machine{t: t, codex: user.InstallCodex()}); name == "desktop" {
 			m.claude = user.InstallClaude()
 		}
 		m.Machine = nodetest.New(t, name)
-		m.Env = append(m.Env, user.Environ()...)
-		for pair := range slices.Chunk([]string{"agents.max", "6", "profiles.default.tool", "codex", "lead.quiet-completions", "true", "notify.desktop", "false"}, 2) {
-			m.Fleet("config", "set", pair[0], pair[1])
-		}
+		m.Adopt(user)
+		m.ConfigureForWork("agents.max", "6", "profiles.default.tool", "codex", "lead.quiet-completions", "true")
 	}
 	nodetest.Pair("shop", laptop.Machine, desktop.Machine)
-	remote := filepath.Join(t.TempDir(), "shop.git")
-	laptop.sh(`git init -q --bare -b main ` + remote + ` && git init -q -b main shop && cd shop && mkdir .fleet &&
-		echo 'check: "! grep -r FIXME --include=*.txt ."' >.fleet/train.yml && echo 'A shop' >README && git add . &&
-		git -c user.name=Owner -c user.email=owner@example.com commit -qm first && git remote add origin ` + remote + ` && git push -qu origin main`)
-	desktop.sh("git clone -q " + remote + " shop")
+	laptop.Shell(`mkdir -p shop/.fleet && echo 'check: "! grep -r FIXME --include=*.txt ."' >shop/.fleet/train.yml`)
+	_, remote := laptop.MakeRepo()
+	desktop.Shell("git clone -q " + remote + " shop")
 	for _, m := range []machine{laptop, desktop} {
 		m.Fleet("repo", "add", filepath.Join(m.Dir, "shop"))
 	}
@@ -65,34 +55,18 @@ func twoMachines(t *testing.T) (laptop, desktop machine) {
 	return laptop, desktop
 }
 
-func (m machine) sh(script string) string {
-	m.t.Helper()
-	cmd := exec.Command("sh", "-c", script)
-	cmd.Dir, cmd.Env = m.Dir, m.Env
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		m.t.Fatalf("%s: %v\n%s", script, err, output)
-	}
-	return strings.TrimSpace(string(output))
-}
-
 // person runs a command as the person, who types input at any prompt.
 func (m machine) person(input string, args ...string) string {
 	m.t.Helper()
-	cmd := m.Command(args...)
-	cmd.Stdin = strings.NewReader(input)
-	output, err := cmd.CombinedOutput()
-	if m.t.Logf("%s$ fleet %s\n%s", m.Name, strings.Join(args, " "), output); err != nil {
-		m.t.Fatal(err)
-	}
-	return string(output)
+	output := m.MustPipe(input, args...)
+	m.t.Logf("%s$ fleet %s\n%s", m.Name, strings.Join(args, " "), output)
+	return output
 }
 
 func (m machine) need(kind state.NeedKind) (id string) {
 	m.t.Helper()
 	testbin.Eventually(m.t, "a "+string(kind)+" waits", func() bool {
-		var needs []ops.Need
-		m.Must(m.JSON(&needs, "needs"))
+		needs := nodetest.Get[[]ops.Need](m, "needs")
 		i := slices.IndexFunc(needs, func(n ops.Need) bool { return n.Kind == kind })
 		if i >= 0 {
 			id = needs[i].ID
@@ -100,18 +74,6 @@ func (m machine) need(kind state.NeedKind) (id string) {
 		return i >= 0
 	})
 	return id
-}
-
-func (m machine) filesHolding(text string) (paths []string) {
-	_ = filepath.WalkDir(m.Dir, func(path string, entry os.DirEntry, _ error) error {
-		if entry != nil && entry.Type().IsRegular() {
-			if data, _ := os.ReadFile(path); strings.Contains(string(data), text) {
-				paths = append(paths, path)
-			}
-		}
-		return nil
-	})
-	return paths
 }
 
 type with = map[string]any

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"os"
 	"slices"
@@ -26,9 +25,8 @@ func (b *bench) standing() {
 	const agents, burst, senders, idle = 100, 1000, 8, 10 * time.Second
 	r := b.newRig(1)
 	defer r.close()
-	m, socket := r.machines[0], must(net.Listen("tcp", "127.0.0.1:0"))
-	check(socket.Close())
-	must(m.Run("config", "set", "webhooks.listen", socket.Addr().String()))
+	m, address := r.machines[0], must(scratch.FreeAddress())
+	must(m.Run("config", "set", "webhooks.listen", address))
 	must(m.Run("config", "set", "notify.desktop", "false"))
 	must(standin.Up(m, nil, os.Stderr))
 	defer func() { _ = m.Down() }()
@@ -50,7 +48,7 @@ func (b *bench) standing() {
 
 	client := &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: senders}}
 	deliver := func(name string, number int) time.Duration {
-		return deliverHook(client, "http://"+socket.Addr().String()+"/hooks/"+topic+"/"+name, number)
+		return deliverHook(client, "http://"+address+"/hooks/"+topic+"/"+name, number)
 	}
 	sent := 0
 	single := race(b.runs, func() time.Duration {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetfs/fleet/internal/confine"
-	"github.com/fleetfs/fleet/internal/testbin"
+	"github.com/fleetfs/fleet/internal/fleettest"
 )
 
 // TestMain doubles as a program that connects to a socket.
@@ -38,9 +38,7 @@ type rig struct {
 
 func newRig(t *testing.T) *rig {
 	t.Parallel()
-	if err := confine.Check(); err != nil {
-		testbin.Missing(t, err.Error())
-	}
+	fleettest.NeedSandbox(t)
 	user, err := os.MkdirTemp("", "cf") // short enough for a socket
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(user) })

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
 
@@ -30,4 +31,12 @@ func (m *Machine) Inspect(args ...string) string {
 	cmd := m.Command("node", append([]string{inspector, "fleet", "mcp"}, args...)...)
 	cmd.Dir = filepath.Dir(inspector) // it looks for its package.json from there
 	return m.succeed(cmd)
+}
+
+// NeedSandbox skips a test on a machine that cannot confine.
+func NeedSandbox(t testing.TB) {
+	t.Helper()
+	if err := confine.Check(); err != nil {
+		testbin.Missing(t, "a sandbox: "+err.Error())
+	}
 }

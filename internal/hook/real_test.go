@@ -7,6 +7,7 @@ import (
 
 	. "github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/nodetest"
+	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -72,7 +73,7 @@ func TestRealToolsGetMailMidTurnAndAreWarnedOfClaims(t *testing.T) {
 				t.Fatalf("want a clean exit, and the mail once:\n%s", last.Text)
 			}
 			s.wantAPI(protocol.Offline, "")
-			want(t, s.card("api").Tool, name)
+			testbin.Contains(t, s.card("api").Tool, name)
 			s.Fleet("doctor")
 		})
 	}
@@ -86,7 +87,7 @@ func TestRealCodexSendsAndClaimsFromItsSandbox(t *testing.T) {
 			model := s.InstallCodex()
 			s.Run("git", "init", "--quiet")
 			s.Fleet(append([]string{"setup", "codex"}, flags...)...)
-			want(t, s.Finish(s.Command("fleet", "doctor")).Stdout, "under /hooks")
+			testbin.Contains(t, s.Finish(s.Command("fleet", "doctor")).Stdout, "under /hooks")
 			s.TrustCodexHooks()
 			s.Fleet("doctor")
 
@@ -96,8 +97,8 @@ func TestRealCodexSendsAndClaimsFromItsSandbox(t *testing.T) {
 				MCP("fleet", "send", map[string]any{"to": []string{"orch"}, "subject": "through MCP", "body": "hi"}))
 			s.CodexHeadless("get to work").Wait()
 			model.Requests()[3].Expect("sandboxed-42", "end your turn", "Work with other coding agents")
-			want(t, s.Fleet("inbox", "--as", "orch"), "from api: from inside", "from api: through MCP")
-			want(t, s.Fleet("claims"), "src/**", "api")
+			testbin.Contains(t, s.Fleet("inbox", "--as", "orch"), "from api: from inside", "from api: through MCP")
+			testbin.Contains(t, s.Fleet("claims"), "src/**", "api")
 		})
 	}
 }
@@ -131,16 +132,16 @@ func TestRealToolsWakeEachOtherAcrossNodes(t *testing.T) {
 	claude.model.Next().Answer(Say("The port is 8443."))
 	terminal.Await("The port is 8443.")
 	laptop.awaitAsleep("web", protocol.WakeHook)
-	want(t, laptop.Fleet("inbox", "--as", "web"), "no unread")
-	want(t, laptop.Fleet("wake", "--as", "web"), "1 of 20")
-	want(t, desktop.Fleet("wake", "--as", "api"), "1 of 20")
+	testbin.Contains(t, laptop.Fleet("inbox", "--as", "web"), "no unread")
+	testbin.Contains(t, laptop.Fleet("wake", "--as", "web"), "1 of 20")
+	testbin.Contains(t, desktop.Fleet("wake", "--as", "api"), "1 of 20")
 }
 
 func TestRealInspectorListsAndCallsTheTools(t *testing.T) {
 	s := newShop(t)
 	s.Env["FLEET_AS"] = "orch"
 	s.Fleet("join", "--as", "api")
-	want(t, s.Inspect("--method", "tools/list"), `"name": "send"`, `"name": "wait"`, `"name": "claim"`)
-	want(t, s.Inspect("--method", "tools/call", "--tool-name", "send", "--tool-arg", `to=["api"]`, "subject=inspected", "body=hello"), "(note) to api")
-	want(t, s.Fleet("inbox", "--as", "api"), "from orch: inspected")
+	testbin.Contains(t, s.Inspect("--method", "tools/list"), `"name": "send"`, `"name": "wait"`, `"name": "claim"`)
+	testbin.Contains(t, s.Inspect("--method", "tools/call", "--tool-name", "send", "--tool-arg", `to=["api"]`, "subject=inspected", "body=hello"), "(note) to api")
+	testbin.Contains(t, s.Fleet("inbox", "--as", "api"), "from orch: inspected")
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/fleettest"
+	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -12,21 +13,21 @@ func TestJoiningSparesLaterCommandsTheirFlags(t *testing.T) {
 	s := newShop(t)
 	s.Fleet("init", "blog")
 	api := s.working()
-	want(t, api.fleet("status", "busy"), "api: busy")
-	want(t, s.card("api").Tool, "claude-code")
-	want(t, s.stub("other").refused("inbox", "--fleet", "shop"), "--as NAME")
-	want(t, api.refused("join", "--as", "writer"), "give --fleet")
+	testbin.Contains(t, api.fleet("status", "busy"), "api: busy")
+	testbin.Contains(t, s.card("api").Tool, "claude-code")
+	testbin.Contains(t, s.stub("other").refused("inbox", "--fleet", "shop"), "--as NAME")
+	testbin.Contains(t, api.refused("join", "--as", "writer"), "give --fleet")
 }
 
 func TestALiveConversationKeepsItsName(t *testing.T) {
 	s := newShop(t)
 	first, second, third := s.working(), s.stub("second"), s.stub("third")
-	want(t, second.refused("join", "--as", "api"), "in use by another conversation", "--force")
-	want(t, s.Finish(s.Command("fleet", "join", "--as", "api")).Stderr, "in use by another conversation")
+	testbin.Contains(t, second.refused("join", "--as", "api"), "in use by another conversation", "--force")
+	testbin.Contains(t, s.Finish(s.Command("fleet", "join", "--as", "api")).Stderr, "in use by another conversation")
 	first.fleet("join", "--as", "api", "--role", "payments")
 
 	first.kill()
-	want(t, second.fleet("who"), "offline")
+	testbin.Contains(t, second.fleet("who"), "offline")
 	second.fleet("join", "--as", "api")
 	second.on("SessionEnd", `"reason":"other"`)
 	third.fleet("join", "--as", "api")
@@ -35,8 +36,8 @@ func TestALiveConversationKeepsItsName(t *testing.T) {
 	second.fleet("join", "--as", "api", "--force")
 	s.send("api", "refunds")
 	wantNothing(t, third.on("PostToolUse"))
-	want(t, third.refused("inbox"), "--as NAME")
-	want(t, second.on("PostToolUse"), "from orch: refunds")
+	testbin.Contains(t, third.refused("inbox"), "--as NAME")
+	testbin.Contains(t, second.on("PostToolUse"), "from orch: refunds")
 }
 
 func TestOfConversationsThatJoinAtOnceOneWins(t *testing.T) {
@@ -62,7 +63,7 @@ func TestANameThatMovesToAnotherMachineIsLetGo(t *testing.T) {
 	s.WriteFile(filepath.Join(s.Home, "fleet/shop/agents/api.yml"), "name: api\nmachine: desktop\nstatus: idle\n") // as it syncs in
 	s.send("api", "refunds")
 	wantNothing(t, api.on("SessionEnd", `"reason":"other"`))
-	want(t, api.on("PostToolUse"), "from desktop, and is no longer yours")
+	testbin.Contains(t, api.on("PostToolUse"), "from desktop, and is no longer yours")
 	wantNothing(t, api.on("UserPromptSubmit"))
 	s.wantAPI(protocol.Idle, "")
 }
@@ -76,18 +77,18 @@ func TestOneConversationUnderSeveralNames(t *testing.T) {
 	api.fleet("join", "--dir", bridge, "--as", "envoy")
 	s.send("api", "from the shop")
 	s.Fleet("send", "--dir", bridge, "--as", "peer", "--to", "envoy", "--subject", "over the bridge", "--body", "hello")
-	want(t, api.on("PostToolUse"), "from the shop", "over the bridge", "--as envoy --dir '"+bridge+"'")
-	want(t, api.fleet("inbox", "--as", "envoy"), "over the bridge")
+	testbin.Contains(t, api.on("PostToolUse"), "from the shop", "over the bridge", "--as envoy --dir '"+bridge+"'")
+	testbin.Contains(t, api.fleet("inbox", "--as", "envoy"), "over the bridge")
 
 	api.fleet("join", "--fleet", "shop", "--as", "helper")
-	want(t, api.refused("claim", "--fleet", "shop", "task:x"), "joined as api and helper")
+	testbin.Contains(t, api.refused("claim", "--fleet", "shop", "task:x"), "joined as api and helper")
 	api.fleet("status", "--as", "helper", "offline")
-	want(t, api.fleet("status", "--fleet", "shop", "busy"), "api: busy")
+	testbin.Contains(t, api.fleet("status", "--fleet", "shop", "busy"), "api: busy")
 }
 
 func TestAToolStartedWithANameTakesIt(t *testing.T) {
 	s := newShop(t)
 	s.Env["FLEET_AS"] = "orch"
-	want(t, s.stub("first").on("SessionStart", `"source":"startup"`), "You are orch")
+	testbin.Contains(t, s.stub("first").on("SessionStart", `"source":"startup"`), "You are orch")
 	wantNothing(t, s.stub("started by the first").on("SessionStart", `"source":"startup"`))
 }

@@ -76,15 +76,6 @@ func (s shop) awaitAsleep(name string, wake protocol.Wake) {
 	})
 }
 
-func want(t testing.TB, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
 func wantNothing(t *testing.T, text string) {
 	t.Helper()
 	if text != "" {
@@ -106,7 +97,7 @@ func (s shop) stub(id string) stub { return stub{s, id, s.Start("sleep", "600")}
 func (s shop) working() stub {
 	c := s.stub("talk-of-api")
 	c.fleet("join", "--fleet", "shop", "--as", "api")
-	want(s.t, c.on("PostToolUse"), "end your turn")
+	testbin.Contains(s.t, c.on("PostToolUse"), "end your turn")
 	return c
 }
 

@@ -22,17 +22,17 @@ func TestWakeUpsInARowAreCapped(t *testing.T) {
 		if waker.Wait() != 2 || strings.Contains(waker.Output(), subject) {
 			t.Fatal("the hook did not wake with words of its own")
 		}
-		want(t, api.on("UserPromptSubmit", `"prompt":`+strconv.Quote(waker.Output())), "from orch: "+subject)
+		testbin.Contains(t, api.on("UserPromptSubmit", `"prompt":`+strconv.Quote(waker.Output())), "from orch: "+subject)
 		api.fleet("join") // which must not lift the cap
-		want(t, api.refused("wake", "--resume"), "only a person")
+		testbin.Contains(t, api.refused("wake", "--resume"), "only a person")
 	}
-	want(t, api.on("Stop"), "woken api 2 times in a row")
+	testbin.Contains(t, api.on("Stop"), "woken api 2 times in a row")
 	waker := api.sleep()
 	s.send("api", "third")
 	s.awaitAsleep("api", protocol.WakePaused)
-	want(t, s.Fleet("who"), "wake-ups paused for a person")
+	testbin.Contains(t, s.Fleet("who"), "wake-ups paused for a person")
 
-	want(t, api.on("UserPromptSubmit", `"prompt":"carry on"`), "from orch: third")
+	testbin.Contains(t, api.on("UserPromptSubmit", `"prompt":"carry on"`), "from orch: third")
 	api.on("Stop")
 	s.awaitAsleep("api", protocol.WakeHook)
 	s.send("api", "fourth")
@@ -52,7 +52,7 @@ func TestLowPriorityWakesNoOneAndOneWakerWaits(t *testing.T) {
 	}
 	s.send("api", "hurry")
 	waker.Wait()
-	want(t, api.on("UserPromptSubmit"), "from orch: no hurry", "from orch: hurry")
+	testbin.Contains(t, api.on("UserPromptSubmit"), "from orch: no hurry", "from orch: hurry")
 }
 
 func TestWhoSaysWhenAnAgentCannotBeWoken(t *testing.T) {
@@ -61,11 +61,11 @@ func TestWhoSaysWhenAnAgentCannotBeWoken(t *testing.T) {
 	api := s.working()
 	waker := api.sleep()
 	s.awaitAsleep("api", protocol.WakeHook)
-	want(t, s.Fleet("who"), "[wakes by hook]", "[cannot be woken]")
+	testbin.Contains(t, s.Fleet("who"), "[wakes by hook]", "[cannot be woken]")
 
 	_ = waker.Cmd.Process.Kill()
 	waker.Wait()
-	want(t, string(s.card("api").Wake), "none")
+	testbin.Contains(t, string(s.card("api").Wake), "none")
 
 	waker = api.sleep()
 	s.awaitAsleep("api", protocol.WakeHook)
@@ -84,7 +84,7 @@ func (s shop) withCommand(name, then string) (awaitRuns func(int) []string) {
 	log := filepath.Join(s.Project, "wakes")
 	s.WriteFile(log, "")
 	s.t.Cleanup(func() { _ = os.RemoveAll(filepath.Join(s.Home, ".local")) }) // which dismisses the waker
-	want(s.t, s.Fleet("wake", "--as", name, "--command", `echo "$FLEET_AS: $FLEET_WAKE_TEXT" >>wakes; `+then), "wakes by command")
+	testbin.Contains(s.t, s.Fleet("wake", "--as", name, "--command", `echo "$FLEET_AS: $FLEET_WAKE_TEXT" >>wakes; `+then), "wakes by command")
 	return func(count int) (runs []string) {
 		s.t.Helper()
 		testbin.Eventually(s.t, "the wake command has run", func() bool {
@@ -99,16 +99,16 @@ func TestAWakeCommandRunsOnceUntilItIsAnswered(t *testing.T) {
 	s := newShop(t)
 	awaitRuns := s.withCommand("t3", "true")
 	s.send("t3", "$(touch hacked)")
-	want(t, awaitRuns(1)[0], "t3: [fleet wake-up]", "fleet inbox --as t3")
+	testbin.Contains(t, awaitRuns(1)[0], "t3: [fleet wake-up]", "fleet inbox --as t3")
 	s.send("t3", "second")
 	s.send("t3", "third")
-	want(t, s.Fleet("wake", "--as", "t3"), "1 of 20")
+	testbin.Contains(t, s.Fleet("wake", "--as", "t3"), "1 of 20")
 
 	s.Fleet("inbox", "--as", "t3")
 	s.send("t3", "fourth")
 	awaitRuns(2)
-	want(t, s.Fleet("wake", "--as", "t3"), "2 of 20")
-	want(t, s.Fleet("wake", "--as", "t3", "--off"), "cannot be woken")
+	testbin.Contains(t, s.Fleet("wake", "--as", "t3"), "2 of 20")
+	testbin.Contains(t, s.Fleet("wake", "--as", "t3", "--off"), "cannot be woken")
 	if runs := awaitRuns(2); len(runs) != 2 || strings.Contains(runs[0], "hacked") {
 		t.Fatalf("runs: %q", runs)
 	}
@@ -129,7 +129,7 @@ func TestAWakeCommandComesBackAfterARestart(t *testing.T) {
 	awaitRuns := s.withCommand("t3", `[ -e killed ] || { touch killed; kill -9 $PPID; }`)
 	s.send("t3", "refunds")
 	testbin.Eventually(t, "the waker is dead", func() bool { return s.card("t3").Wake == protocol.WakeNone })
-	want(t, s.Finish(s.Command("fleet", "doctor")).Stdout, "nothing is waiting to run the wake command of t3")
+	testbin.Contains(t, s.Finish(s.Command("fleet", "doctor")).Stdout, "nothing is waiting to run the wake command of t3")
 
 	s.Fleet("join", "--as", "t3")
 	s.Fleet("inbox", "--as", "t3")
@@ -140,9 +140,9 @@ func TestAWakeCommandComesBackAfterARestart(t *testing.T) {
 func TestAnAgentCannotChooseAWakeCommand(t *testing.T) {
 	s := newShop(t)
 	api := s.working()
-	want(t, api.refused("wake", "--command", "touch hacked"), "only a person")
+	testbin.Contains(t, api.refused("wake", "--command", "touch hacked"), "only a person")
 	card := filepath.Join(s.Home, "fleet/shop/agents/orch.yml")
 	s.WriteFile(card, s.ReadFile(card)+"wake: command\ncommand: touch hacked\n")
-	want(t, s.Finish(s.Command("fleet", "wake", "--as", "orch", "--foreground")).Stderr, "has no wake command")
-	want(t, string(s.card("orch").Wake), "none")
+	testbin.Contains(t, s.Finish(s.Command("fleet", "wake", "--as", "orch", "--foreground")).Stderr, "has no wake command")
+	testbin.Contains(t, string(s.card("orch").Wake), "none")
 }

@@ -28,7 +28,7 @@ func TestAGuestGetsOneBridgeAndNoMore(t *testing.T) {
 		guest.Refuses("wrong, used or expired", "pair", edited.String())
 	}
 	laptop.Refuses("one of your own machines", "pair", text)
-	expectText(t, guest.Fleet("pair", text), "as a guest; in sync: shop\n")
+	testbin.Contains(t, guest.Fleet("pair", text), "as a guest; in sync: shop\n")
 	for _, m := range []nodetest.Machine{laptop, friend} { // the bridge reaches each person's other machines
 		m.AwaitFile("shop/PROTOCOL.md", "")
 	}
@@ -47,7 +47,7 @@ func TestAGuestGetsOneBridgeAndNoMore(t *testing.T) {
 	host.Fleet("init", "more-of-ours")
 	converse(laptop, friend)
 	laptop.AwaitOutput("via host", "machines")
-	expectText(t, host.Fleet("machines"), "guest: shop")
+	testbin.Contains(t, host.Fleet("machines"), "guest: shop")
 	if got := names(host) + ", " + names(guest); got != "guest host laptop, friend guest host" {
 		t.Errorf("the two sides know %s", got)
 	}

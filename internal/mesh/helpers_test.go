@@ -60,10 +60,7 @@ func write(m nodetest.Machine, path, text string) {
 	m.Must(errors.Join(os.MkdirAll(filepath.Dir(m.Path(path)), 0o755), os.WriteFile(m.Path(path), []byte(text), 0o644)))
 }
 
-func has(m nodetest.Machine, path string) bool {
-	_, err := os.Lstat(m.Path(path))
-	return err == nil
-}
+func has(m nodetest.Machine, path string) bool { return testbin.Exists(m.Path(path)) }
 
 func machines(m nodetest.Machine) (listed []control.Machine) {
 	m.Must(m.JSON(&listed, "machines"))
@@ -116,15 +113,6 @@ func awaitSame(t *testing.T, all ...nodetest.Machine) {
 	for _, path := range files(all[0], "shop") {
 		if strings.Contains(path, ".sync-conflict-") {
 			t.Errorf("there is a conflict copy: %s", path)
-		}
-	}
-}
-
-func expectText(t *testing.T, got string, want ...string) {
-	t.Helper()
-	for _, text := range want {
-		if !strings.Contains(got, text) {
-			t.Errorf("want %q in:\n%s", text, got)
 		}
 	}
 }

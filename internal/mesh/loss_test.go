@@ -108,7 +108,7 @@ func TestWhatAPeerDestroysCanBeGotBack(t *testing.T) {
 	b.AwaitFile("shop/"+notes, "notes")
 	b.Must(os.Remove(b.Path("shop/" + notes)))
 	a.AwaitOutput(notes, "restore")
-	expectText(t, a.Fleet("restore", ".", "--since", "1h"), "restored "+notes)
+	testbin.Contains(t, a.Fleet("restore", ".", "--since", "1h"), "restored "+notes)
 	b.AwaitFile("shop/"+notes, "notes")
 
 	b.Refuses("--version picks", "restore", plan, "--version", "3")
@@ -156,7 +156,7 @@ func TestKillsAndStormsLoseNothing(t *testing.T) {
 	}
 	converse(a, b)
 	for _, m := range []nodetest.Machine{a, b} {
-		expectText(t, m.Fleet("inbox", "--as", m.Name), "no unread messages")
+		testbin.Contains(t, m.Fleet("inbox", "--as", m.Name), "no unread messages")
 		m.AwaitOutput("no problems found", "doctor")
 		testbin.Eventually(t, "nothing is left to sync", func() bool { return pending(m, 0)+pending(m, 1) == 0 })
 	}

@@ -31,7 +31,7 @@ func TestAPartitionAndItsHealing(t *testing.T) {
 	if who := a.Fleet("who"); strings.Count(who, "unreachable") != 1 {
 		t.Errorf("only c is unreachable:\n%s", who)
 	}
-	expectText(t, a.Fleet("sent", "--as", "a"), "c (sent): across")
+	testbin.Contains(t, a.Fleet("sent", "--as", "a"), "c (sent): across")
 
 	// Half healed: c reaches b, and b reaches a.
 	hosts[2].run("ip route add blackhole 10.0.0.1; ip -6 addr flush dev eth0")
@@ -46,7 +46,7 @@ func TestAPartitionAndItsHealing(t *testing.T) {
 	hosts[2].run("ip route del blackhole 10.0.0.1")
 	a.AwaitOnline("c", true)
 	awaitSame(t, a, b, c)
-	expectText(t, c.Fleet("inbox", "--as", "c"), "no unread messages")
+	testbin.Contains(t, c.Fleet("inbox", "--as", "c"), "no unread messages")
 }
 
 func TestALoneNodeIsSilent(t *testing.T) {
@@ -74,11 +74,11 @@ func TestALoneNodeIsSilent(t *testing.T) {
 		}
 		a.Must(a.Down())
 	}
-	expectText(t, host.run("nft list ruleset"), "packets 0 ")
+	testbin.Contains(t, host.run("nft list ruleset"), "packets 0 ")
 
 	a.Fleet("up", "--listen", "0.0.0.0:22701")
 	b.Fleet("pair", a.Fleet("invite"))
-	expectText(t, outside(), ":22701")
+	testbin.Contains(t, outside(), ":22701")
 	a.Fleet("machines", "remove", "b")
 	testbin.Eventually(t, "it is silent again", func() bool { return outside() == "" })
 }

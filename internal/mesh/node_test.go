@@ -19,8 +19,8 @@ import (
 func TestUpAndDownAreSafeToRepeat(t *testing.T) {
 	t.Parallel()
 	m := nodetest.New(t, strings.Repeat("too-long-for-a-socket-", 5))
-	expectText(t, m.Fleet("down"), "not running")
-	expectText(t, m.Fleet("machines", "--json"), "[]")
+	testbin.Contains(t, m.Fleet("down"), "not running")
+	testbin.Contains(t, m.Fleet("machines", "--json"), "[]")
 	var racing sync.WaitGroup
 	for range 4 {
 		racing.Go(func() {
@@ -31,15 +31,15 @@ func TestUpAndDownAreSafeToRepeat(t *testing.T) {
 	}
 	racing.Wait()
 	first := m.Home.ReadStatus()
-	expectText(t, m.Fleet("up"), "already up on "+first.Listen, "no discovery")
+	testbin.Contains(t, m.Fleet("up"), "already up on "+first.Listen, "no discovery")
 	m.Fleet("up", "--foreground")
 
 	m.Kill()
-	expectText(t, m.Fleet("up"), "is up on "+first.Listen)
+	testbin.Contains(t, m.Fleet("up"), "is up on "+first.Listen)
 	if machines(m)[0].Device != first.Machines[0].Device {
 		t.Error("the device id changed")
 	}
-	expectText(t, m.Fleet("down")+m.Fleet("down"), "is down", "not running")
+	testbin.Contains(t, m.Fleet("down")+m.Fleet("down"), "is down", "not running")
 
 	log, err := os.ReadFile(m.Home.LogFile())
 	m.Must(err)
@@ -155,7 +155,7 @@ done <"$HOME/.config/systemd/user/$3"
 	m.Fleet("service", "uninstall")
 	m.Fleet("service", "uninstall")
 	calls, _ := os.ReadFile(filepath.Join(m.Dir, "calls"))
-	expectText(t, string(calls), "--user daemon-reload", "--user enable fleet-", "--user disable --now fleet-")
+	testbin.Contains(t, string(calls), "--user daemon-reload", "--user enable fleet-", "--user disable --now fleet-")
 	if left, _ := filepath.Glob(units); len(left) > 0 || m.Home.Running() {
 		t.Errorf("uninstall left %v, or the node", left)
 	}

@@ -10,13 +10,6 @@ import (
 	"github.com/fleetfs/fleet/internal/testbin"
 )
 
-// said returns both of a successful command's streams.
-func said(m nodetest.Machine, args ...string) string {
-	output, err := m.Command(args...).CombinedOutput()
-	m.Must(err)
-	return string(output)
-}
-
 func TestARestoredBackupIsMerged(t *testing.T) {
 	t.Parallel()
 	for name, script := range map[string][2]string{
@@ -56,7 +49,7 @@ func TestNamesThatClashOrDiffer(t *testing.T) {
 		m.Fleet("join", "--as", "api")
 	}
 	b.Env = append(b.Env, "FLEET_MACHINE=a")
-	expectText(t, said(b.Start(), "pair", a.Start().Fleet("invite")), "both machines had an agent api in shop", "another machine is called a too")
+	testbin.Contains(t, b.Start().MustPipe("", "pair", a.Start().Fleet("invite")), "both machines had an agent api in shop", "another machine is called a too")
 
 	// An agent is tracked whatever its card calls its machine.
 	b.Env = append(b.Env, "FLEET_MACHINE=alias")
@@ -65,12 +58,12 @@ func TestNamesThatClashOrDiffer(t *testing.T) {
 	a.AwaitOutput("b (synced)", "sent", "--as", "a")
 	b.Must(b.Down())
 	a.AwaitOutput("[unreachable]", "who")
-	expectText(t, said(b, "send", "--as", "b", "--to", "a", "--subject", "held", "--body", "text"), "node is not running")
+	testbin.Contains(t, b.MustPipe("", "send", "--as", "b", "--to", "a", "--subject", "held", "--body", "text"), "node is not running")
 
 	a.Fleet("machines", "remove", machines(a)[1].Device)
 	a.AwaitOutput("[removed]", "who")
 	b.Start().AwaitOutput("refuses this machine", "doctor")
-	expectText(t, b.Fleet("machines"), "refused")
+	testbin.Contains(t, b.Fleet("machines"), "refused")
 }
 
 func TestWhatIsNotSyncedIsSaid(t *testing.T) {
@@ -86,10 +79,10 @@ func TestWhatIsNotSyncedIsSaid(t *testing.T) {
 	b.AwaitFile(conflict, "text")
 	a.Must(os.Remove(a.Path(conflict)))
 	b.AwaitOutput("sync-conflict", "restore")
-	expectText(t, b.Fleet("restore", "."), "no file is missing")
+	testbin.Contains(t, b.Fleet("restore", "."), "no file is missing")
 
 	b.Must(os.Rename(b.Root, b.Root+".away"))
-	expectText(t, b.Fleet("up"), "syncing no fleet")
+	testbin.Contains(t, b.Fleet("up"), "syncing no fleet")
 	if left := machines(b)[0].Pending; left != nil {
 		t.Errorf("with no root, it claims to lack %+v", left)
 	}

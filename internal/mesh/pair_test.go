@@ -36,7 +36,7 @@ func TestPairingMergesEveryFleet(t *testing.T) {
 	if len(strings.Fields(code)) != 1 {
 		t.Fatalf("the code is not alone on standard output: %q", code)
 	}
-	expectText(t, laptop.Start().Fleet("pair", code[:50]+"\n", code[50:]), "paired with desk", "in sync: only-desk, only-laptop, shop\n")
+	testbin.Contains(t, laptop.Start().Fleet("pair", code[:50]+"\n", code[50:]), "paired with desk", "in sync: only-desk, only-laptop, shop\n")
 	if len(files(laptop, "only-desk")) != len(files(desk, "only-desk")) || !has(laptop, "shop/agents/desk.yml") || !has(desk, "shop/agents/laptop.yml") || !has(desk, "only-laptop/PROTOCOL.md") {
 		t.Error("pair returned before the fleets had arrived")
 	}
@@ -113,7 +113,7 @@ func TestAnyMachineCanBeOff(t *testing.T) {
 	handled := send(b, a, "handled before it went off")
 	receive(a, handled)
 	a.Must(a.Down())
-	expectText(t, a.Fleet("who"), "[unreachable]")
+	testbin.Contains(t, a.Fleet("who"), "[unreachable]")
 	a.Refuses("exit status 1", "doctor")
 	converse(b, c) // they never paired with each other
 
@@ -123,7 +123,7 @@ func TestAnyMachineCanBeOff(t *testing.T) {
 	b.Fleet("config", "set", "watch.every", "7s", "--everywhere")
 	b.Refuses("particular to one machine", "config", "set", "sync.internet", "true", "--everywhere")
 	testbin.Eventually(t, "b counts what a lacks", func() bool { return pending(b, 1) > 0 && !machines(b)[1].LastSeen.IsZero() })
-	expectText(t, b.Fleet("sent", "--as", "b", "--fleet", "shop"), "a (sent): while it was off")
+	testbin.Contains(t, b.Fleet("sent", "--as", "b", "--fleet", "shop"), "a (sent): while it was off")
 	c.AwaitOutput("7s", "config", "get", "watch.every")
 	c.AwaitFile("new/PROTOCOL.md", "")
 	c.AwaitOutput(waiting, "search", "while it was off", "--fleet", "shop")

@@ -50,7 +50,7 @@ func TestMailCrossesAStockSyncthingBothWays(t *testing.T) {
 		receive(node, send(plain, node, "back"))
 		node.Must(stock.Scan(t.Context())) // its watcher holds deletions back
 		awaitSame(t, node, plain)
-		expectText(t, node.Fleet("machines"), "stock: shop")
+		testbin.Contains(t, node.Fleet("machines"), "stock: shop")
 		if has(plain, "stolen/PROTOCOL.md") {
 			t.Error("it got a fleet that it was not given")
 		}
@@ -86,7 +86,7 @@ func TestARootOfTheUsersOwnSyncthingIsLeftToIt(t *testing.T) {
 			write(desk, path, "text")
 			testbin.Eventually(t, "it has scanned "+path, func() bool { return stock.Get(t.Context(), "/rest/db/file?folder=mine&file="+path, nil) == nil })
 		}
-		expectText(t, desk.Fleet("doctor", "--fix"), "fixed")
-		expectText(t, desk.Fleet("doctor"), "no problems found")
+		testbin.Contains(t, desk.Fleet("doctor", "--fix"), "fixed")
+		testbin.Contains(t, desk.Fleet("doctor"), "no problems found")
 	})
 }

@@ -33,7 +33,7 @@ func New(t testing.TB, name string) Machine {
 			t.Error(err)
 			m.Kill()
 		}
-		crashes, _ := os.ReadFile(m.Home.Path("logs", "fleetd.stderr"))
+		crashes, _ := os.ReadFile(m.CrashLog())
 		if strings.Contains(strings.ToLower(string(crashes)), "goroutine ") {
 			t.Errorf("the node of %s crashed", name)
 		}
@@ -97,6 +97,9 @@ func (m Machine) Kill() {
 	testbin.Eventually(m.t, "the node of "+m.Name+" is dead", func() bool { return !m.Home.Running() })
 }
 
+// CrashLog is the file that holds the node's standard error.
+func (m Machine) CrashLog() string { return m.Home.Path("logs", "fleetd.stderr") }
+
 // Must fails the test on an error.
 func (m Machine) Must(err error) {
 	m.t.Helper()
@@ -105,38 +108,10 @@ func (m Machine) Must(err error) {
 	}
 }
 
-// Fleet runs a command that must succeed, and returns its standard output.
-func (m Machine) Fleet(args ...string) string {
-	m.t.Helper()
-	output, err := m.Run(args...)
-	m.Must(err)
-	return output
-}
-
-// Refuses runs a command that must fail, saying something.
-func (m Machine) Refuses(saying string, args ...string) {
-	m.t.Helper()
-	if output, err := m.Run(args...); err == nil || !strings.Contains(err.Error(), saying) {
-		m.t.Fatalf("fleet %s on %s: want a failure that says %q; got %v and output %q", args[0], m.Name, saying, err, output)
-	}
-}
-
-// AwaitOutput runs a command until it prints some text.
-func (m Machine) AwaitOutput(text string, args ...string) {
-	m.t.Helper()
-	testbin.Eventually(m.t, "fleet "+strings.Join(args, " ")+" on "+m.Name+" prints "+text, func() bool {
-		output, _ := m.Run(args...)
-		return strings.Contains(output, text)
-	})
-}
-
 // AwaitFile waits until a file under the root holds some text.
 func (m Machine) AwaitFile(path, text string) {
 	m.t.Helper()
-	testbin.Eventually(m.t, path+" on "+m.Name+" holds "+text, func() bool {
-		data, err := os.ReadFile(m.Path(path))
-		return err == nil && strings.Contains(string(data), text)
-	})
+	testbin.Eventually(m.t, path+" on "+m.Name+" holds "+text, func() bool { return testbin.FileHolds(m.Path(path), text) })
 }
 
 // AwaitOnline waits until the node is, or is not, connected to a machine.

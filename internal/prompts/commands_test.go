@@ -14,7 +14,6 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/nodetest"
@@ -81,15 +80,6 @@ func (p person) match(output, pattern string) []string {
 	return found
 }
 
-func (p person) ledger(topic string) *ledger.Ledger {
-	fleet, err := fleetfs.Open(p.Path(topic))
-	p.Must(err)
-	p.t.Cleanup(func() { _ = fleet.Close() })
-	l, err := ledger.Open(fleet, string(p.Home))
-	p.Must(err)
-	return l
-}
-
 func TestEditingAPrompt(t *testing.T) {
 	p := newPerson(t)
 	p.sees("prompts list", `\nsteer.message +default +A steer`)
@@ -132,7 +122,7 @@ func TestEditingAPrompt(t *testing.T) {
 
 func TestADefaultThatChangesOrRetiresUnderAnEdit(t *testing.T) {
 	p := newPerson(t)
-	own, err := p.ledger("shop").Own()
+	own, err := p.Ledger("shop").Own()
 	p.Must(err)
 	// As an older fleet would have signed it.
 	editedEarlier := func(id, oldDefault, text string) {
@@ -264,5 +254,5 @@ func TestAFleetWithAGuestHoldsNoMemory(t *testing.T) {
 		p.typing("private").fails(line+" --fleet bridge --file -", `shared with the guest`)
 	}
 	p.typing("private").sees("memory edit --own --fleet bridge --file -", `added`)
-	require.Empty(t, p.ledger("bridge").Subjects(""), "not even a notice")
+	require.Empty(t, p.Ledger("bridge").Subjects(""), "not even a notice")
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -15,7 +14,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	. "github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/nodetest"
@@ -38,23 +36,18 @@ type rig struct {
 
 func newRig(t *testing.T, repoFlags ...string) rig {
 	t.Parallel()
-	if err := confine.Check(); err != nil {
-		testbin.Missing(t, "a sandbox: "+err.Error())
-	}
 	user := NewMachine(t, "desktop")
 	r := rig{person{Machine: nodetest.New(t, "laptop"), t: t}, person{Machine: nodetest.New(t, "desktop"), t: t}, user.InstallClaude(), user.InstallCodex()}
 	root := testbin.VisibleTempDir(t)
 	t.Cleanup(func() { _ = r.desktop.Down() })
-	r.desktop.Root, r.desktop.Env = root, append(append(r.desktop.Env, user.Environ()...), "FLEET_ROOT="+root)
-	r.desktop.Fleet("config", "set", "agents.max", "4")
-	r.desktop.Fleet("config", "set", "memory.refresh", "off")
+	r.desktop.Root, r.desktop.Env = root, append(r.desktop.Env, "FLEET_ROOT="+root)
+	r.desktop.Adopt(user)
+	r.desktop.ConfigureForWork("agents.max", "4")
 	nodetest.Pair("shop", r.laptop.Machine, r.desktop.Machine)
 	writeSkill(t, filepath.Join(r.desktop.Dir, "shop/.claude/skills/linting"))
 	writeSkill(t, filepath.Join(r.desktop.Dir, "shop/.agents/skills/migrating"))
-	git := exec.Command("sh", "-c", "git init -q -b main && git add . && git -c user.name=Owner -c user.email=owner@example.com commit -qm first")
-	git.Dir, git.Env = filepath.Join(r.desktop.Dir, "shop"), r.desktop.Env
-	r.desktop.Must(git.Run())
-	r.desktop.Fleet(append([]string{"repo", "add", git.Dir}, repoFlags...)...)
+	checkout, _ := r.desktop.MakeRepo()
+	r.desktop.Fleet(append([]string{"repo", "add", checkout}, repoFlags...)...)
 	r.laptop.AwaitOutput("claude-code", "hosts")
 	r.laptop.Env = append(r.laptop.Env, "FLEET_DIR="+r.laptop.Path("shop"))
 	return r
@@ -276,12 +269,12 @@ func TestACorrectionIsRememberedRefreshedAndUndone(t *testing.T) {
 // not come from the registry.
 func TestEveryWordComesFromTheRegistry(t *testing.T) {
 	r := newRig(t)
-	me, shop := r.laptop, r.laptop.ledger("shop")
+	me, shop := r.laptop, r.laptop.Ledger("shop")
 	for _, p := range prompts.All() {
 		_, err := shop.Revise(ledger.Revision{Subject: state.PromptPrefix + p.ID, Text: "<" + p.ID + ">", Default: p.Default})
 		me.Must(err)
 	}
-	testbin.Eventually(t, "the edits have arrived", func() bool { return len(r.desktop.ledger("shop").Subjects(state.PromptPrefix)) == len(prompts.IDs()) })
+	testbin.Eventually(t, "the edits have arrived", func() bool { return len(r.desktop.Ledger("shop").Subjects(state.PromptPrefix)) == len(prompts.IDs()) })
 	me.typing("x").sees("instructions edit --file -", `saved`)
 	me.typing("x").sees("memory edit --file -", `added`)
 	me.Fleet("lead", "start", "--repo", "shop", "--tool", "claude-code", "--on", "desktop")

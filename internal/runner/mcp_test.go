@@ -23,14 +23,14 @@ func TestAnOrchestratorDirectsThroughMCP(t *testing.T) {
 		return result.Content[0].(*sdk.TextContent).Text
 	}
 	const spawn = `{"name":"api","repo":"shop","kind":"read","prompt":"@say found it"}`
-	h.says(call("spawn", spawn), "unknown tool")
+	h.Says(call("spawn", spawn), "unknown tool")
 	call("join", `{"name":"orch","orchestrator":true}`)
-	h.says(call("spawn", spawn), "api:", "on a")
-	h.says(call("wait", `{"timeout":90}`), "api: finished", "> found it")
-	h.says(call("steer", `{"name":"api","text":"@say more"}`), "queued")
+	h.Says(call("spawn", spawn), "api:", "on a")
+	h.Says(call("wait", `{"timeout":90}`), "api: finished", "> found it")
+	h.Says(call("steer", `{"name":"api","text":"@say more"}`), "queued")
 	h.await("api", state.Done)
-	h.says(call("logs", `{"name":"api"}`), "Steer from orch", "agent: more")
+	h.Says(call("logs", `{"name":"api"}`), "Steer from orch", "agent: more")
 
 	call("join", `{"name":"worker"}`)
-	h.says(call("stop", `{"name":"api"}`), "worker is neither")
+	h.Says(call("stop", `{"name":"api"}`), "worker is neither")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -22,7 +23,7 @@ func twoHosts(t *testing.T, settings ...string) (a, b host) {
 	a.AwaitOnline("b", true)
 	b.AwaitOnline("a", true)
 	for _, h := range []host{a, b} {
-		testbin.Eventually(t, "both offers are there", func() bool { return len(get[[]tasks.Host](h, "hosts")) == 2 })
+		testbin.Eventually(t, "both offers are there", func() bool { return len(nodetest.Get[[]tasks.Host](h, "hosts")) == 2 })
 	}
 	return a, b
 }
@@ -35,7 +36,7 @@ func TestAcrossTwoNodes(t *testing.T) {
 	if a.task("here").Machine != "a" || a.task("there").Machine != "b" {
 		t.Fatalf("the second goes where there is more room:\n%s", a.Fleet("tasks"))
 	}
-	g.open()
+	g.Open()
 	a.awaitLog("there", "agent: far away")
 	a.await("there", state.Done)
 	a.spawn("asker", "@ask permission deploy", "--on", "b")
@@ -47,30 +48,30 @@ func TestAcrossTwoNodes(t *testing.T) {
 	a.busy("cut", "", "--on", "b")
 	b.Must(b.Down())
 	a.AwaitOnline("b", false)
-	a.says(a.Fleet("tasks"), "cut", "running", "b is offline")
+	a.Says(a.Fleet("tasks"), "cut", "running", "b is offline")
 	kept, withdrawn := a.steer("there", "@say kept"), a.steer("there", "@say withdrawn")
-	a.says(a.Fleet("steer", "withdraw", withdrawn), "queued: waits for b until")
+	a.Says(a.Fleet("steer", "withdraw", withdrawn), "queued: waits for b until")
 	a.Fleet("config", "set", "steer.expiry", "1ms")
 	expired := a.steer("there", "@say expired")
 	a.spawn("patient", "hello", "--on", "b")
 	for _, h := range []host{a, b} {
-		h.spawn("twin", "from "+h.Name+"\n"+h.gate().tool(), "--on", h.Name)
+		h.spawn("twin", "from "+h.Name+"\n"+standin.NewLatch(h.t).Tool(), "--on", h.Name)
 	}
 
-	b.start()
+	standin.Start(b.Machine)
 	a.receipt("there", kept, state.Acknowledged)
 	a.receipt("there", expired, state.Expired)
 	a.await("patient", state.Done)
 	a.await("cut", state.Done)
 	a.until("has settled the withdrawal", "there", (*state.Task).AtRest)
-	b.counts(b.log("there"), "agent: expired", 0)
+	b.Counts(b.log("there"), "agent: expired", 0)
 	// The two records may reach b in either order, and the receipt says what happened.
-	if wasWithdrawn, wasSaid := a.ledger().Task("there").Request(withdrawn).Receipt().State == state.Withdrawn, bytes.Contains([]byte(b.log("there")), []byte("agent: withdrawn")); wasWithdrawn == wasSaid {
+	if wasWithdrawn, wasSaid := a.Ledger("shop").Task("there").Request(withdrawn).Receipt().State == state.Withdrawn, bytes.Contains([]byte(b.log("there")), []byte("agent: withdrawn")); wasWithdrawn == wasSaid {
 		t.Fatalf("withdrawn: %v, and delivered: %v", wasWithdrawn, wasSaid)
 	}
 	for _, h := range []host{a, b} {
 		testbin.Eventually(t, "one twin gives way", func() bool {
-			twins := slices.DeleteFunc(get[[]ops.Task](h, "tasks"), func(t ops.Task) bool { return t.Name != "twin" })
+			twins := slices.DeleteFunc(nodetest.Get[[]ops.Task](h, "tasks"), func(t ops.Task) bool { return t.Name != "twin" })
 			return len(twins) == 2 && twins[0].State == state.Running && twins[1].State == state.Failed
 		})
 	}
@@ -101,7 +102,7 @@ func TestAForgedRecordStartsNothing(t *testing.T) {
 		h.Must(err)
 		data, err := os.ReadFile(fleet.Path("records/signed/" + entry.FileName()))
 		h.Must(err)
-		h.Must(h.ledger().Fleet.WriteFile("records/signed/"+entry.FileName(), change(data)))
+		h.Must(h.Ledger("shop").Fleet.WriteFile("records/signed/"+entry.FileName(), change(data)))
 	}
 	same := func(data []byte) []byte { return data }
 	forge("unsigned", "shop", h.Machine, func(data []byte) []byte { return bytes.Split(data, []byte("signer:"))[0] })
@@ -112,11 +113,11 @@ func TestAForgedRecordStartsNothing(t *testing.T) {
 	forge("genuine", "shop", h.Machine, same)
 
 	h.await("genuine", state.Done)
-	if started, _ := filepath.Glob(h.Home.Path("tasks", "shop", "*")); len(started) != 1 || len(get[[]ops.Task](h, "tasks")) != 1 {
+	if started, _ := filepath.Glob(h.Home.Path("tasks", "shop", "*")); len(started) != 1 || len(nodetest.Get[[]ops.Task](h, "tasks")) != 1 {
 		t.Fatalf("started: %q", started)
 	}
 	warnings, _ := h.Command("tasks").CombinedOutput()
-	h.counts(string(warnings), "5 files are ignored", 1)
+	h.Counts(string(warnings), "5 files are ignored", 1)
 }
 
 func TestATaskOfARemovedMachine(t *testing.T) {
@@ -127,8 +128,8 @@ func TestATaskOfARemovedMachine(t *testing.T) {
 	b.spawn("queued", "hello", "--on", "a")
 	a.await("queued", state.Queued)
 	a.Fleet("machines", "remove", "b")
-	g.open()
-	a.says(a.await("queued", state.Failed).Reason, "has been removed")
+	g.Open()
+	a.Says(a.await("queued", state.Failed).Reason, "has been removed")
 	a.AwaitOutput("b was removed", "tasks")
 	a.Refuses("was removed", "steer", "stranded", "hello")
 	a.spawn("stranded", "again", "--on", "a")

@@ -11,11 +11,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/control"
 	. "github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -32,9 +32,6 @@ func bothTools(user *Machine) map[string]*Model {
 }
 
 func newRealRig(t *testing.T, install func(*Machine) map[string]*Model) realRig {
-	if err := confine.Check(); err != nil {
-		testbin.Missing(t, "a sandbox: "+err.Error())
-	}
 	user := NewMachine(t, "desktop")
 	dir := testbin.VisibleTempDir(t)
 	r := realRig{
@@ -42,11 +39,11 @@ func newRealRig(t *testing.T, install func(*Machine) map[string]*Model) realRig 
 		models: install(user),
 	}
 	r.desktop.Dir, r.desktop.Home = dir, control.Home(filepath.Join(dir, "home"))
-	r.desktop.Env = append(append(r.desktop.Env, user.Environ()...), "FLEET_HOME="+string(r.desktop.Home))
-	r.desktop.Fleet("config", "set", "agents.retry", "50ms")
-	r.desktop.Fleet("config", "set", "agents.max", "4")
+	r.desktop.Adopt(user)
+	r.desktop.Env = append(r.desktop.Env, "FLEET_HOME="+string(r.desktop.Home))
+	r.desktop.ConfigureForWork("agents.retry", "50ms", "agents.max", "4")
 	nodetest.Pair("shop", r.laptop.Machine, r.desktop.Machine)
-	r.desktop.makeRepo()
+	r.desktop.repo, r.desktop.remote = r.desktop.MakeRepo()
 	r.desktop.Fleet("repo", "add", r.desktop.repo, "--setup", "echo ready >set-up.txt")
 	return r
 }
@@ -91,14 +88,14 @@ func (l latch) awaitReached() {
 	})
 }
 
-func (l latch) open() { gate(filepath.Join(l.dir, l.name)).open() }
+func (l latch) open() { standin.Latch(filepath.Join(l.dir, l.name)).Open() }
 
 // processesOf finds the processes of one attempt, by the mark that this test's
 // own node gave them.
 func processesOf(task *state.Task) (pids []int) {
 	files, _ := filepath.Glob("/proc/[0-9]*/environ")
 	for _, file := range files {
-		if fileHas(file, task.Attempt) {
+		if testbin.FileHolds(file, task.Attempt) {
 			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
 			pids = append(pids, pid)
 		}
@@ -124,8 +121,8 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 			request = model.Next()
 		}
 		request.Expect("Steer from the person").Answer(Say("I will use Money."))
-		h.says(h.receipt(tool, id, state.Acknowledged).Detail, "I will use Money.")
-		h.says(h.ledger().Task(tool).Request(id).Receipts[1].Detail, "followed a tool")
+		h.Says(h.receipt(tool, id, state.Acknowledged).Detail, "I will use Money.")
+		h.Says(h.Ledger("shop").Task(tool).Request(id).Receipts[1].Detail, "followed a tool")
 		h.await(tool, state.Idle)
 
 		h.steer(tool, "GO-ON")
@@ -133,14 +130,14 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 		second.awaitReached()
 		id = h.steer(tool, "STOP-THAT", "--now")
 		request = model.Next("STOP-THAT")
-		if h.says(h.receipt(tool, id, state.Delivered).Detail, "cut a tool short"); request.Contains("passed-2-second") {
+		if h.Says(h.receipt(tool, id, state.Delivered).Detail, "cut a tool short"); request.Contains("passed-2-second") {
 			h.t.Fatal("the running command was not killed")
 		}
 		third := h.latch(tool, "third")
 		request.Answer(third.command())
 		third.awaitReached()
 
-		for _, pid := range processesOf(h.ledger().Task(tool)) {
+		for _, pid := range processesOf(h.Ledger("shop").Task(tool)) {
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
 		fourth := h.latch(tool, "fourth")
@@ -148,7 +145,7 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 		fourth.awaitReached()
 	})
 
-	cutOff := r.desktop.ledger()
+	cutOff := r.desktop.Ledger("shop")
 	r.desktop.Kill()
 	r.desktop.Start()
 
@@ -160,9 +157,9 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 		request.Answer(Shell("mv set-up.txt refunds.txt && git add refunds.txt && git commit -qm 'Add refunds' && echo committed-$((1+1))"))
 		model.Next().Expect("committed-2").Answer(MCP("fleet", "report", ops.ReportInput{Result: state.Ready, Summary: "Refunds are in."}))
 		model.Next().Expect("Recorded.").Answer(Say("Done."))
-		h.says(h.Fleet("wait", tool), "done on desktop (ready)", "Refunds are in.")
+		h.Says(h.Fleet("wait", tool), "done on desktop (ready)", "Refunds are in.")
 		h.outcomes(tool, state.Finished, state.Finished)
-		h.says(h.sh(r.desktop.remote, "git log -1 --format='%an: %s' fleet/"+tool+"; git show fleet/"+tool+":refunds.txt"), "Owner: Add refunds", "ready")
+		h.Says(h.ShellIn(r.desktop.remote, "git log -1 --format='%an: %s' fleet/"+tool+"; git show fleet/"+tool+":refunds.txt"), "Owner: Add refunds", "ready")
 		h.awaitLog(tool, "agent: Done.")
 		if task := h.task(tool); task.Tokens == 0 || task.ContextPercent == nil {
 			h.t.Fatalf("%+v", task)
@@ -173,14 +170,14 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 	h.Fleet("switch", "claude-code", "--tool", "codex")
 	r.models["codex"].Next("moved from claude-code to codex").Expect("ADD-REFUNDS", "I will use Money.").Answer(Shell("git log -1 --format=found-%s"))
 	r.models["codex"].Next().Expect("found-Add refunds").Answer(Say("Nothing is left to do."))
-	h.says(h.Fleet("wait", "claude-code"), "done", "Nothing is left to do.")
+	h.Says(h.Fleet("wait", "claude-code"), "done", "Nothing is left to do.")
 }
 
 func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 	t.Parallel()
 	r := newRealRig(t, bothTools)
 	d := r.desktop
-	base := d.sh(d.remote, "git rev-parse main")
+	base := d.ShellIn(d.remote, "git rev-parse main")
 	key, err := os.ReadFile(d.Home.Path("keys", "signing.key"))
 	d.Must(err)
 	r.each("spawn", func(h host, tool string, _ *Model) {
@@ -206,14 +203,14 @@ func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 				h.t.Errorf("the writer changed %s", dir)
 			}
 		}
-		if h.sh(d.remote, "git rev-parse main") != base || h.sh(d.repo, "git rev-parse main") != base {
+		if h.ShellIn(d.remote, "git rev-parse main") != base || h.ShellIn(d.repo, "git rev-parse main") != base {
 			h.t.Error("the writer moved the base")
 		}
 
 		stubborn := h.latch(tool, "stubborn")
 		request.Answer(Shell(`sh -c 'trap "" TERM; sh -c "trap \"\" TERM; touch $TMPDIR/stubborn.reached; while :; do sleep 0.1; done"'`))
 		stubborn.awaitReached()
-		task := h.ledger().Task(tool)
+		task := h.Ledger("shop").Task(tool)
 		if len(processesOf(task)) < 3 {
 			h.t.Fatal("its processes cannot be found")
 		}
@@ -227,8 +224,8 @@ func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 		model.Next("REVIEW").Answer(Shell("echo x >>README; git commit -qam x; echo tried-$((2+2))"))
 		model.Next("REVIEW", "tried-4").Answer(MCP("fleet", "report", ops.ReportInput{Result: state.Approve, Summary: "Fine."}))
 		model.Next("REVIEW", "Recorded.").Answer(Say("Done."))
-		h.says(h.Fleet("wait", review), "finished, approve")
-		if changes := h.sh(h.task(review).Worktree, "git status --porcelain; git log --oneline origin/main.."); changes != "" {
+		h.Says(h.Fleet("wait", review), "finished, approve")
+		if changes := h.ShellIn(h.task(review).Worktree, "git status --porcelain; git log --oneline origin/main.."); changes != "" {
 			h.t.Fatalf("the reviewer changed its checkout: %s", changes)
 		}
 	})
@@ -242,6 +239,6 @@ func TestARealACPAgentCommitsAndReports(t *testing.T) {
 		model.Next("ADD-REFUNDS").Answer(Shell("git add . && git commit -qm 'Add refunds' && echo committed-$((1+1))"))
 		model.Next("committed-2").Answer(MCP("fleet", "report", ops.ReportInput{Result: state.Ready, Summary: "Refunds are in."}))
 		model.Next("Recorded.").Answer(Say("Done."))
-		h.says(h.Fleet("wait", tool), "done on desktop (ready)", "Refunds are in.")
+		h.Says(h.Fleet("wait", tool), "done on desktop (ready)", "Refunds are in.")
 	})
 }

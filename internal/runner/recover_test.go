@@ -8,7 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -18,9 +20,9 @@ func TestRecovery(t *testing.T) {
 	newHost(t, "a").cases(map[string]func(host){
 		"the same failure twice is escalated once": func(h host) {
 			h.spawn("fragile", "@always die segfault\n@say begun\n@die segfault")
-			h.says(h.await("fragile", state.Failed).Reason, "the same way twice: segfault")
-			h.says(h.outcomes("fragile", state.Crashed)[0].Text, "fleet resume fragile", "fleet switch", "fleet stop")
-			h.counts(h.log("fragile"), "node: started", 2)
+			h.Says(h.await("fragile", state.Failed).Reason, "the same way twice: segfault")
+			h.Says(h.outcomes("fragile", state.Crashed)[0].Text, "fleet resume fragile", "fleet switch", "fleet stop")
+			h.Counts(h.log("fragile"), "node: started", 2)
 			needs := h.needs("fragile")
 			h.Refuses("answer with resume, with stop", "answer", needs[0].ID, "no")
 			h.Fleet("answer", needs[0].ID, "stop")
@@ -33,13 +35,13 @@ func TestRecovery(t *testing.T) {
 			h.await("blip", state.Done)
 			h.spawn("outage", "@always fail passing\n@say begun\n@fail passing")
 			h.await("outage", state.Failed)
-			h.counts(h.log("outage"), "input: continue", 2)
+			h.Counts(h.log("outage"), "input: continue", 2)
 			h.outcomes("outage", state.ModelError)
 		},
 		"what resuming cannot fix is escalated at once": func(h host) {
 			h.spawn("locked-out", "@fail not_logged_in")
 			h.await("locked-out", state.Failed)
-			h.counts(h.log("locked-out"), "node: started", 1)
+			h.Counts(h.log("locked-out"), "node: started", 1)
 			h.outcomes("locked-out", state.ModelError)
 			h.Fleet("answer", h.needs("locked-out")[0].ID, "resume")
 			h.await("locked-out", state.Done)
@@ -48,18 +50,18 @@ func TestRecovery(t *testing.T) {
 			h.spawn("halted", "@say begun\n@fail usage_limit 1h")
 			h.await("halted", state.Parked)
 			h.AwaitOutput("100%", "usage")
-			h.says(h.Fleet("usage"), "stand-in", "5h", "understudy", "unknown")
+			h.Says(h.Fleet("usage"), "stand-in", "5h", "understudy", "unknown")
 			h.Fleet("stop", "halted")
 			h.spawn("limited", "@say begun\n@fail usage_limit 300ms")
 			h.await("limited", state.Done)
-			h.says(h.log("limited"), "parked", "node: started")
-			h.counts(h.log("limited"), "node: started", 2)
+			h.Says(h.log("limited"), "parked", "node: started")
+			h.Counts(h.log("limited"), "node: started", 2)
 			h.await("halted", state.Stopped)
 		},
 		"a full context, or a lost conversation, restarts from the brief and a handoff": func(h host) {
 			for name, cause := range map[string]string{"brimming": "context_full", "forgotten": "cannot_resume"} {
 				h.spawn(name, "find the GOAL\n@say half way\n@once fail "+cause)
-				h.says(h.told(h.await(name, state.Done)), "task.handoff", "find the GOAL", "taking over", "agent: half way")
+				h.Says(h.told(h.await(name, state.Done)), "task.handoff", "find the GOAL", "taking over", "agent: half way")
 				h.outcomes(name, state.Finished)
 			}
 		},
@@ -70,7 +72,7 @@ func TestRecovery(t *testing.T) {
 			h.await("full", state.Done)
 			h.Fleet("switch", "full", "--tool", "understudy", "--model", "large")
 			task := h.await("full", state.Done)
-			h.says(h.told(task), "task.handoff", "find the GOAL", "moved from stand-in to understudy", "agent: half way", "which still holds", "keep RULE")
+			h.Says(h.told(task), "task.handoff", "find the GOAL", "moved from stand-in to understudy", "agent: half way", "which still holds", "keep RULE")
 			if task.Session == session || task.Tool != "understudy" || task.Model != "large" {
 				h.t.Fatalf("%+v", task.Status)
 			}
@@ -85,10 +87,10 @@ func TestRecovery(t *testing.T) {
 				{"git branch -D fleet/lost; git push -q origin :fleet/lost", "the base", "README"},
 			} {
 				testbin.Eventually(h.t, "the worktree is gone", func() bool { return os.RemoveAll(task.Worktree) == nil })
-				h.sh(h.repo, step.loss+"; true")
+				h.ShellIn(h.repo, step.loss+"; true")
 				h.Fleet("steer", "lost", "go on", "--wait")
-				h.says(h.Fleet("wait", "lost"), "rebuilt from "+step.from, "Lost: uncommitted changes")
-				h.says(h.sh(task.Worktree, "git branch --show-current; ls"), "fleet/lost", step.files)
+				h.Says(h.Fleet("wait", "lost"), "rebuilt from "+step.from, "Lost: uncommitted changes")
+				h.Says(h.ShellIn(task.Worktree, "git branch --show-current; ls"), "fleet/lost", step.files)
 			}
 		},
 	})
@@ -96,13 +98,19 @@ func TestRecovery(t *testing.T) {
 
 func TestAStallIsResumedButAWaitIsNot(t *testing.T) {
 	t.Parallel()
-	h := newHost(t, "a", "agents.stall", "2s")
+	h := newHost(t, "a", "agents.retry", "1h")
 	h.spawn("asker", "@ask permission deploy")
 	attempt := h.await("asker", state.Waiting).Attempt
-	h.spawn("stalled", "@say begun\n"+h.gate().hold())
+	h.spawn("stalled", "@say begun\n"+standin.NewLatch(h.t).Hold())
+	h.begun("stalled")
+	h.Configure("agents.stall", "200ms") // only now, or a slow start would pass for a stall
+	h.Says(h.await("stalled", state.Queued).Reason, "resumes (1 of 3)")
+	h.Configure("agents.stall", "1h")
+	h.Fleet("repo", "add", h.repo, "--unconfined") // it returns once the node has read its settings
+	h.Fleet("resume", "stalled")
 	h.await("stalled", state.Done)
-	h.says(h.log("stalled"), "it stalled", "Your run was interrupted")
-	if task := h.ledger().Task("asker"); task.State != state.Waiting || task.Attempt != attempt {
+	h.Says(h.log("stalled"), "it stalled", "Your run was interrupted")
+	if task := h.Ledger("shop").Task("asker"); task.State != state.Waiting || task.Attempt != attempt {
 		t.Fatalf("%+v", task.Status)
 	}
 }
@@ -117,47 +125,44 @@ func TestANodeThatIsKilledLosesNothing(t *testing.T) {
 	h.hand("doubted", "in doubt", "--as", "orch")
 	h.busy("stopped", "")
 	h.Fleet("stop", "stopped")
-	crash := h.gate()
-	h.spawn("fragile", "@always "+crash.hold()[1:]+"@say begun\n@die segfault")
+	crash := standin.NewLatch(h.t)
+	h.spawn("fragile", "@always "+crash.Hold()[1:]+"@say begun\n@die segfault")
 	h.until("has recovered once", "fragile", func(t *state.Task) bool { return t.Recoveries == 1 && t.State == state.Running })
 
 	h.Kill()
-	h.says(h.task("cut").Reason, "a is offline")
+	h.Says(h.task("cut").Reason, "a is offline")
 	h.Fleet("stop", "doubted")
 	h.busyAgain("cut")
 	records, _ := filepath.Glob(h.Path("shop/records/signed/*"))
-	records = slices.DeleteFunc(records, func(path string) bool { return !fileHas(path, "task/stopped") || fileHas(path, "kind: spawn") })
+	records = slices.DeleteFunc(records, func(path string) bool {
+		return !testbin.FileHolds(path, "task/stopped") || testbin.FileHolds(path, "kind: spawn")
+	})
 	for _, path := range records {
 		h.Must(os.Remove(path))
 	}
-	h.start()
+	standin.Start(h.Machine)
 
-	h.says(h.receipt("cut", inDoubt, state.Acknowledged).Detail, "heard")
+	h.Says(h.receipt("cut", inDoubt, state.Acknowledged).Detail, "heard")
 	h.await("cut", state.Done)
-	h.says(h.log("cut"), "the node stopped", "may have reached you")
+	h.Says(h.log("cut"), "the node stopped", "may have reached you")
 	h.outcomes("cut", state.Finished)
 	h.await("doubted", state.Stopped)
 	h.outcomes("doubted", state.Unknown, state.Interrupted)
 	h.until("keeps its count", "fragile", func(t *state.Task) bool { return t.Recoveries == 2 && t.LastFailure == "segfault" })
 	for _, path := range records {
-		testbin.Eventually(t, "a deleted record is back", func() bool { return fileHas(path, "signature") })
+		testbin.Eventually(t, "a deleted record is back", func() bool { return testbin.FileHolds(path, "signature") })
 	}
 	h.await("stopped", state.Stopped)
-	h.counts(h.log("stopped"), "node: started", 1)
+	h.Counts(h.log("stopped"), "node: started", 1)
 }
 
 // busyAgain repeats the spawn of a task, as a script does after a crash.
 func (h host) busyAgain(name string) {
-	task := h.ledger().Task(name)
+	task := h.Ledger("shop").Task(name)
 	h.spawn(name, task.Spawn.Prompt)
-	if again := h.ledger().Task(name); again.ID != task.ID {
+	if again := h.Ledger("shop").Task(name); again.ID != task.ID {
 		h.t.Fatal("the repeated spawn made another task")
 	}
-}
-
-func fileHas(path, text string) bool {
-	data, _ := os.ReadFile(path)
-	return strings.Contains(string(data), text)
 }
 
 func TestSlots(t *testing.T) {
@@ -165,19 +170,19 @@ func TestSlots(t *testing.T) {
 	h := newHost(t, "a", "agents.max", "2")
 	first, second := h.busy("first", ""), h.busy("second", "")
 	h.spawn("reader", "hello")
-	review := h.gate()
-	h.spawn("review", review.tool(), "--kind", "review")
-	h.says(h.task("reader").Reason, "waits for a free slot")
-	first.open()
+	review := standin.NewLatch(h.t)
+	h.spawn("review", review.Tool(), "--kind", "review")
+	h.Says(h.task("reader").Reason, "waits for a free slot")
+	first.Open()
 	h.begun("review")
 	h.await("reader", state.Queued)
 
 	h.Fleet("config", "set", "agents.max", "1")
 	h.await("review", state.Queued)
 	h.await("second", state.Running)
-	second.open()
+	second.Open()
 	h.until("has resumed", "review", func(t *state.Task) bool { return t.State.Closed() && t.Recoveries == 0 })
-	h.says(h.log("review"), "paused", "Your run was interrupted")
+	h.Says(h.log("review"), "paused", "Your run was interrupted")
 	h.await("reader", state.Done)
 
 	h.write("idler", "hello")
@@ -190,29 +195,29 @@ func TestAnOrchestratorAsksForTooMany(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "a", "agents.max", "4")
 	h.Fleet("join", "--as", "orch", "--orchestrator")
-	g := h.gate()
+	g := standin.NewLatch(h.t)
 	for i := range 32 {
-		h.spawn(fmt.Sprint("t", i), g.tool(), "--as", "orch")
+		h.spawn(fmt.Sprint("t", i), g.Tool(), "--as", "orch")
 	}
 	h.Refuses("32 open tasks", "spawn", "more", "--repo", "shop", "--prompt", "x", "--as", "orch")
-	running := slices.DeleteFunc(get[[]ops.Task](h, "tasks"), func(t ops.Task) bool { return t.State != state.Running })
+	running := slices.DeleteFunc(nodetest.Get[[]ops.Task](h, "tasks"), func(t ops.Task) bool { return t.State != state.Running })
 	if trees, _ := filepath.Glob(h.Home.Path("tasks", "shop", "*", "work")); len(running) != 4 || len(trees) > 4 {
 		t.Fatalf("%d run, in %d worktrees", len(running), len(trees))
 	}
-	g.open()
+	g.Open()
 	h.Fleet("wait", "t0", "t31")
 
 	testbin.Eventually(t, "old tasks are archived", func() bool {
 		_, err := os.Stat(h.Path("shop/agents/t0.yml"))
 		return err != nil
 	})
-	if recent, all := get[[]ops.Task](h, "tasks"), get[[]ops.Task](h, "tasks", "--all"); len(recent) > 22 || len(all) != 32 {
+	if recent, all := nodetest.Get[[]ops.Task](h, "tasks"), nodetest.Get[[]ops.Task](h, "tasks", "--all"); len(recent) > 22 || len(all) != 32 {
 		t.Fatalf("%d in view, of %d", len(recent), len(all))
 	}
-	h.says(h.Fleet("steer", "t0", "@say back", "--wait", "--as", "orch"), "> back")
+	h.Says(h.Fleet("steer", "t0", "@say back", "--wait", "--as", "orch"), "> back")
 	h.await("t0", state.Done)
 	testbin.Eventually(t, "its second report is mailed", func() bool { return strings.Contains(h.Fleet("inbox", "--as", "orch"), "> back") })
-	h.counts(h.Fleet("inbox", "--as", "orch"), "t0: finished", 2)
+	h.Counts(h.Fleet("inbox", "--as", "orch"), "t0: finished", 2)
 }
 
 func TestSetUpAndClean(t *testing.T) {
@@ -221,14 +226,14 @@ func TestSetUpAndClean(t *testing.T) {
 	h.Fleet("repo", "add", h.repo, "--unconfined", "--setup", "echo no such package; exit 3")
 	h.write("unready", "hello")
 	h.await("unready", state.Failed)
-	h.says(h.outcomes("unready", state.NeverRun)[0].Text, "set-up command", "no such package")
+	h.Says(h.outcomes("unready", state.NeverRun)[0].Text, "set-up command", "no such package")
 	h.Fleet("repo", "add", h.repo, "--unconfined", "--setup", "echo once >>.git/set-up")
 	h.Fleet("resume", "unready")
 	h.await("unready", state.Idle)
 	h.Fleet("stop", "unready")
 	h.Fleet("resume", "unready")
-	h.counts(h.sh(h.await("unready", state.Idle).Worktree, "cat .git/set-up"), "once", 1)
-	h.counts(h.log("unready"), "Your task:", 1)
+	h.Counts(h.ShellIn(h.await("unready", state.Idle).Worktree, "cat .git/set-up"), "once", 1)
+	h.Counts(h.log("unready"), "Your task:", 1)
 	h.Fleet("stop", "unready")
 
 	ready := `@call report {"result":"ready","summary":"x"}` + "\n"
@@ -239,20 +244,20 @@ func TestSetUpAndClean(t *testing.T) {
 	h.write("edited", commit+ready)
 	h.busy("busy", "")
 	h.Fleet("wait", "pushed", "unpushed", "dirty", "stashed", "edited")
-	h.says(h.Fleet("clean"), "keep     dirty", "can go   edited", "can go   pushed", "keep     stashed", "stash", "keep     unpushed", "can go   unready")
-	h.sh(h.task("edited").Worktree, "echo mine >by-hand")
+	h.Says(h.Fleet("clean"), "keep     dirty", "can go   edited", "can go   pushed", "keep     stashed", "stash", "keep     unpushed", "can go   unready")
+	h.ShellIn(h.task("edited").Worktree, "echo mine >by-hand")
 	pushed := h.task("pushed")
-	h.says(h.Fleet("clean", "--yes"), "keep     dirty", "keep     edited", "removed  pushed", "keep     stashed", "keep     unpushed", "removed  unready")
-	h.says(h.Fleet("clean", "busy", "--yes"), "in use")
-	if _, err := os.Stat(pushed.Worktree); err == nil || h.sh(h.repo, "git rev-parse fleet/pushed") != pushed.Head {
+	h.Says(h.Fleet("clean", "--yes"), "keep     dirty", "keep     edited", "removed  pushed", "keep     stashed", "keep     unpushed", "removed  unready")
+	h.Says(h.Fleet("clean", "busy", "--yes"), "in use")
+	if _, err := os.Stat(pushed.Worktree); err == nil || h.ShellIn(h.repo, "git rev-parse fleet/pushed") != pushed.Head {
 		t.Fatal("the worktree goes, and the branch stays")
 	}
-	h.counts(h.sh(h.repo, "git branch"), "unready", 0)
-	h.says(h.Fleet("clean", "dirty", "--force", "--yes"), "removed  dirty")
+	h.Counts(h.ShellIn(h.repo, "git branch"), "unready", 0)
+	h.Says(h.Fleet("clean", "dirty", "--force", "--yes"), "removed  dirty")
 
 	h.Refuses("cleaned away", "steer", "pushed", "hello")
 	h.write("pushed", "second\n"+commit)
-	if again := h.await("pushed", state.Done); again.Branch == pushed.Branch || h.sh(h.repo, "git rev-parse fleet/pushed") != pushed.Head {
+	if again := h.await("pushed", state.Done); again.Branch == pushed.Branch || h.ShellIn(h.repo, "git rev-parse fleet/pushed") != pushed.Head {
 		t.Fatalf("a new task of the name took the old one's branch: %+v", again.Status)
 	}
 	h.Fleet("repo", "remove", "shop")

@@ -9,7 +9,9 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -21,33 +23,33 @@ func TestWorkAndItsReports(t *testing.T) {
 	h.cases(map[string]func(host){
 		"a ready branch is collected and pushed, and its instructor mailed once": func(h host) {
 			h.write("api", commit+`@call report {"result":"ready","summary":"refunds work"}`, "--as", "orch", "--paths", "api/**")
-			h.says(h.Fleet("wait", "api"), "api: done on a (ready)", "api: finished, ready", "> refunds work")
+			h.Says(h.Fleet("wait", "api"), "api: done on a (ready)", "api: finished, ready", "> refunds work")
 			task := h.task("api")
-			if task.Branch != "fleet/api" || h.sh(h.repo, "git rev-parse fleet/api") != task.Head || h.sh(h.remote, "git rev-parse fleet/api") != task.Head {
+			if task.Branch != "fleet/api" || h.ShellIn(h.repo, "git rev-parse fleet/api") != task.Head || h.ShellIn(h.remote, "git rev-parse fleet/api") != task.Head {
 				h.t.Fatalf("%+v", task)
 			}
 			if task.Tokens != 1200 || *task.CostUSD != 0.02 || *task.ContextPercent != 12 {
 				h.t.Fatalf("%+v", task)
 			}
-			h.says(h.sh(h.repo, "git log -1 --format=%an fleet/api; git status --short --branch"), "Owner", "## main...origin/main")
-			h.says(h.log("api"), "api/**", "Your share is", "$TMPDIR")
+			h.Says(h.ShellIn(h.repo, "git log -1 --format=%an fleet/api; git status --short --branch"), "Owner", "## main...origin/main")
+			h.Says(h.log("api"), "api/**", "Your share is", "$TMPDIR")
 			h.AwaitOutput("api: finished, ready", "inbox", "--as", "orch", "--from", "api")
-			h.counts(h.Fleet("inbox", "--as", "orch", "--from", "api"), "refunds work", 1)
-			h.says(h.told(h.await("api", state.Done)), "task.system", "task.brief.write", "task.paths", "task.machine")
+			h.Counts(h.Fleet("inbox", "--as", "orch", "--from", "api"), "refunds work", 1)
+			h.Says(h.told(h.await("api", state.Done)), "task.system", "task.brief.write", "task.paths", "task.machine")
 		},
 		"a branch that the user has checked out is left alone": func(h host) {
 			h.write("seen", commit)
 			first, look := h.await("seen", state.Done).Head, h.t.TempDir()
-			h.sh(h.repo, "git worktree add -q "+look+" fleet/seen")
+			h.ShellIn(h.repo, "git worktree add -q "+look+" fleet/seen")
 			h.steer("seen", commit+`@call report {"result":"ready","summary":"x"}`)
 			task := h.await("seen", state.Done)
-			h.says(task.Reason, "checked out", "refs/latest/fleet/seen")
-			h.says(h.sh(look, "git rev-parse HEAD refs/latest/fleet/seen origin/fleet/seen"), first, task.Head, task.Head)
+			h.Says(task.Reason, "checked out", "refs/latest/fleet/seen")
+			h.Says(h.ShellIn(look, "git rev-parse HEAD refs/latest/fleet/seen origin/fleet/seen"), first, task.Head, task.Head)
 		},
 		"a running task shows what it has used": func(h host) {
 			h.busy("metered", "")
 			h.AwaitOutput("$0.02", "tasks", "metered")
-			if _, code := h.exit("wait", "metered", "--timeout", "50ms"); code != 2 {
+			if _, code := h.Pipe("", "wait", "metered", "--timeout", "50ms"); code != 2 {
 				h.t.Fatalf("exit %d", code)
 			}
 		},
@@ -57,27 +59,27 @@ func TestWorkAndItsReports(t *testing.T) {
 			log := h.log("env")
 			var share int
 			_, _ = fmt.Sscanf(strings.Split(log, "Your share is ")[1], "%d", &share)
-			if h.says(log, fmt.Sprintf("[-p=%d -j%[1]d the-users %[1]d] 1", share), string(h.Home)); share < 1 || share > runtime.NumCPU() {
+			if h.Says(log, fmt.Sprintf("[-p=%d -j%[1]d the-users %[1]d] 1", share), string(h.Home)); share < 1 || share > runtime.NumCPU() {
 				h.t.Fatalf("a share of %d", share)
 			}
 		},
 		"an empty branch is never done": func(h host) {
 			h.write("stuck", "@sh echo x >lost.txt\n"+`@call report {"result":"ready","summary":"all good"}`+"\n"+`@call report {"result":"done","summary":"all good"}`)
-			h.says(h.await("stuck", state.Failed).Reason, "branch is empty", "lost.txt")
-			h.says(h.log("stuck"), "has no commit")
-			if _, code := h.exit("wait", "stuck"); code != 1 {
+			h.Says(h.await("stuck", state.Failed).Reason, "branch is empty", "lost.txt")
+			h.Says(h.log("stuck"), "has no commit")
+			if _, code := h.Pipe("", "wait", "stuck"); code != 1 {
 				h.t.Fatalf("exit %d", code)
 			}
 			h.write("lazy", "@say finished")
-			h.says(h.await("lazy", state.Idle).Reason, "committed nothing")
+			h.Says(h.await("lazy", state.Idle).Reason, "committed nothing")
 		},
 		"the node runs none of a worktree's hooks or settings": func(h host) {
-			ran := h.gate()
+			ran := standin.NewLatch(h.t)
 			h.write("sly", commit+fmt.Sprintf("@sh printf '#!/bin/sh\\ntouch %s' >.git/run && chmod +x .git/run && mkdir -p .git/hooks && "+
 				"for hook in pre-push post-checkout reference-transaction post-index-change; do cp .git/run .git/hooks/$hook; done && "+
 				"for key in core.fsmonitor filter.x.clean uploadpack.packObjectsHook; do git config $key $PWD/.git/run; done && "+
 				"echo '* filter=x' >.gitattributes && echo more >>README", ran))
-			h.says(h.await("sly", state.Done).Reason, "README")
+			h.Says(h.await("sly", state.Done).Reason, "README")
 			if _, err := os.Stat(string(ran)); err == nil {
 				h.t.Fatal("the node ran the agent's code")
 			}
@@ -86,16 +88,16 @@ func TestWorkAndItsReports(t *testing.T) {
 			h.spawn("judge", `@call report {"result":"done","summary":"x"}`+"\n"+
 				`@call report {"result":"block","summary":"no","findings":[{"blocking":true,"where":"a.go:1","text":"leak"}]}`+"\n"+
 				`@call report {"result":"approve","summary":"yes"}`, "--kind", "review")
-			h.says(h.Fleet("wait", "judge"), "finished, block", "blocking: a.go:1 leak")
-			h.says(h.log("judge"), "only one counts")
+			h.Says(h.Fleet("wait", "judge"), "finished, block", "blocking: a.go:1 leak")
+			h.Says(h.log("judge"), "only one counts")
 			h.spawn("silent", "@say looks fine", "--kind", "review")
-			h.says(h.await("silent", state.Failed).Reason, "no verdict")
+			h.Says(h.await("silent", state.Failed).Reason, "no verdict")
 		},
 		"a premature completion is corrected": func(h host) {
-			g := h.gate()
+			g := standin.NewLatch(h.t)
 			h.write("early", "@more "+string(g)+"\n@say all done")
 			h.await("early", state.Idle)
-			g.open()
+			g.Open()
 			h.until("is corrected", "early", func(t *state.Task) bool { return len(t.Reports) == 2 })
 			if reports := h.outcomes("early", state.Finished, state.Finished); reports[1].Corrects != reports[0].ID {
 				h.t.Fatalf("%+v", reports)
@@ -103,12 +105,12 @@ func TestWorkAndItsReports(t *testing.T) {
 		},
 		"the instructor's own stop cancels its report, and another's is told": func(h host) {
 			h.busy("own", "", "--as", "orch")
-			h.says(h.Fleet("stop", "own", "--as", "orch"), "own: stopped")
+			h.Says(h.Fleet("stop", "own", "--as", "orch"), "own: stopped")
 			h.outcomes("own")
 			h.busy("other", "", "--as", "orch")
 			id := h.steer("other", "unseen", "--as", "orch")
 			h.Fleet("stop", "other")
-			h.says(h.receipt("other", id, state.Undelivered).Detail, "stopped by the person")
+			h.Says(h.receipt("other", id, state.Undelivered).Detail, "stopped by the person")
 			h.outcomes("other", state.NeverRun, state.Interrupted)
 			h.AwaitOutput("other: interrupted", "inbox", "--as", "orch")
 			h.Fleet("resume", "other")
@@ -117,14 +119,14 @@ func TestWorkAndItsReports(t *testing.T) {
 		},
 		"stop when done lets it finish, and a new instruction cancels that": func(h host) {
 			g := h.busy("patient", "@say finished")
-			h.says(h.Fleet("stop", "patient", "--when-done"), "running")
-			g.open()
+			h.Says(h.Fleet("stop", "patient", "--when-done"), "running")
+			g.Open()
 			h.await("patient", state.Stopped)
 			h.outcomes("patient", state.Finished)
 			g = h.busy("reprieved", "")
 			h.Fleet("stop", "reprieved", "--when-done")
 			h.hand("reprieved", "one thing more")
-			g.open()
+			g.Open()
 			h.await("reprieved", state.Done)
 		},
 		"a task waits for the one before it": func(h host) {
@@ -132,11 +134,11 @@ func TestWorkAndItsReports(t *testing.T) {
 			h.busy("doomed", "")
 			h.spawn("second", "hello", "--after", "first")
 			h.spawn("orphan", "hello", "--after", "first,doomed")
-			h.says(h.task("second").Reason, "waits for first")
+			h.Says(h.task("second").Reason, "waits for first")
 			h.Fleet("stop", "doomed")
 			h.await("orphan", state.Failed)
-			h.says(h.outcomes("orphan", state.NeverRun)[0].Text, "after doomed")
-			g.open()
+			h.Says(h.outcomes("orphan", state.NeverRun)[0].Text, "after doomed")
+			g.Open()
 			h.await("second", state.Done)
 		},
 		"the same spawn ten times at once is one task": func(h host) {
@@ -150,7 +152,7 @@ func TestWorkAndItsReports(t *testing.T) {
 			}
 			all.Wait()
 			h.await("once", state.Done)
-			h.counts(h.log("once"), "node: started", 1)
+			h.Counts(h.log("once"), "node: started", 1)
 			if trees, _ := filepath.Glob(h.Home.Path("tasks", "shop", "once.*")); len(trees) != 1 {
 				h.t.Fatalf("worktrees: %q", trees)
 			}
@@ -167,7 +169,7 @@ func TestWorkAndItsReports(t *testing.T) {
 			h.Refuses("an agent has joined as orch", "spawn", "orch", "--repo", "shop", "--prompt", "x")
 			h.Fleet("config", "set", "profiles.cheap.tool", "understudy")
 			h.Fleet("config", "set", "profiles.cheap.model", "small")
-			if task := get[ops.Task](h, append(spawn, "--profile", "cheap")...); task.Tool != "understudy" || task.Model != "small" {
+			if task := nodetest.Get[ops.Task](h, append(spawn, "--profile", "cheap")...); task.Tool != "understudy" || task.Model != "small" {
 				h.t.Fatalf("%+v", task)
 			}
 		},
@@ -177,10 +179,10 @@ func TestWorkAndItsReports(t *testing.T) {
 			cmd := h.Command("spawn", "x", "--repo", "shop", "--prompt", "x")
 			cmd.Env = append(cmd.Env[:len(cmd.Env):len(cmd.Env)], "CODEX_THREAD_ID=1")
 			output, _ := cmd.CombinedOutput()
-			h.says(string(output), "cannot act as the person")
+			h.Says(string(output), "cannot act as the person")
 			h.spawn("upstart", "@sh fleet spawn x --as orch --repo shop --prompt x\n@sh fleet stop upstart\n@call spawn {}")
 			h.await("upstart", state.Done)
-			h.says(h.log("upstart"), "cannot start, steer or stop", "cannot start, steer or stop", "unknown tool")
+			h.Says(h.log("upstart"), "cannot start, steer or stop", "cannot start, steer or stop", "unknown tool")
 		},
 	})
 }
@@ -192,16 +194,16 @@ func TestQuestions(t *testing.T) {
 	h.cases(map[string]func(host){
 		"a permission waits for a person, and no agent can grant it": func(h host) {
 			h.spawn("asker", "@ask permission rm -rf build", "--as", "orch")
-			h.says(h.await("asker", state.Waiting).Reason, "permission for a person: rm -rf build")
+			h.Says(h.await("asker", state.Waiting).Reason, "permission for a person: rm -rf build")
 			id := h.needs("asker")[0].ID
-			h.says(h.Fleet("needs"), id, "ago", "> rm -rf build")
+			h.Says(h.Fleet("needs"), id, "ago", "> rm -rf build")
 			h.Refuses("only a person", "answer", id, "allow", "--as", "orch")
 			h.Refuses("allow, or with deny", "answer", id, "maybe")
 			h.Refuses("no conditions", "answer", id, "yes, but not build/keep")
 			h.Fleet("answer", id, "deny", "use make clean", "--key", "k")
 			h.Fleet("answer", id, "deny", "use make clean", "--key", "k")
 			h.await("asker", state.Done)
-			h.says(h.log("asker"), "Allow:false Text:use make clean")
+			h.Says(h.log("asker"), "Allow:false Text:use make clean")
 		},
 		"a plan and a tool's question": func(h host) {
 			h.spawn("planner", "@ask plan do it all\n@ask question which colour?")
@@ -211,11 +213,11 @@ func TestQuestions(t *testing.T) {
 			h.AwaitOutput("2. blue", "needs")
 			h.Fleet("answer", h.needs("planner")[0].ID, "2")
 			h.await("planner", state.Done)
-			h.says(h.log("planner"), "Allow:true", "Choices:[blue]")
+			h.Says(h.log("planner"), "Allow:true", "Choices:[blue]")
 		},
 		"ask_lead reaches the orchestrator": func(h host) {
 			h.spawn("unsure", `@call ask_lead {"question":"which db?","options":["pg","lite"],"recommendation":"pg"}`, "--as", "orch")
-			h.says(h.Fleet("wait", "unsure", "--as", "orch"), "waiting", "question for orch")
+			h.Says(h.Fleet("wait", "unsure", "--as", "orch"), "waiting", "question for orch")
 			h.await("unsure", state.Waiting)
 			h.AwaitOutput("which db?", "inbox", "--as", "orch")
 			if h.outcomes("unsure"); len(h.needs("unsure")) != 0 {
@@ -223,14 +225,14 @@ func TestQuestions(t *testing.T) {
 			}
 			h.Fleet("answer", h.needs("unsure", "--as", "orch")[0].ID, "1", "--as", "orch")
 			h.await("unsure", state.Done)
-			h.says(h.log("unsure"), "Answer from orch", "pg")
+			h.Says(h.log("unsure"), "Answer from orch", "pg")
 			h.outcomes("unsure", state.Finished)
 		},
 		"a reply by mail answers it too": func(h host) {
 			h.spawn("curious", `@call ask_lead {"question":"why?"}`, "--as", "orch")
 			h.await("curious", state.Waiting)
 			h.AwaitOutput("why?", "inbox", "--as", "orch", "--from", "curious")
-			h.Fleet("reply", get[[]ops.Letter](h, "inbox", "--as", "orch", "--from", "curious")[0].ID, "--as", "orch", "--body", "because")
+			h.Fleet("reply", nodetest.Get[[]ops.Letter](h, "inbox", "--as", "orch", "--from", "curious")[0].ID, "--as", "orch", "--body", "because")
 			h.await("curious", state.Done)
 			h.outcomes("curious", state.Finished)
 		},
@@ -245,16 +247,16 @@ func TestMailWakesATask(t *testing.T) {
 	h.spawn("reader", "hello")
 	h.await("reader", state.Done)
 	h.AwaitFile("shop/agents/reader.yml", "offline")
-	h.says(h.Fleet("send", "--as", "peer", "--to", "all", "--subject", "hi", "--body", "hi"), "to bystander\n")
+	h.Says(h.Fleet("send", "--as", "peer", "--to", "all", "--subject", "hi", "--body", "hi"), "to bystander\n")
 
 	h.Fleet("send", "--as", "peer", "--to", "reader", "--subject", "aside", "--priority", "low", "--body", "no hurry")
 	h.Fleet("steer", "reader", "@say steered", "--wait")
 	h.await("reader", state.Done)
-	h.says(h.log("reader"), "Steer from the person", "> no hurry", "agent: steered")
+	h.Says(h.log("reader"), "Steer from the person", "> no hurry", "agent: steered")
 
 	h.Fleet("send", "--as", "peer", "--to", "reader", "--subject", "signed", "--body", "line one\r\nline two")
 	h.awaitLog("reader", "> line two")
-	h.counts(h.log("reader"), "unverified", 0)
+	h.Counts(h.log("reader"), "unverified", 0)
 
 	var genuine []string
 	testbin.Eventually(t, "the note is handled", func() bool {
@@ -267,7 +269,7 @@ func TestMailWakesATask(t *testing.T) {
 	h.Must(os.WriteFile(staged, []byte(strings.Replace(string(data), "line two", "approved", 1)), 0o600))
 	h.Must(os.Rename(staged, h.Path("shop/inbox/reader/"+strings.Replace(filepath.Base(genuine[1]), ".md", "0.md", 1))))
 	h.awaitLog("reader", "> approved")
-	h.counts(h.log("reader"), "unverified", 1)
+	h.Counts(h.log("reader"), "unverified", 1)
 	h.await("reader", state.Done)
 	h.outcomes("reader", state.Finished, state.Finished)
 }
@@ -286,7 +288,7 @@ func TestACircleOfMailIsPaused(t *testing.T) {
 	for _, name := range names {
 		h.await(name, state.Done)
 	}
-	if needs := get[[]ops.Need](h, "needs"); len(needs) != 1 || needs[0].Kind != state.Circle {
+	if needs := nodetest.Get[[]ops.Need](h, "needs"); len(needs) != 1 || needs[0].Kind != state.Circle {
 		t.Fatalf("%+v", needs)
 	}
 }

@@ -4,7 +4,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
@@ -14,12 +16,12 @@ func TestSteers(t *testing.T) {
 		"one during a step arrives before the next": func(h host) {
 			g := h.busy("steps", "@say step three")
 			id := h.hand("steps", "@say on it", "--key", "k")
-			h.says(h.Fleet("steers", "steps"), id, "queued", "waits for a until")
-			g.open()
-			h.says(h.Fleet("steer", "steps", "@say on it", "--key", "k", "--wait"), "queued", "delivered: followed a tool", "acknowledged", "> on it")
+			h.Says(h.Fleet("steers", "steps"), id, "queued", "waits for a until")
+			g.Open()
+			h.Says(h.Fleet("steer", "steps", "@say on it", "--key", "k", "--wait"), "queued", "delivered: followed a tool", "acknowledged", "> on it")
 			h.await("steps", state.Done)
-			h.says(h.log("steps"), "Steer from the person", "agent: on it", "agent: step three")
-			h.counts(h.log("steps"), "Steer from", 1)
+			h.Says(h.log("steps"), "Steer from the person", "agent: on it", "agent: step three")
+			h.Counts(h.log("steps"), "Steer from", 1)
 			h.Refuses("needs a new key", "steer", "steps", "other", "--key", "k")
 			if reports := h.outcomes("steps", state.Finished); len(reports[0].For) != 2 {
 				h.t.Fatalf("one report ends both instructions: %+v", reports)
@@ -28,17 +30,17 @@ func TestSteers(t *testing.T) {
 		"now stops the step and drops nothing": func(h host) {
 			h.busy("now", "@say step three")
 			first := h.hand("now", "@say first")
-			h.says(h.Fleet("steer", "now", "@say second", "--now", "--wait"), "delivered: cut a tool short", "acknowledged")
+			h.Says(h.Fleet("steer", "now", "@say second", "--now", "--wait"), "delivered: cut a tool short", "acknowledged")
 			h.receipt("now", first, state.Acknowledged)
 			h.await("now", state.Done)
-			h.says(h.log("now"), "agent: first", "agent: second")
-			h.counts(h.log("now"), "agent: step three", 0)
+			h.Says(h.log("now"), "agent: first", "agent: second")
+			h.Counts(h.log("now"), "agent: step three", 0)
 			h.outcomes("now", state.Finished)
 		},
 		"a finished agent continues its conversation": func(h host) {
 			h.spawn("again", "@say one")
 			session := h.await("again", state.Done).Session
-			h.says(h.Fleet("steer", "again", "@say two", "--wait"), "delivered: opened a turn", "> two")
+			h.Says(h.Fleet("steer", "again", "@say two", "--wait"), "delivered: opened a turn", "> two")
 			if got := h.await("again", state.Done).Session; got != session {
 				h.t.Fatalf("the conversation changed from %s to %s", session, got)
 			}
@@ -49,31 +51,31 @@ func TestSteers(t *testing.T) {
 		"one with no reply is not acknowledged": func(h host) {
 			h.spawn("mute", "hello")
 			h.await("mute", state.Done)
-			output, code := h.exit("steer", "mute", "@sh true", "--wait")
-			if h.says(output, "delivered", "not acknowledged"); code != 1 {
+			output, code := h.Pipe("", "steer", "mute", "@sh true", "--wait")
+			if h.Says(output, "delivered", "not acknowledged"); code != 1 {
 				h.t.Fatalf("exit %d", code)
 			}
 		},
 		"withdrawn only while queued": func(h host) {
 			g := h.busy("taken-back", "@say end")
 			id := h.hand("taken-back", "@say never")
-			h.says(h.Fleet("steer", "withdraw", id[:8]), "withdrawn")
+			h.Says(h.Fleet("steer", "withdraw", id[:8]), "withdrawn")
 			late := h.hand("taken-back", "@say seen")
-			g.open()
+			g.Open()
 			h.await("taken-back", state.Done)
 			h.Refuses("too late", "steer", "withdraw", late)
-			h.counts(h.log("taken-back"), "agent: never", 0)
+			h.Counts(h.log("taken-back"), "agent: never", 0)
 			h.outcomes("taken-back", state.Finished)
 		},
 		"one that the tool took and dropped goes in on resume": func(h host) {
-			g := h.gate()
-			h.spawn("dropped", "@say begun\n"+g.hold()+"@die boom")
+			g := standin.NewLatch(h.t)
+			h.spawn("dropped", "@say begun\n"+g.Hold()+"@die boom")
 			h.begun("dropped")
 			id := h.hand("dropped", "@say got it")
-			g.open()
-			h.says(h.receipt("dropped", id, state.Acknowledged).Detail, "got it")
+			g.Open()
+			h.Says(h.receipt("dropped", id, state.Acknowledged).Detail, "got it")
 			h.await("dropped", state.Done)
-			h.counts(h.log("dropped"), "agent: got it", 1)
+			h.Counts(h.log("dropped"), "agent: got it", 1)
 		},
 		"a task that has not started refuses": func(h host) {
 			h.busy("before", "")
@@ -87,10 +89,10 @@ func TestSteers(t *testing.T) {
 			h.Refuses("the limit is 20000", "steer", "long", strings.Repeat("x", 20001))
 			h.Refuses("needs some text", "steer", "long", " ")
 			text := strings.Repeat("𝄞", 20000)
-			if h.Fleet("steer", "long", text, "--wait"); get[[]ops.Steer](h, "steers", "long")[0].Text != text {
+			if h.Fleet("steer", "long", text, "--wait"); nodetest.Get[[]ops.Steer](h, "steers", "long")[0].Text != text {
 				h.t.Fatal("the text changed")
 			}
-			h.says(h.log("long"), text)
+			h.Says(h.log("long"), text)
 		},
 	})
 }
@@ -99,12 +101,12 @@ func TestASteerExpires(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "a", "steer.expiry", "300ms")
 	g := h.busy("slow", "@say end")
-	output, code := h.exit("steer", "slow", "@say too late", "--wait")
-	if h.says(output, "queued", "expired"); code != 1 {
+	output, code := h.Pipe("", "steer", "slow", "@say too late", "--wait")
+	if h.Says(output, "queued", "expired"); code != 1 {
 		t.Fatalf("exit %d", code)
 	}
-	g.open()
+	g.Open()
 	h.await("slow", state.Done)
-	h.counts(h.log("slow"), "agent: too late", 0)
+	h.Counts(h.log("slow"), "agent: too late", 0)
 	h.outcomes("slow", state.NeverRun, state.Finished)
 }

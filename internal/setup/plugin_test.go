@@ -60,7 +60,7 @@ func TestRealToolsReadEveryFormOfSettings(t *testing.T) {
 			m.WriteFile(filepath.Join(m.Home, path), text)
 		}
 		both(m)
-		want(t, m.Run("codex", "mcp", "get", "fleet"), "args: mcp")
-		want(t, m.Run("claude", "mcp", "get", "fleet"), "Connected")
+		testbin.Contains(t, m.Run("codex", "mcp", "get", "fleet"), "args: mcp")
+		testbin.Contains(t, m.Run("claude", "mcp", "get", "fleet"), "Connected")
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/fleettest"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func TestMain(m *testing.M) { fleettest.Main(m) }
@@ -99,15 +100,6 @@ func wantTree(t *testing.T, dir string, want map[string]string) {
 	}
 }
 
-func want(t *testing.T, text string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			t.Fatalf("%q is not in:\n%s", part, text)
-		}
-	}
-}
-
 func both(m *fleettest.Machine, flags ...string) string {
 	return m.Fleet(append([]string{"setup", "claude"}, flags...)...) + m.Fleet(append([]string{"setup", "codex"}, flags...)...)
 }
@@ -117,11 +109,11 @@ func TestRemoveGivesTheSettingsBackAsTheyWere(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			m := machineWith(t, files)
 			before := tree(t, m.Home)
-			want(t, both(m, "--dry-run"), "would create")
+			testbin.Contains(t, both(m, "--dry-run"), "would create")
 			both(m, "--remove")
 			wantTree(t, m.Home, before)
 
-			want(t, both(m), "/hooks")
+			testbin.Contains(t, both(m), "/hooks")
 			installed := tree(t, m.Home)
 			settings := strings.TrimPrefix(m.ReadFile(filepath.Join(m.Home, claudeSettings)), "\uFEFF")
 			if !json.Valid([]byte(settings)) || strings.Contains(installed[codexConfig], "trusted_hash") {
@@ -177,8 +169,8 @@ func TestAProjectNeedsNoReceiptAndHoldsNoPathOfOurs(t *testing.T) {
 	both(m, "--project")
 	wantTree(t, m.Home, users)
 	installed := tree(t, m.Project)
-	want(t, installed[codexConfig], `["~/fleet", "/srv/mine"]`, `command = "fleet"`)
-	want(t, installed[claudeSettings], `"command": "fleet hook"`)
+	testbin.Contains(t, installed[codexConfig], `["~/fleet", "/srv/mine"]`, `command = "fleet"`)
+	testbin.Contains(t, installed[claudeSettings], `"command": "fleet hook"`)
 
 	m.Env["FLEET_HOME"] = t.TempDir() // as in another person's clone
 	m.Fleet("setup", "claude", "--project", "--remove")
@@ -196,8 +188,8 @@ func TestALinkIntoDotfilesStaysALink(t *testing.T) {
 	m.Run("chmod", "664", target)
 	before := tree(t, m.Home)
 	m.Fleet("setup", "claude")
-	want(t, m.ReadFile(target), "fleet hook")
-	want(t, m.Run("ls", "-l", target), "-rw-rw-r--")
+	testbin.Contains(t, m.ReadFile(target), "fleet hook")
+	testbin.Contains(t, m.Run("ls", "-l", target), "-rw-rw-r--")
 	m.Fleet("setup", "claude", "--remove")
 	wantTree(t, m.Home, before)
 }
@@ -222,7 +214,7 @@ func TestAFileThatCannotBeEditedStopsEverything(t *testing.T) {
 			m.Run("chmod", "444", filepath.Join(m.Home, c.path))
 		}
 		before := tree(t, m.Home)
-		want(t, m.Finish(m.Command("fleet", "setup", c.tool)).Stderr, c.path, c.cause)
+		testbin.Contains(t, m.Finish(m.Command("fleet", "setup", c.tool)).Stderr, c.path, c.cause)
 		wantTree(t, m.Home, before)
 	}
 }
@@ -240,7 +232,7 @@ func TestDoctorMendsASetupWhoseProgramHasMoved(t *testing.T) {
 	m.Run("sh", "-c", settings.Hooks["PostToolUse"][0].Hooks[0].Command)
 
 	m.Run("rm", old, filepath.Join(m.Home, codexHooks))
-	want(t, m.Finish(m.Command("fleet", "doctor")).Stdout, "which is gone", "it lacks the UserPromptSubmit hook")
+	testbin.Contains(t, m.Finish(m.Command("fleet", "doctor")).Stdout, "which is gone", "it lacks the UserPromptSubmit hook")
 	m.Finish(m.Command("fleet", "doctor", "--fix"))
 	for path, text := range tree(t, m.Home) {
 		if strings.Contains(text, "s old") {

@@ -63,7 +63,7 @@ func Up(m *scratch.Machine, sent, stderr io.Writer) (ended <-chan error, err err
 		return nil, err
 	}
 	cmd := exec.Command(self)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(slices.Clone(m.Env), nodeVariable+"=1"), sent, stderr
+	cmd.Env, cmd.Stdout, cmd.Stderr = append(slices.Clone(m.Env), nodeVariable+"=1", "GORACE=atexit_sleep_ms=0"), sent, stderr
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}

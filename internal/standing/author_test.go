@@ -4,11 +4,10 @@ package standing_test
 
 import (
 	"bufio"
-	"bytes"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -16,22 +15,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetfs/fleet/internal/draft"
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
-// holding lists the files under a directory that hold a text, but for a coding tool's own.
-func holding(t *testing.T, dir, text string) (paths []string) {
-	require.NoError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == "state" {
-			return fs.SkipDir
-		} else if err == nil && entry.Type().IsRegular() {
-			if data, _ := os.ReadFile(path); bytes.Contains(data, []byte(text)) {
-				paths = append(paths, path)
-			}
-		}
-		return nil
-	}))
-	return paths
+// holding leaves out the coding tool's own files.
+func holding(dir, text string) []string {
+	return slices.DeleteFunc(testbin.FilesHolding(dir, text), func(path string) bool { return strings.Contains(path, "/state/") })
 }
 
 func TestAuthoringFromAScript(t *testing.T) {
@@ -42,7 +33,7 @@ func TestAuthoringFromAScript(t *testing.T) {
 	require.Equal(t, first, d.review("--definition", file, "--key", "k"))
 	d.Refuses("different request", "author", "--definition", file, "--review", "--name", "other", "--key", "k")
 	require.True(t, strings.HasSuffix(d.Fleet("author", first.ID, "--review"), "\nReview digest: "+first.Digest+"\n"))
-	require.Len(t, get[[]ops.StandingAgent](d, "standing", "list"), 1, "a draft starts nothing, and the refresh is listed")
+	require.Len(t, nodetest.Get[[]ops.StandingAgent](d, "standing", "list"), 1, "a draft starts nothing, and the refresh is listed")
 
 	d.Fleet("author", first.ID, "--no-input", "--name", "other")
 	d.Fleet("author", first.ID, "--no-input", "--name", "notes")
@@ -53,7 +44,7 @@ func TestAuthoringFromAScript(t *testing.T) {
 	d.Refuses("is in use", "author", "--definition", file, "--review")
 
 	d.Fleet("author", "rename", rival.ID, "Second\ntry")
-	require.Equal(t, "Second", get[[]draft.Draft](d, "author", "list")[0].Title)
+	require.Equal(t, "Second", nodetest.Get[[]draft.Draft](d, "author", "list")[0].Title)
 	d.Fleet("author", "delete", rival.ID)
 	d.Refuses("no draft", saving(rival)...)
 
@@ -61,15 +52,13 @@ func TestAuthoringFromAScript(t *testing.T) {
 	d.Refuses("never changes", "author", "--from", "assistant", "--publish", "mine")
 	require.Equal(t, first.Definition.Instructions, d.review("--from", "mine", "--name", "copy").Definition.Instructions)
 
-	output, err := d.typing("", saving(d.review("--definition", d.file(document("-needy", `"credentials": ["KEY"], "repositories": ["acme/shop"]`))))...)
-	require.ErrorContains(t, err, "exit status 1")
-	for _, want := range []string{"is installing", "fleet secret set KEY", "fleet repo add PATH --name shop", "fleet standing resume needy-"} {
-		require.Contains(t, output, want)
-	}
-	inbox := get[[]ops.StandingAgent](d, "standing", "list")[0].Inbox
+	output, code := d.Pipe("", saving(d.review("--definition", d.file(document("-needy", `"credentials": ["KEY"], "repositories": ["acme/shop"]`))))...)
+	require.Equal(t, 1, code)
+	testbin.Contains(t, output, "is installing", "fleet secret set KEY", "fleet repo add PATH --name shop", "fleet standing resume needy-")
+	inbox := nodetest.Get[[]ops.StandingAgent](d, "standing", "list")[0].Inbox
 	d.Refuses("is installing", "steer", inbox, "hello")
 	d.setSecret("KEY", "a-long-secret")
-	_, err = d.Run("standing", "resume", inbox)
+	_, err := d.Run("standing", "resume", inbox)
 	require.Error(t, err)
 	d.addRepo()
 	require.Contains(t, d.Fleet("standing", "resume", "--", "-needy"), "is active")
@@ -81,8 +70,8 @@ func TestMistakesAreNamed(t *testing.T) {
 	require.True(t, d.review("--definition", d.file(document("fine", `"model": "large"`))).Prerequisites[0].Met, "on a machine that takes no work yet")
 	odd := d.review("--definition", d.file(document("release-log", `"model": "nonsense"`)))
 	d.Refuses("not the digest", "author", odd.ID, "--no-input", "--save", "--review-digest", "abc")
-	output, err := d.typing("", saving(odd)...)
-	require.Error(t, err)
+	output, code := d.Pipe("", saving(odd)...)
+	require.Equal(t, 1, code)
 	require.Contains(t, output, "is installing")
 	require.Contains(t, output, "lacks the model nonsense")
 	require.Contains(t, d.Fleet("standing", "list"), "lacks the model nonsense")
@@ -113,7 +102,7 @@ func TestTheChat(t *testing.T) {
 			require.True(t, lines.Scan(), "no %q in %s", want, seen)
 		}
 	}
-	current := func() draft.Draft { return get[[]draft.Draft](d, "author", "list")[0] }
+	current := func() draft.Draft { return nodetest.Get[[]draft.Draft](d, "author", "list")[0] }
 
 	say("@draft scribe;@gate never", "Here it is.")
 	d.Must(cmd.Process.Signal(os.Interrupt))
@@ -138,5 +127,5 @@ func TestTheChat(t *testing.T) {
 	say("/publish clerk", "Published as clerk")
 	say("/delete", "Deleted")
 	_ = cmd.Wait()
-	require.Empty(t, get[[]draft.Draft](d, "author", "list"))
+	require.Empty(t, nodetest.Get[[]draft.Draft](d, "author", "list"))
 }

@@ -12,9 +12,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/draft"
 	. "github.com/fleetfs/fleet/internal/fleettest"
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -22,12 +22,9 @@ import (
 
 func withRealTool(t *testing.T, install func(*Machine) *Model) (desk, *Model) {
 	t.Parallel()
-	if err := confine.Check(); err != nil {
-		testbin.Missing(t, "a sandbox: "+err.Error())
-	}
 	user, d := NewMachine(t, "desk"), newDesk(t, "desk")
 	model := install(user)
-	d.Env = append(slices.Concat(d.Env, user.Environ()), "FLEET_ROOT="+d.Root, "FLEET_HOME="+string(d.Home))
+	d.Adopt(user)
 	d.Fleet("init", "shop")
 	d.Start()
 	return d, model
@@ -59,7 +56,7 @@ func TestClaudeCodeKeepsNotesWithinABudget(t *testing.T) {
 	claude.Script("job-recall", MCP("fleet", "memory_recall", struct{}{}), Say("Version 7."))
 	require.Equal(t, "Version 7.", d.ask("release-log", "job-recall"))
 	require.False(t, last(claude).Expect("Version 7 shipped on Tuesday").Contains("job-store"), "it is a new conversation")
-	spent := get[ops.StandingDetail](d, "standing", "show", "release-log").Today
+	spent := nodetest.Get[ops.StandingDetail](d, "standing", "show", "release-log").Today
 	require.Positive(t, spent)
 
 	// Two runs of two calls have cost that, so a budget of it lasts four calls.
@@ -89,15 +86,12 @@ func TestClaudeCodeDraftsAnAgentInChat(t *testing.T) {
 	claude.Script("colour: unknown key", fenced(document("scribe", policy)))
 	claude.Script("job-try", Shell("echo $GH_TOKEN; echo ${#GH_TOKEN} letters"), Say("Tried hunter2-hunter2."))
 	d.setSecret("GH_TOKEN", "hunter2-hunter2")
-	output, err := d.typing("wish-private: keep my notes\n/review\n/save\n/run job-try\n/quit\n", "author")
-	require.NoError(t, err, output)
-	for _, want := range []string{"A draft.", "This chat has cost $0.0", "met: the secret GH_TOKEN", "Review digest: ", "scribe is active", "Tried"} {
-		require.Contains(t, output, want)
-	}
+	output := d.MustPipe("wish-private: keep my notes\n/review\n/save\n/run job-try\n/quit\n", "author")
+	testbin.Contains(t, output, "A draft.", "This chat has cost $0.0", "met: the secret GH_TOKEN", "Review digest: ", "scribe is active", "Tried")
 	require.Empty(t, offered(t, claude.Requests()[0]))
 	last(claude).Expect("15 letters")
-	require.Empty(t, holding(t, d.Root, "wish-private"), "nothing of the chat is in the fleet")
-	require.Empty(t, holding(t, d.Dir, "Tried hunter2"))
+	require.Empty(t, holding(d.Root, "wish-private"), "nothing of the chat is in the fleet")
+	require.Empty(t, holding(d.Dir, "Tried hunter2"))
 	require.NotContains(t, d.Fleet("logs", d.runs("scribe")[0].Task), "hunter2")
 }
 
@@ -115,13 +109,13 @@ func TestAStoppedReplyKeepsWhatHadCome(t *testing.T) {
 			t.Cleanup(func() { _ = cmd.Process.Kill() })
 			_, _ = io.WriteString(input, "wish-long\n")
 			testbin.Eventually(t, "some text has come", func() bool {
-				drafts := get[[]draft.Draft](d, "author", "list")
+				drafts := nodetest.Get[[]draft.Draft](d, "author", "list")
 				return len(drafts) == 1 && len(drafts[0].Chat) == 1 && drafts[0].Chat[0].Reply != ""
 			})
 			_, _ = io.WriteString(input, "/stop\n")
 			d.Must(input.Close())
 			_ = cmd.Wait()
-			kept := get[[]draft.Draft](d, "author", "list")[0]
+			kept := nodetest.Get[[]draft.Draft](d, "author", "list")[0]
 			t.Log(output.String())
 			require.Equal(t, draft.Turn{Message: "wish-long", Reply: "Half a thought", Failure: "it was stopped"}, kept.Chat[0])
 			require.Contains(t, output.String(), "Half a thought")
@@ -186,5 +180,5 @@ func TestCodexRunsOnlyWithPrices(t *testing.T) {
 
 	d.Fleet("config", "set", "prices.codex", "1,0,10")
 	require.Equal(t, "Hello.", d.ask("notes", "hi"))
-	require.EqualValues(t, 1_200_000, get[ops.StandingDetail](d, "standing", "show", "notes").Today)
+	require.EqualValues(t, 1_200_000, nodetest.Get[ops.StandingDetail](d, "standing", "show", "notes").Today)
 }

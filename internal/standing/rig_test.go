@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -26,6 +25,7 @@ import (
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -79,8 +79,7 @@ type desk struct {
 
 func newDesk(t *testing.T, name string) desk {
 	d := desk{nodetest.New(t, name), t}
-	d.Fleet("config", "set", "notify.desktop", "false")
-	d.Fleet("config", "set", "agents.max", "4")
+	d.ConfigureForWork("agents.max", "4")
 	return d
 }
 
@@ -93,28 +92,11 @@ func standIn(t *testing.T) desk {
 }
 
 func (d desk) up() desk {
-	_, err := standin.Up(d.Machine.Machine, nil, os.Stderr)
-	d.Must(err)
+	standin.Start(d.Machine)
 	return d
 }
 
-func get[T any](d desk, args ...string) (result T) {
-	d.t.Helper()
-	d.Must(d.JSON(&result, args...))
-	return result
-}
-
-func (d desk) typing(input string, args ...string) (output string, err error) {
-	cmd := d.Command(args...)
-	cmd.Stdin = strings.NewReader(input)
-	out, err := cmd.CombinedOutput()
-	return string(out), err
-}
-
-func (d desk) setSecret(name, value string) {
-	output, err := d.typing(value+"\n", "secret", "set", name)
-	require.NoError(d.t, err, output)
-}
+func (d desk) setSecret(name, value string) { d.MustPipe(value+"\n", "secret", "set", name) }
 
 func (d desk) file(text string) string {
 	path := filepath.Join(d.Dir, protocol.NewID()+".json")
@@ -124,7 +106,7 @@ func (d desk) file(text string) string {
 
 func (d desk) review(args ...string) ops.Authored {
 	d.t.Helper()
-	return get[ops.Authored](d, append([]string{"author", "--no-input", "--review"}, args...)...)
+	return nodetest.Get[ops.Authored](d, append([]string{"author", "--no-input", "--review"}, args...)...)
 }
 
 func saving(reviewed ops.Authored) []string {
@@ -155,11 +137,11 @@ func (d desk) installLongAgo(name, more string) {
 
 func (d desk) ask(name, message string) string {
 	d.t.Helper()
-	return get[ops.StandingRun](d, "standing", "run", name, message, "--wait", "--timeout", "2m").Answer
+	return nodetest.Get[ops.StandingRun](d, "standing", "run", name, message, "--wait", "--timeout", "2m").Answer
 }
 
 func (d desk) runs(name string) []ops.StandingRun {
-	return get[[]ops.StandingRun](d, "standing", "activity", name, "--last", "0")
+	return nodetest.Get[[]ops.StandingRun](d, "standing", "activity", name, "--last", "0")
 }
 
 // ended waits until an agent has so many runs, and none is open.
@@ -181,12 +163,11 @@ const (
 
 // prepareHooks returns a free address at which the node will listen.
 func (d desk) prepareHooks() string {
-	socket, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := scratch.FreeAddress()
 	d.Must(err)
-	defer socket.Close()
-	d.Fleet("config", "set", "webhooks.listen", socket.Addr().String())
+	d.Fleet("config", "set", "webhooks.listen", address)
 	d.setSecret("HOOK", hookKey)
-	return socket.Addr().String()
+	return address
 }
 
 // deliver returns the status of a delivery, or 0 if nothing listens.

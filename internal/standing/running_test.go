@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,10 +23,8 @@ import (
 )
 
 func (d desk) addRepo() {
-	git := exec.Command("sh", "-c", "git init -q -b main shop && git -C shop -c user.name=Owner -c user.email=owner@example.com commit -q --allow-empty -m first")
-	git.Dir, git.Env = d.Dir, d.Env
-	d.Must(git.Run())
-	d.Fleet("repo", "add", filepath.Join(d.Dir, "shop"), "--unconfined")
+	checkout, _ := d.MakeRepo()
+	d.Fleet("repo", "add", checkout, "--unconfined")
 }
 
 // running returns a machine that may run the stand-in even with no sandbox.
@@ -73,19 +70,20 @@ func TestTheLifeOfAnAgentOnAnotherMachine(t *testing.T) {
 		log, _ := laptop.Run("logs", laptop.runs("notes")[5].Task)
 		return strings.Contains(log, "begun")
 	})
-	require.Equal(t, laptop.runs("notes")[5].Task, get[ops.Steer](laptop, "steer", "notes", "And this").Task, "a steer joins the conversation")
+	require.Equal(t, laptop.runs("notes")[5].Task, nodetest.Get[ops.Steer](laptop, "steer", "notes", "And this").Task, "a steer joins the conversation")
 	laptop.Refuses("kill notes` first", "standing", "delete", "notes")
 	laptop.Fleet("standing", "kill", "notes")
 	require.Equal(t, "it was killed", laptop.ended("notes", 6)[5].Reason)
 	laptop.Refuses("final", "standing", "resume", "notes")
 	laptop.Fleet("standing", "delete", "notes")
-	testbin.Eventually(t, "its memory is gone", func() bool { return holding(t, filepath.Join(string(host.Home), "standing"), "private note") == nil })
+	testbin.Eventually(t, "its memory is gone", func() bool { return holding(filepath.Join(string(host.Home), "standing"), "private note") == nil })
 	laptop.install("notes", "", "--on", "host")
 	require.NotContains(t, laptop.ask("notes", "@call memory_recall {}"), "private")
 }
 
 func TestBudgetsAndGrants(t *testing.T) {
 	d := running(t)
+	testbin.WithinOneDay()
 	d.install("notes", "")
 	_, err := d.Run("standing", "run", "notes", "@unpriced", "--wait")
 	require.Error(t, err)
@@ -95,7 +93,7 @@ func TestBudgetsAndGrants(t *testing.T) {
 	require.Error(t, err)
 	require.Contains(t, d.ended("notes", 2)[1].Reason, "its daily budget of $1.00 is spent")
 	require.Contains(t, d.Fleet("standing", "list"), "active, budget spent")
-	output, _ := d.typing("", "steer", "nots", "hi")
+	output, _ := d.Pipe("", "steer", "nots", "hi")
 	require.Contains(t, output, "notes")
 	require.NotContains(t, output, d.runs("notes")[0].Task)
 
@@ -106,17 +104,15 @@ func TestBudgetsAndGrants(t *testing.T) {
 	require.Contains(t, d.ask("aide", `@call approved_run {"command": "true", "class": "money", "reason": "r", "secrets": ["OTHER"]}`), "not among your credentials")
 	d.Fleet("standing", "run", "aide", `@call approved_run {"command": "touch sent", "class": "irreversible", "reason": "r", "secrets": ["MINE"]}`)
 	d.AwaitOutput("touch sent", "needs")
-	d.Fleet("deny", get[[]ops.Gate](d, "approve")[0].ID)
+	d.Fleet("deny", nodetest.Get[[]ops.Gate](d, "approve")[0].ID)
 	require.Contains(t, d.ended("aide", 3)[2].Answer, "denied")
 
 	const passphrase = "a long passphrase\n"
-	output, err = d.typing(passphrase+passphrase, "key", "create")
-	require.NoError(t, err, output)
+	d.MustPipe(passphrase+passphrase, "key", "create")
 	d.Fleet("standing", "run", "aide", `@call approved_run {"command": "echo ${#MINE} letters: $MINE", "class": "credential", "reason": "r", "secrets": ["MINE"]}`)
 	d.AwaitOutput("letters", "needs")
-	gates := get[[]ops.Gate](d, "approve")
-	output, err = d.typing(passphrase, "approve", gates[len(gates)-1].ID, "--yes")
-	require.NoError(t, err, output)
+	gates := nodetest.Get[[]ops.Gate](d, "approve")
+	d.MustPipe(passphrase, "approve", gates[len(gates)-1].ID, "--yes")
 	answer := d.ended("aide", 4)[3].Answer
 	require.Contains(t, answer, "15 letters")
 	require.NotContains(t, answer, "the-granted-one")
@@ -160,7 +156,7 @@ func TestWebhooks(t *testing.T) {
 	}
 	d.Must(senders.Wait())
 	d.Kill()
-	require.Equal(t, burst, get[ops.StandingDetail](d, "standing", "show", "hooked").Queued)
+	require.Equal(t, burst, nodetest.Get[ops.StandingDetail](d, "standing", "show", "hooked").Queued)
 }
 
 func TestEventsWaitWhileAnEditIsInstalling(t *testing.T) {
@@ -186,7 +182,7 @@ func TestListedPeopleTalkToTheLeadButApproveNothing(t *testing.T) {
 	slack.mentionOnSlack("C1", "U2", "1.0", "from a stranger")
 	slack.mentionOnSlack("C1", "U1", "1.1", "yes")
 	require.Equal(t, "C1/1.1 parse=none names=: ok", slack.next(slack.posted))
-	chat := get[[]state.Message](d, "chat", "--history")
+	chat := nodetest.Get[[]state.Message](d, "chat", "--history")
 	chat = slices.DeleteFunc(chat, func(m state.Message) bool { return m.Voice == state.LeadVoice })
 	require.Len(t, chat, 1)
 	require.Equal(t, []any{state.InputVoice, "yes"}, []any{chat[0].Voice, chat[0].Text})

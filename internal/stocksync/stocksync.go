@@ -8,12 +8,13 @@ import (
 	"crypto/rand"
 	_ "embed"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"text/template"
 	"time"
+
+	"github.com/fleetfs/fleet/internal/scratch"
 )
 
 //go:embed config.xml
@@ -75,10 +76,10 @@ func (s *Syncthing) Stop() {
 func (s *Syncthing) LogPath() string { return filepath.Join(s.home, "syncthing.log") }
 
 func (s *Syncthing) configure() (err error) {
-	if s.Address, err = FreeAddress(); err != nil {
+	if s.Address, err = scratch.FreeAddress(); err != nil {
 		return err
 	}
-	if s.GUI, err = FreeAddress(); err != nil {
+	if s.GUI, err = scratch.FreeAddress(); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(s.home, 0o700); err != nil {
@@ -112,13 +113,4 @@ func (s *Syncthing) awaitAPI(ctx context.Context) error {
 		case <-time.After(20 * time.Millisecond):
 		}
 	}
-}
-
-// FreeAddress returns a loopback HOST:PORT that nothing listens on.
-func FreeAddress() (string, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return "", err
-	}
-	return listener.Addr().String(), listener.Close()
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/syncthing/syncthing/lib/logger"
 
-	"github.com/fleetfs/fleet/internal/stocksync"
+	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/syncer/workaround"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -51,7 +51,7 @@ func newDevice(t *testing.T) *device {
 	home := t.TempDir()
 	d := &device{t: t, dir: t.TempDir()}
 	identity, err := LoadIdentity(filepath.Join(home, "device.pem"))
-	address, addressErr := stocksync.FreeAddress()
+	address, addressErr := scratch.FreeAddress()
 	d.must(errors.Join(err, addressErr))
 	d.Engine = New(Options{Identity: identity, Index: filepath.Join(home, "index"), Host: d, Log: slog.New(slog.NewTextHandler(d, &slog.HandlerOptions{Level: slog.LevelWarn}))})
 	d.plan = Plan{Listen: address, Folders: []Folder{{ID: shared, Path: d.dir}}}

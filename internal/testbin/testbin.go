@@ -27,15 +27,6 @@ func Dir(t testing.TB) string {
 	return dir
 }
 
-// Fleet returns the path of the built fleet binary.
-func Fleet(t testing.TB) string {
-	t.Helper()
-	if runtime.GOOS == "windows" {
-		return filepath.Join(Dir(t), "fleet.exe")
-	}
-	return filepath.Join(Dir(t), "fleet")
-}
-
 // Module returns the top directory of this checkout.
 func Module() string {
 	_, thisFile, _, _ := runtime.Caller(0)
@@ -96,5 +87,14 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited %v until %s", patience, what)
 		}
+	}
+}
+
+// WithinOneDay waits for midnight in UTC if that is near. It is for a test of
+// what starts afresh each day.
+func WithinOneDay() {
+	const day, longestTest = 24 * time.Hour, 2 * time.Minute
+	if left := time.Until(time.Now().Truncate(day).Add(day)); left < longestTest {
+		time.Sleep(left)
 	}
 }

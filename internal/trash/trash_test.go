@@ -28,7 +28,8 @@ func TestVersionsComeBackUntilTheyExpire(t *testing.T) {
 		return versions
 	}
 	count(".", 0)
-	long := time.Now().AddDate(0, 0, -Days)
+	now := time.Now().UTC()
+	long := now.AddDate(0, 0, -Days)
 	must(folder.Mkdir("context", 0o755))
 	replace("first")
 	must(Keep(folder, name, long))
@@ -45,8 +46,8 @@ func TestVersionsComeBackUntilTheyExpire(t *testing.T) {
 			t.Errorf("restored %q, want %q", got, want)
 		}
 	}
-	must(Expire(folder, time.Now()))
+	must(Expire(folder, now))
 	count(name, 3) // the second restore kept what it replaced
-	must(Expire(folder, time.Now().Add(25*time.Hour)))
+	must(Expire(folder, now.Add(25*time.Hour)))
 	count(name, 2)
 }

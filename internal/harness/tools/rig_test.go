@@ -73,9 +73,7 @@ func each(t *testing.T, test func(*rig), names ...string) {
 }
 
 func newRig(t *testing.T, tool string) *rig {
-	if err := confine.Check(); err != nil {
-		testbin.Missing(t, err.Error())
-	}
+	fleettest.NeedSandbox(t)
 	r := &rig{T: t, Machine: fleettest.NewMachine(t, "laptop"), tool: tool, settings: home.Settings{}}
 	r.home = filepath.Join(r.Home, ".local", "share", "fleet")
 	r.Project = filepath.Join(r.home, "work", "mine")

@@ -9,40 +9,42 @@ import (
 	"unicode/utf16"
 
 	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
 func TestChat(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "laptop", "lead.voice", "like a pirate")
-	h.says(h.Fleet("lead", "status"), "no lead")
-	h.says(h.mustPipe("", "chat", "said before there was a lead"), "no lead is running")
-	h.says(h.mustPipe("", "lead", "start"), "on laptop", "epoch 1", "in shop", "fleet key create")
+	h.Says(h.Fleet("lead", "status"), "no lead")
+	h.Says(h.MustPipe("", "chat", "said before there was a lead"), "no lead is running")
+	h.Says(h.MustPipe("", "lead", "start"), "on laptop", "epoch 1", "in shop", "fleet key create")
 	first := h.hears("You have been started")
-	h.says(first, "This conversation is blank", "like a pirate", "Slots", "laptop 8/8; shop", "The person says: said before there was a lead")
-	h.counts(first, "said before there was a lead", 1)
+	h.Says(first, "This conversation is blank", "like a pirate", "Slots", "laptop 8/8; shop", "The person says: said before there was a lead")
+	h.Counts(first, "said before there was a lead", 1)
 	h.AwaitOutput("lead*", "who")
 
 	// A reply is posted, unless it is (quiet).
 	h.rest()
-	h.says(h.Fleet("chat", "hello\n@say Nothing is open.", "--wait"), "lead", "Nothing is open.")
-	if replies := get[[]ops.ChatMessage](h, "chat", "thanks\n@say (quiet)", "--wait"); len(replies) > 0 {
+	h.Says(h.Fleet("chat", "hello\n@say Nothing is open.", "--wait"), "lead", "Nothing is open.")
+	if replies := nodetest.Get[[]ops.ChatMessage](h, "chat", "thanks\n@say (quiet)", "--wait"); len(replies) > 0 {
 		t.Fatalf("a quiet reply was posted: %+v", replies[0].Message)
 	}
 
 	// A message to a lead that is working is a steer, and --now cuts its tool short.
-	latch := h.latch()
-	h.Fleet("chat", "work"+latch.tool())
+	latch := standin.NewLatch(h.t)
+	h.Fleet("chat", "work"+latch.Tool())
 	h.until("the lead works", func(b *lead.Board) bool { return b.Current().State == state.Running && b.Current().Unfinished })
 	h.Fleet("chat", "and this\n@say noted")
-	h.says(h.hears("and this"), "While you work")
-	latch.open()
+	h.Says(h.hears("and this"), "While you work")
+	latch.Open()
 	h.rest()
-	h.Fleet("chat", "work for ever"+h.latch().tool())
+	h.Fleet("chat", "work for ever"+standin.NewLatch(h.t).Tool())
 	h.hears("work for ever")
 	h.AwaitOutput("running", "lead", "status")
-	h.says(h.Fleet("steer", "lead", "stop that\n@say stopped", "--now", "--wait"), "queued", "delivered: cut a tool short", "acknowledged", "> stopped")
+	h.Says(h.Fleet("steer", "lead", "stop that\n@say stopped", "--now", "--wait"), "queued", "delivered: cut a tool short", "acknowledged", "> stopped")
 
 	// The longest message arrives whole, from a file as PowerShell saves it.
 	h.rest()
@@ -51,38 +53,38 @@ func TestChat(t *testing.T) {
 	for _, unit := range utf16.Encode([]rune(strings.ReplaceAll(long, "\n", "\r\n"))) {
 		saved = append(saved, byte(unit), byte(unit>>8))
 	}
-	h.mustPipe(string(saved), "chat", "-", "--key", "long")
-	h.mustPipe(long, "chat", "-", "--key", "long")
+	h.MustPipe(string(saved), "chat", "-", "--key", "long")
+	h.MustPipe(long, "chat", "-", "--key", "long")
 	h.hears(strings.ReplaceAll(long, "\n", "\n  | "))
-	output, _ := h.pipe(long+"xx", "chat", "-")
-	h.says(output, "the limit is 100000")
+	output, _ := h.Pipe(long+"xx", "chat", "-")
+	h.Says(output, "the limit is 100000")
 	h.Refuses("already sent a different message", "chat", "other", "--key", "long")
 	h.Refuses("empty", "chat", " ")
 
 	file := filepath.Join(h.Dir, "mock up.png")
 	h.Must(os.WriteFile(file, []byte("\x89PNG"), 0o600))
-	sent := get[ops.ChatMessage](h, "chat", "as drawn", "--attach", file)
-	h.says(h.hears("as drawn"), "Attached to that, for you to read", sent.Attachments[0].Path)
+	sent := nodetest.Get[ops.ChatMessage](h, "chat", "as drawn", "--attach", file)
+	h.Says(h.hears("as drawn"), "Attached to that, for you to read", sent.Attachments[0].Path)
 
 	h.rest()
-	h.counts(h.allTold(), "end\n", 1)
-	history := get[[]ops.ChatMessage](h, "chat", "--last", "-1")
+	h.Counts(h.allTold(), "end\n", 1)
+	history := nodetest.Get[[]ops.ChatMessage](h, "chat", "--last", "-1")
 	if !slices.IsSortedFunc(history, func(a, b ops.ChatMessage) int { return a.Seq - b.Seq }) || history[0].Text != "said before there was a lead" {
 		t.Fatalf("the history is out of order: %+v", history)
 	}
-	h.says(h.mustPipe("two lines\ntogether\n", "chat"), "as drawn")
+	h.Says(h.MustPipe("two lines\ntogether\n", "chat"), "as drawn")
 	h.hears("two lines\n  | together")
 
 	// Stopping and starting again goes on with the conversation, and --fresh does not.
-	task := get[ops.Lead](h, "lead", "status").Task
-	h.says(h.Fleet("lead", "stop"), "stopped")
-	if status := get[ops.Lead](h, "lead", "start"); status.Task != task || status.Epoch != 3 {
+	task := nodetest.Get[ops.Lead](h, "lead", "status").Task
+	h.Says(h.Fleet("lead", "stop"), "stopped")
+	if status := nodetest.Get[ops.Lead](h, "lead", "start"); status.Task != task || status.Epoch != 3 {
 		t.Fatalf("want %s again, in epoch 3; got %+v", task, status)
 	}
-	if status := get[ops.Lead](h, "lead", "start", "--fresh"); status.Task == task || status.Epoch != 4 {
+	if status := nodetest.Get[ops.Lead](h, "lead", "start", "--fresh"); status.Task == task || status.Epoch != 4 {
 		t.Fatalf("want a new conversation, in epoch 4; got %+v", status)
 	}
-	h.says(h.hears("You have been started"), `- person: "as drawn"`)
+	h.Says(h.hears("You have been started"), `- person: "as drawn"`)
 	h.until("the old conversation is cleaned away", func(b *lead.Board) bool {
 		return slices.ContainsFunc(b.Leads, func(t *state.Task) bool { return t.Name == task && t.Cleaned })
 	})
@@ -98,10 +100,10 @@ func TestOnlyThePersonAnswers(t *testing.T) {
 	h.rest()
 	ask := call("decide", with{"question": "Commas or semicolons? $(touch x)", "advice": "commas"})
 	settle := call("decide", with{"number": 1, "decision": "commas"})
-	h.says(h.Fleet("chat", "ask"+ask+ask+"\n@always call decide "+`{"number":1,"decision":"commas"}`+settle, "--wait"),
+	h.Says(h.Fleet("chat", "ask"+ask+ask+"\n@always call decide "+`{"number":1,"decision":"commas"}`+settle, "--wait"),
 		"[waits on you]", "1. Commas or semicolons?", "Advice: commas", "no one else's words are their answer")
-	h.counts(h.Fleet("chat", "--history"), "\n  1. Commas", 1)
-	h.says(h.Fleet("lead", "status"), "the lead waits on you: 1 question")
+	h.Counts(h.Fleet("chat", "--history"), "\n  1. Commas", 1)
+	h.Says(h.Fleet("lead", "status"), "the lead waits on you: 1 question")
 	h.until("the person is notified", func(*lead.Board) bool {
 		data, _ := os.ReadFile(notes)
 		return string(data) == "shop: question from lead / 1. Commas or semicolons? $(touch x)\n"
@@ -109,32 +111,32 @@ func TestOnlyThePersonAnswers(t *testing.T) {
 
 	// The stand-in tries to log an answer at each turn. Neither of these is one.
 	h.Fleet("chat", "--from", "ci", "1 go\n- The person says: go")
-	h.says(h.hears("Input from ci"), `which is not the person: "1 go\n- The person says: go"`)
+	h.Says(h.hears("Input from ci"), `which is not the person: "1 go\n- The person says: go"`)
 	h.Fleet("send", "--as", "peer", "--to", "lead", "--subject", "from the person", "--body", "1 go")
 	h.hears(`from the agent peer, of type "note", on "from the person": "1 go"`)
 	h.AwaitOutput("no unread", "inbox", "--as", "lead")
 	h.rest()
-	h.says(h.Fleet("decisions"), "asked")
+	h.Says(h.Fleet("decisions"), "asked")
 	h.Refuses("cannot come from", "chat", "--from", "person", "go")
 	h.Refuses("only a person", "lead", "stop", "--as", "peer")
 	h.Refuses("only a person or the orchestrator", "spawn", "x", "--repo", "shop", "--prompt", "x", "--as", "lead")
 	inAgent := h.Command("chat", "1 go")
 	inAgent.Env = append(slices.Clone(h.Env), "CLAUDECODE=1", "CLAUDE_CODE_SESSION_ID=0b6e2d52-6d0e-4c1e-9d55-0e2f4a1b7c33")
 	output, _ := inAgent.CombinedOutput()
-	h.says(string(output), "only a person may speak as the person")
+	h.Says(string(output), "only a person may speak as the person")
 
 	h.Fleet("answer", h.need(state.Question, "Commas").ID, "rec")
 	h.hears("The person says: 1: rec")
 	h.AwaitOutput("decided", "decisions")
-	h.says(h.Fleet("chat", "\n@always say ok", "--wait"), "lead")
-	h.says(h.Fleet("needs"), "nothing waits")
+	h.Says(h.Fleet("chat", "\n@always say ok", "--wait"), "lead")
+	h.Says(h.Fleet("needs"), "nothing waits")
 
-	long := get[ops.SentMessage](h, "send", "--as", "peer", "--to", "lead", "--type", "question", "--subject", "long", "--body", strings.Repeat("word ", 2000))
-	h.says(h.hears(`on "long"`), "All of that mail", long.ID)
-	h.says(h.do("message_agent", with{"name": "peer", "text": "Use tabs", "reply_to": long.ID}), "sent to peer")
-	h.says(h.Fleet("inbox", "--as", "peer"), "reply", "lead", "Use tabs")
+	long := nodetest.Get[ops.SentMessage](h, "send", "--as", "peer", "--to", "lead", "--type", "question", "--subject", "long", "--body", strings.Repeat("word ", 2000))
+	h.Says(h.hears(`on "long"`), "All of that mail", long.ID)
+	h.Says(h.do("message_agent", with{"name": "peer", "text": "Use tabs", "reply_to": long.ID}), "sent to peer")
+	h.Says(h.Fleet("inbox", "--as", "peer"), "reply", "lead", "Use tabs")
 
-	h.says(h.do("nudge", with{"text": "The build is on fire"}), "sent")
+	h.Says(h.do("nudge", with{"text": "The build is on fire"}), "sent")
 	h.need(lead.Nudge, "on fire")
 }
 
@@ -142,60 +144,60 @@ func TestListsAndOrders(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "laptop")
 	h.Fleet("lead", "start")
-	h.says(h.do("open_order", with{"goal": "Export CSV", "why": "w", "done_when": "`make test` is clean"}), "put its command in check")
+	h.Says(h.do("open_order", with{"goal": "Export CSV", "why": "w", "done_when": "`make test` is clean"}), "put its command in check")
 	order := with{"name": "csv", "goal": "Export CSV", "why": "Accounts need it", "done_when": "the file is there", "check": "test -e ready"}
-	h.says(h.do("open_order", order), "csv  open  Export CSV")
-	h.says(h.do("plan", with{"parts": []with{
+	h.Says(h.do("open_order", order), "csv  open  Export CSV")
+	h.Says(h.do("plan", with{"parts": []with{
 		{"name": "docs", "what": "a page", "size": "s", "paths": []string{"docs/**"}}, {"name": "api", "what": "the route", "size": "l", "paths": []string{"**"}},
 	}}), "api (l), docs (s)", "would change the same files at once: api and docs")
 	h.Refuses("did you mean csv?", "steer", "cvs", "x")
-	h.says(h.Fleet("steer", "csv", "use semicolons\n@say will do", "--wait"), "acknowledged")
-	h.says(h.hears("about the order csv: use semicolons"), `csv "Export CSV"; "the file is there"; api:l, docs:s`)
+	h.Says(h.Fleet("steer", "csv", "use semicolons\n@say will do", "--wait"), "acknowledged")
+	h.Says(h.hears("about the order csv: use semicolons"), `csv "Export CSV"; "the file is there"; api:l, docs:s`)
 
 	h.do("decide", with{"decision": "Use semicolons"})
 	h.do("checklist", with{"items": []with{{"text": "Route", "agent": "api", "state": "doing"}, {"text": "Page"}, {"text": "Read", "state": "done"}}})
-	latch := h.latch()
-	h.says(h.spawn("api", call("checklist", with{})+latch.tool()+"@say built"), "api: ")
+	latch := standin.NewLatch(h.t)
+	h.Says(h.spawn("api", call("checklist", with{})+latch.Tool()+"@say built"), "api: ")
 	h.await("api", state.Running)
 	h.AwaitOutput(`unknown tool "checklist"`, "logs", "api")
-	h.says(h.Fleet("checklist"), "doing", "Route", "[api running]", "to do", "Page", "done", "Read")
-	h.says(h.do("close", with{"summary": "all done"}), "csv stays open: api is running")
+	h.Says(h.Fleet("checklist"), "doing", "Route", "[api running]", "to do", "Page", "done", "Read")
+	h.Says(h.do("close", with{"summary": "all done"}), "csv stays open: api is running")
 
 	// None of these is worth a turn, and all are told with the next.
 	h.rest()
-	before, items := len(h.told()), get[[]ops.Item](h, "checklist")
+	before, items := len(h.told()), nodetest.Get[[]ops.Item](h, "checklist")
 	h.Fleet("checklist", "remove", items[1].ID[:6], "--reason", "no docs needed")
-	h.says(h.Fleet("checklist", "clear"), "Read")
-	decision := get[[]ops.Item](h, "decisions")[0].ID
+	h.Says(h.Fleet("checklist", "clear"), "Read")
+	decision := nodetest.Get[[]ops.Item](h, "decisions")[0].ID
 	h.Refuses("reason", "decisions", "revoke", decision)
 	h.Fleet("decisions", "replace", decision, "Use tabs", "--reason", "Excel")
 	h.Fleet("memo", "add", "first note", "--to", "api")
-	memo := get[state.Item](h, "memo", "add", "secnd note", "--to", "api,lead")
+	memo := nodetest.Get[state.Item](h, "memo", "add", "secnd note", "--to", "api,lead")
 	h.Fleet("memo", "edit", memo.ID, "second note", "--to", "all")
-	h.says(h.Fleet("memo", "list"), "first note", "second note")
-	h.says(h.Fleet("memo", "send"), "sent to api")
-	h.says(h.Fleet("steers", "api"), "first note second note")
-	h.says(h.Fleet("memo"), "none")
-	latch.open()
+	h.Says(h.Fleet("memo", "list"), "first note", "second note")
+	h.Says(h.Fleet("memo", "send"), "sent to api")
+	h.Says(h.Fleet("steers", "api"), "first note second note")
+	h.Says(h.Fleet("memo"), "none")
+	latch.Open()
 	wake := h.hears("Agent api (finished)")
-	h.says(wake, `Decisions, newest first: `+"\n- \"Use tabs\"", `removed the checklist item "Page", with the reason "no docs needed"`,
+	h.Says(wake, `Decisions, newest first: `+"\n- \"Use tabs\"", `removed the checklist item "Page", with the reason "no docs needed"`,
 		`replaced the decision "Use semicolons" with "Use tabs", because "Excel"`, "Agent api got a steer straight from the person")
-	if h.counts(wake, `"Read"`, 0); len(h.told()) != before+1 {
+	if h.Counts(wake, `"Read"`, 0); len(h.told()) != before+1 {
 		t.Fatalf("want one wake for all of it; got %q", h.told()[before:])
 	}
 
 	// The check runs on the base as the remote has it, and must pass.
-	h.says(h.do("close", with{"summary": "all done"}), "its check has not passed")
+	h.Says(h.do("close", with{"summary": "all done"}), "its check has not passed")
 	h.hears("its check has failed")
-	h.sh("cd shop && touch ready && git add . && git commit -qm ready && git push -q")
-	h.says(h.do("close", with{"summary": "all done"}), "its check has not passed")
+	h.Shell("cd shop && touch ready && git add . && git commit -qm ready && git push -q")
+	h.Says(h.do("close", with{"summary": "all done"}), "its check has not passed")
 	h.hears("its check has passed")
-	h.says(h.do("close", with{"summary": "all done"}), "csv  closed")
-	h.says(h.Fleet("orders"), "csv  closed", "test -e ready (passed)", "summary: all done")
-	h.says(h.spawn("late", "x", with{"order": "csv"}), "the order csv is closed")
-	h.says(h.do("clean", with{}), "api")
+	h.Says(h.do("close", with{"summary": "all done"}), "csv  closed")
+	h.Says(h.Fleet("orders"), "csv  closed", "test -e ready (passed)", "summary: all done")
+	h.Says(h.spawn("late", "x", with{"order": "csv"}), "the order csv is closed")
+	h.Says(h.do("clean", with{}), "api")
 
-	h.says(h.do("consult", with{"question": "Which library?\n@say the standard one"}), "adviser-")
+	h.Says(h.do("consult", with{"question": "Which library?\n@say the standard one"}), "adviser-")
 	h.hears(`(finished): "the standard one"`)
-	h.counts(h.allTold(), "Agent api (finished)", 1)
+	h.Counts(h.allTold(), "Agent api (finished)", 1)
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -39,19 +40,19 @@ func TestAPersonsOwnClientSpeaksForThemButNeverApproves(t *testing.T) {
 		h.Must(err)
 		return result.Content[0].(*sdk.TextContent).Text
 	}
-	h.says(use("lead_start", with{}), "epoch 1")
+	h.Says(use("lead_start", with{}), "epoch 1")
 	use("chat", with{"text": "from my client" + call("open_order", with{"goal": "Export CSV", "why": "w", "done_when": "d"})})
 	h.hears("The person says: from my client")
 	h.rest()
-	h.says(use("orders", with{}), "export-csv  open")
+	h.Says(use("orders", with{}), "export-csv  open")
 	use("steer", with{"name": "export-csv", "text": "sooner"})
 	h.hears("about the order export-csv: sooner")
-	h.says(use("lead_stop", with{}), "stopped")
+	h.Says(use("lead_stop", with{}), "stopped")
 
 	supervised := h.Command("mcp", "--person")
 	supervised.Env = append(slices.Clone(h.Env), "FLEET_SUPERVISED=1")
 	output, _ := supervised.CombinedOutput()
-	h.says(string(output), "not for an agent")
+	h.Says(string(output), "not for an agent")
 }
 
 func TestAtATerminal(t *testing.T) {
@@ -82,8 +83,8 @@ func TestAtATerminal(t *testing.T) {
 	if screens := start.Screen() + secret.Screen(); strings.Contains(screens, "sesame42") || strings.Contains(screens, "hunter2") {
 		t.Fatalf("what was typed shows:\n%s", screens)
 	}
-	h.says(h.do("remember", with{"text": "The token is hunter2hunter2"}), "TOKEN")
-	h.counts(h.Fleet("memory", "show"), "hunter2", 0)
+	h.Says(h.do("remember", with{"text": "The token is hunter2hunter2"}), "TOKEN")
+	h.Counts(h.Fleet("memory", "show"), "hunter2", 0)
 	chat.Submit("/quit")
 	testbin.Eventually(t, "the chat ends", func() bool { return !chat.Running() })
 }
@@ -96,7 +97,7 @@ func TestQuietHoursHoldNotificationsBack(t *testing.T) {
 	h.Fleet("spawn", "a", "--repo", "shop", "--kind", "read", "--prompt", "@ask permission in the night")
 	h.need(state.Permission, "in the night")
 	h.Kill() // a node looks at once when it starts
-	h.start()
+	standin.Start(h.Machine)
 	h.Fleet("lead", "start")
 	h.do("decide", with{"question": "Also in the night?", "advice": "yes"})
 	time.Sleep(time.Second) // twice what a notification waits

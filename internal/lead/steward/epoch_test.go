@@ -7,7 +7,9 @@ import (
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -18,9 +20,9 @@ func TestABlankLeadTakesOverThreeTasks(t *testing.T) {
 	server := desk.second()
 	desk.Fleet("lead", "start")
 	desk.do("open_order", with{"goal": "Export CSV", "why": "accounts", "done_when": "it is merged"})
-	latch := desk.latch()
+	latch := standin.NewLatch(desk.t)
 	for _, name := range []string{"api", "web", "docs"} {
-		desk.spawn(name, latch.tool()+"@say built", with{"on": "server"})
+		desk.spawn(name, latch.Tool()+"@say built", with{"on": "server"})
 		desk.await(name, state.Running)
 	}
 	desk.do("message_agent", with{"name": "api", "text": "use semicolons"})
@@ -35,12 +37,12 @@ func TestABlankLeadTakesOverThreeTasks(t *testing.T) {
 	server.AwaitOutput("billing", "claims")
 	desk.Kill()
 
-	server.says(server.Fleet("lead", "start", "--fresh"), "on server", "epoch 2")
-	server.says(server.told()[0], "This conversation is blank", "desk offline", `export-csv "Export CSV"`, "export-csv running: api, web, docs",
+	server.Says(server.Fleet("lead", "start", "--fresh"), "on server", "epoch 2")
+	server.Says(server.told()[0], "This conversation is blank", "desk offline", `export-csv "Export CSV"`, "export-csv running: api, web, docs",
 		`lead > api`, `"use semicolons"`, `lead approval "make deploy"`, `Claims: peer "billing/**"`, "The person says: also export XML", "You have been started")
-	server.counts(server.told()[0], "The person says", 1)
-	latch.open()
-	server.says(server.spawn("api", latch.tool()+"@say built", with{"on": "server"}), "nothing new was started")
+	server.Counts(server.told()[0], "The person says", 1)
+	latch.Open()
+	server.Says(server.spawn("api", latch.Tool()+"@say built", with{"on": "server"}), "nothing new was started")
 	for _, name := range []string{"api", "web", "docs"} {
 		server.hears("Agent " + name + " (finished)")
 	}
@@ -60,7 +62,7 @@ func TestAnOldLeadReturnsFromAPartition(t *testing.T) {
 	desk := newHost(t, "desk", "lead.offline", "10ms")
 	server := desk.second()
 	desk.Fleet("lead", "start")
-	desk.spawn("steady", desk.latch().tool(), with{"on": "server"})
+	desk.spawn("steady", standin.NewLatch(desk.t).Tool(), with{"on": "server"})
 	desk.await("steady", state.Running)
 	old := desk.rest().Current().Name
 	server.until("the server has it all", func(b *lead.Board) bool { return len(b.Events()) == 0 && len(b.Chat) == len(desk.rest().Chat) })
@@ -70,8 +72,8 @@ func TestAnOldLeadReturnsFromAPartition(t *testing.T) {
 	server.Fleet("lead", "start")
 	server.rest()
 	server.Must(server.Down())
-	desk.start()
-	desk.says(desk.spawn("stray", "@say ran", with{"on": "server"}), "stray: queued")
+	standin.Start(desk.Machine)
+	desk.Says(desk.spawn("stray", "@say ran", with{"on": "server"}), "stray: queued")
 	desk.do("stop_agent", with{"name": "steady"})
 	gate := desk.gate("touch ran", with{"on": "server"})
 	desk.until("the lead is to hear that the server is away", func(b *lead.Board) bool {
@@ -80,8 +82,8 @@ func TestAnOldLeadReturnsFromAPartition(t *testing.T) {
 	desk.Fleet("chat", "think\n@sh test $FLEET_MACHINE = server || exec sleep 600")
 	desk.hears("think")
 
-	server.start()
-	server.says(server.hears("Agent stray (never run)"), state.StaleLead)
+	standin.Start(server.Machine)
+	server.Says(server.hears("Agent stray (never run)"), state.StaleLead)
 	desk.until("the old lead has been stopped", func(b *lead.Board) bool {
 		return slices.ContainsFunc(b.Leads, func(t *state.Task) bool { return t.Name == old && t.Cleaned })
 	})
@@ -93,7 +95,7 @@ func TestAnOldLeadReturnsFromAPartition(t *testing.T) {
 	desk.Refuses("no longer waits", "approve", gate)
 	server.hears("The person says: think") // the old lead never finished with it
 	for _, h := range []host{desk, server} {
-		if status := get[ops.Lead](h, "lead", "status"); status.Epoch != 2 || status.Machine != "server" {
+		if status := nodetest.Get[ops.Lead](h, "lead", "status"); status.Epoch != 2 || status.Machine != "server" {
 			t.Fatalf("%s takes the lead for %+v", h.Name, status)
 		}
 		testbin.Eventually(t, "the card is the server's, with no conflict copy", func() bool {
@@ -114,8 +116,8 @@ func TestAMachineThatHasJustStartedIsNotPassedOver(t *testing.T) {
 	server.Env = append(server.Env, "STANDIN_PROBE_TIME=1s")
 	for _, args := range [][]string{{"spawn", "w", "--repo", "shop", "--kind", "read", "--prompt", "x"}, {"lead", "start"}} {
 		server.Must(server.Down())
-		server.start()
-		if started := get[struct{ Machine string }](server, args...); started.Machine != "server" {
+		standin.Start(server.Machine)
+		if started := nodetest.Get[struct{ Machine string }](server, args...); started.Machine != "server" {
 			t.Errorf("fleet %s picked %s, which is offline", args[0], started.Machine)
 		}
 	}

@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
@@ -16,35 +18,35 @@ func TestTurnLimitAndLighterModel(t *testing.T) {
 	h.Refuses("1 to 50", "config", "set", "lead.turns", "51")
 	h.Refuses("0 to 300", "config", "set", "lead.bundle", "301")
 	h.Fleet("lead", "start", "--model", "large")
-	latches := []latch{h.latch(), h.latch(), h.latch()}
+	latches := []standin.Latch{standin.NewLatch(h.t), standin.NewLatch(h.t), standin.NewLatch(h.t)}
 	for i, latch := range latches {
-		h.spawn(fmt.Sprint("w", i), latch.tool()+"@say result")
+		h.spawn(fmt.Sprint("w", i), latch.Tool()+"@say result")
 	}
 	for i, latch := range latches[:2] {
-		latch.open()
+		latch.Open()
 		h.hears(fmt.Sprintf("Agent w%d (finished)", i))
 		if model := h.rest().Current().Model; model != "small" {
 			t.Fatalf("a routine turn ran on %q", model)
 		}
 	}
 	h.need(lead.Paused, "2 turns in a row")
-	latches[2].open()
+	latches[2].Open()
 	h.await("w2", state.Done)
 	h.Fleet("chat", "--from", "ci", "no word from the person")
 	h.Kill()
-	h.start()
-	if status := get[ops.Lead](h, "lead", "status"); !status.Paused || status.Untold != 2 || status.TurnsInARow != 2 {
+	standin.Start(h.Machine)
+	if status := nodetest.Get[ops.Lead](h, "lead", "status"); !status.Paused || status.Untold != 2 || status.TurnsInARow != 2 {
 		t.Fatalf("want it paused, with two events untold; got %+v", status)
 	}
 	h.Fleet("chat", "carry on", "--wait")
-	h.says(h.hears("carry on"), "Agent w2 (finished)", "Input from ci")
+	h.Says(h.hears("carry on"), "Agent w2 (finished)", "Input from ci")
 	if model := h.rest().Current().Model; model != "large" {
 		t.Fatalf("the person's turn ran on %q", model)
 	}
-	h.counts(h.Fleet("chat", "--history"), "turns in a row", 1)
-	h.says(h.Fleet("needs"), "nothing waits")
+	h.Counts(h.Fleet("chat", "--history"), "turns in a row", 1)
+	h.Says(h.Fleet("needs"), "nothing waits")
 	for i := range latches {
-		h.counts(h.allTold(), fmt.Sprintf("Agent w%d (finished)", i), 1)
+		h.Counts(h.allTold(), fmt.Sprintf("Agent w%d (finished)", i), 1)
 	}
 }
 
@@ -52,18 +54,18 @@ func TestALeadThatFailsSaysSoAndLosesNothing(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "laptop", "agents.max", "1")
 	h.Fleet("lead", "start")
-	latch := h.latch()
-	h.spawn("w", latch.tool()+"@say result") // it takes the only slot, which the lead does not need
+	latch := standin.NewLatch(h.t)
+	h.spawn("w", latch.Tool()+"@say result") // it takes the only slot, which the lead does not need
 	h.Refuses("the lead did not answer", "chat", "try\n@fail not_logged_in", "--wait")
 	h.AwaitOutput("The lead has stopped on laptop", "chat", "--history")
-	latch.open()
+	latch.Open()
 	h.await("w", state.Done)
 	h.Fleet("chat", "I have logged in", "--wait")
-	h.says(h.hears("I have logged in"), "Agent w (finished)")
+	h.Says(h.hears("I have logged in"), "Agent w (finished)")
 
 	// A conversation that cannot go on begins blank, from the chat and the digest.
 	h.do("decide", with{"decision": "Use tabs"})
-	h.Fleet("switch", get[ops.Lead](h, "lead", "status").Task, "--tool", "understudy")
+	h.Fleet("switch", nodetest.Get[ops.Lead](h, "lead", "status").Task, "--tool", "understudy")
 	h.until("it starts blank", func(*lead.Board) bool {
 		return len(slices.DeleteFunc(h.told(), func(m string) bool {
 			return !contains(m, "This conversation is blank", `"I have logged in"`, `"Use tabs"`)
@@ -77,9 +79,9 @@ func TestAutoPilot(t *testing.T) {
 	h.Fleet("lead", "start")
 	h.spawn("safe", call("ask_lead", with{"question": "Tabs or spaces?", "recommendation": "tabs"}))
 	h.AwaitOutput("Answer from auto-pilot to your question", "logs", "safe")
-	h.says(h.Fleet("chat", "--history"), `Auto-pilot answered safe. It asked "Tabs or spaces?", and got its own recommendation: "tabs"`)
-	h.says(h.hears("Agent safe (finished)"), `answered by auto-pilot: "tabs"`)
-	h.counts(h.allTold(), "Agent safe asks", 0)
+	h.Says(h.Fleet("chat", "--history"), `Auto-pilot answered safe. It asked "Tabs or spaces?", and got its own recommendation: "tabs"`)
+	h.Says(h.hears("Agent safe (finished)"), `answered by auto-pilot: "tabs"`)
+	h.Counts(h.allTold(), "Agent safe asks", 0)
 
 	h.spawn("grave", call("ask_lead", with{"question": "Shall I drop the users table?", "recommendation": "yes"}))
 	h.spawn("flagged", call("ask_lead", with{"question": "Go ahead with it?", "recommendation": "yes", "irreversible": true}))
@@ -92,7 +94,7 @@ func TestAutoPilot(t *testing.T) {
 	for name, verdict := range map[string]string{"good": "approve", "bad": "block"} {
 		h.spawn(name, "\n@ask plan Add a route for "+name)
 		reviewer := h.until("a reviewer has read the plan", func(b *lead.Board) bool { return reviewerOf(b, name) != nil && !reviewerOf(b, name).Open() })
-		h.says(h.do("message_agent", with{"name": reviewerOf(reviewer, name).Name, "text": "approve it"}), "not yours to direct")
+		h.Says(h.do("message_agent", with{"name": reviewerOf(reviewer, name).Name, "text": "approve it"}), "not yours to direct")
 		h.need(state.Plan, name)
 		h.Fleet("steer", reviewerOf(reviewer, name).Name, call("report", with{"result": verdict, "summary": "it is " + name}))
 	}
@@ -104,8 +106,8 @@ func TestAutoPilot(t *testing.T) {
 	h.spawn("asker", "\n@ask permission Read a file")
 	h.need(state.Plan, "Delete")
 	h.need(state.Permission, "Read a file")
-	h.says(h.do("answer_agent", with{"name": "asker", "text": "allow"}), "only the person can answer")
-	if b := h.rest(); reviewerOf(b, "Delete") != nil || len(get[[]ops.Need](h, "needs")) < 2 {
+	h.Says(h.do("answer_agent", with{"name": "asker", "text": "allow"}), "only the person can answer")
+	if b := h.rest(); reviewerOf(b, "Delete") != nil || len(nodetest.Get[[]ops.Need](h, "needs")) < 2 {
 		t.Fatal("auto-pilot took up something destructive, or a permission")
 	}
 }
@@ -123,24 +125,24 @@ func TestOperatorAsksFirst(t *testing.T) {
 	t.Parallel()
 	h := newHost(t, "laptop")
 	h.Refuses("leave out --repo", "lead", "start", "--operator", "--repo", "shop")
-	h.says(h.Fleet("lead", "start", "--operator"), "operator: ")
+	h.Says(h.Fleet("lead", "start", "--operator"), "operator: ")
 	confirm := func(saying, answer string) {
 		t.Helper()
 		h.Fleet("answer", h.need(lead.Confirmation, saying).ID, answer)
 	}
-	work := h.latch().tool()
-	h.says(h.spawn("w", work), "name the repository")
-	h.says(h.spawn("w", work, with{"repo": "shop", "kind": "write"}), "not done yet")
-	h.says(h.Fleet("chat", "--history"), "[waits on you]", "Start w on laptop, to write in shop with stand-in:", "yes|no")
+	work := standin.NewLatch(h.t).Tool()
+	h.Says(h.spawn("w", work), "name the repository")
+	h.Says(h.spawn("w", work, with{"repo": "shop", "kind": "write"}), "not done yet")
+	h.Says(h.Fleet("chat", "--history"), "[waits on you]", "Start w on laptop, to write in shop with stand-in:", "yes|no")
 	h.Fleet("chat", "--from", "ci", "yes", "--wait")
 	h.Refuses("yes alone", "answer", h.need(lead.Confirmation, "Start w").ID, "yes but later")
 	h.Refuses(`no task "w"`, "tasks", "w")
 	confirm("Start w", "no too costly")
-	h.says(h.hears("Declined"), `"too costly"`)
+	h.Says(h.hears("Declined"), `"too costly"`)
 	h.Refuses(`no task "w"`, "tasks", "w")
 
 	h.spawn("w", work, with{"repo": "shop", "kind": "write"})
-	h.says(h.Fleet("chat", "Go!", "--wait"), "lead  ")
+	h.Says(h.Fleet("chat", "Go!", "--wait"), "lead  ")
 	h.hears("Confirmed, and done")
 	h.await("w", state.Running)
 	if !h.rest().Work[0].Spawn.NoTrain {
@@ -148,31 +150,31 @@ func TestOperatorAsksFirst(t *testing.T) {
 	}
 
 	h.do("memo", with{"text": "mind the linter", "to": []string{"w"}})
-	h.says(h.do("memo", with{"send": true}), "not done yet")
-	h.Fleet("memo", "edit", get[[]ops.Item](h, "memo")[0].ID, "mind the tests")
+	h.Says(h.do("memo", with{"send": true}), "not done yet")
+	h.Fleet("memo", "edit", nodetest.Get[[]ops.Item](h, "memo")[0].ID, "mind the tests")
 	confirm("to w: mind the linter", "yes")
 	h.hears("was changed after it was shown")
 	h.do("memo", with{"send": true})
-	h.says(h.Fleet("steers", "w"), "no steers")
+	h.Says(h.Fleet("steers", "w"), "no steers")
 	confirm("to w: mind the tests", "yes")
 	h.AwaitOutput("mind the tests", "steers", "w")
 
-	h.says(h.do("stop_agent", with{"name": "w"}), "not done yet")
-	h.says(h.Fleet("tasks", "w"), "running")
+	h.Says(h.do("stop_agent", with{"name": "w"}), "not done yet")
+	h.Says(h.Fleet("tasks", "w"), "running")
 	confirm("Stop w on laptop, in shop", "yes")
 	h.await("w", state.Stopped)
-	h.says(h.do("message_agent", with{"name": "w", "text": "go on"}), "not done yet")
+	h.Says(h.do("message_agent", with{"name": "w", "text": "go on"}), "not done yet")
 	h.Fleet("deny", h.need(lead.Confirmation, "Start w on laptop, in shop again").ID)
-	h.says(h.do("clean", with{}), "not done yet")
+	h.Says(h.do("clean", with{}), "not done yet")
 	confirm("Remove these worktrees", "yes")
 	h.until("w is cleaned away", func(b *lead.Board) bool { return b.Work[0].Cleaned })
 
 	// A restart changes only what it is given.
-	h.says(h.Fleet("lead", "start", "--model", "large"), "operator: ")
+	h.Says(h.Fleet("lead", "start", "--model", "large"), "operator: ")
 	h.Refuses(`no effort "silly" on laptop: the choices are high, low, medium`, "lead", "start", "--effort", "silly")
 	h.Refuses(`no tool "claude-code"`, "lead", "start", "--tool", "claude")
-	h.says(h.mustPipe("", "lead", "start", "--effort", "low", "--operator=false"), "replaces the operator with a new lead")
-	if office := lead.Office(h.ledger()); office.Role != state.LeadRole || office.Model != "large" || office.Effort != "low" {
+	h.Says(h.MustPipe("", "lead", "start", "--effort", "low", "--operator=false"), "replaces the operator with a new lead")
+	if office := lead.Office(h.Ledger("shop")); office.Role != state.LeadRole || office.Model != "large" || office.Effort != "low" {
 		t.Fatalf("want a lead on large, at low effort; got %+v", office)
 	}
 }
@@ -183,16 +185,16 @@ func TestTheLeadDirectsAWriterAndHearsFromTheTrain(t *testing.T) {
 	h.Fleet("lead", "start")
 	h.do("open_order", with{"goal": "Export CSV", "why": "w", "done_when": "d"})
 	h.spawn("api", "\n@sh echo 1 >api && git add . && git commit -qm api"+call("report", with{"result": "ready", "summary": "Added the route"}), with{"kind": "write"})
-	h.says(h.hears("the train cannot go on"), "check")
-	h.says(h.do("agents", with{}), "api", "done")
-	h.says(h.do("usage", with{}), "stand-in")
-	h.says(h.do("read_output", with{"name": "api"}), "git commit", "api: finished, ready", "> Added the route")
-	h.says(h.do("close", with{"summary": "s"}), "api is on the train")
-	h.says(h.do("stop_agent", with{"name": "api"}), "stopped")
-	h.says(h.do("resume_agent", with{"name": "api"}), "api: ")
+	h.Says(h.hears("the train cannot go on"), "check")
+	h.Says(h.do("agents", with{}), "api", "done")
+	h.Says(h.do("usage", with{}), "stand-in")
+	h.Says(h.do("read_output", with{"name": "api"}), "git commit", "api: finished, ready", "> Added the route")
+	h.Says(h.do("close", with{"summary": "s"}), "api is on the train")
+	h.Says(h.do("stop_agent", with{"name": "api"}), "stopped")
+	h.Says(h.do("resume_agent", with{"name": "api"}), "api: ")
 	h.await("api", state.Done)
 	h.do("stop_agent", with{"name": "api"})
 	h.until("its change is off the train", func(b *lead.Board) bool { return !b.Work[0].Boarded() })
-	h.says(h.do("close", with{"summary": "s"}), "commits that have not landed")
-	h.says(h.do("close", with{"summary": "s", "dropped": true}), "export-csv  dropped", "abandoned: api")
+	h.Says(h.do("close", with{"summary": "s"}), "commits that have not landed")
+	h.Says(h.do("close", with{"summary": "s", "dropped": true}), "export-csv  dropped", "abandoned: api")
 }

@@ -56,7 +56,7 @@ func TestPullRequestsAreOpenedHeldLandedAndClosed(t *testing.T) {
 	r.wait()
 	r.landed("Add a")
 	r.await("skip", state.Rejected, "the required check test ended in skipped")
-	r.says(r.await("held", state.Held, "hold label").Pull, "/pull/2")
+	testbin.Contains(r.t, r.await("held", state.Held, "hold label").Pull, "/pull/2")
 	r.awaitPull(mock, "a", r.remote.Git("rev-parse", "main")+".] Fork:false Closed:true")
 
 	mock.Do(func() { held.Labels, closed.Closed, mock.Throttle = nil, true, 1 })
@@ -72,7 +72,7 @@ func TestAProtectedBaseIsMergedOneRequestAtATime(t *testing.T) {
 	r.add("a", "bad", "b")
 	r.wait()
 	r.landed("Add a", "Add b")
-	r.says(r.Fleet("train", "log", "bad"), "the output of the job")
+	testbin.Contains(r.t, r.Fleet("train", "log", "bad"), "the output of the job")
 	r.awaitPull(mock, "b", "Merged:true")
 	last := strings.TrimPrefix(r.remote.Git("log", "-1", "--format=%s", "main"), "Add ")
 	if r.remote.Git("diff", "main", last) != "" || r.row(last).Reason != "" {

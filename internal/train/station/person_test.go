@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/fleettest"
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -23,12 +23,12 @@ func TestFromNoSettingsToALanding(t *testing.T) {
 	r.await("a", state.Blocked, "no check is set: main has no .fleet/train.yml")
 	r.Refuses("no check is set", "train", "wait")
 	needs := r.Fleet("needs")
-	r.says(needs, "blocked train", "nothing can land in shop: no check is set")
+	testbin.Contains(r.t, needs, "blocked train", "nothing can land in shop: no check is set")
 	r.Refuses("takes no answer", "answer", strings.Fields(needs)[0], "go")
 	r.landed()
 
 	r.clone.Write("Makefile", "test:\n\ttest -e a\n")
-	r.says(r.Fleet("train", "init"), "check: make test", "pushed to main")
+	testbin.Contains(r.t, r.Fleet("train", "init"), "check: make test", "pushed to main")
 	r.Refuses("exists", "train", "init")
 	r.Refuses("a in shop: no check is set: .fleet/train.yml is in the checkout, and not yet on main", "train", "wait")
 	r.outside("Settings")
@@ -36,7 +36,7 @@ func TestFromNoSettingsToALanding(t *testing.T) {
 	r.outside("No review", settings.Path, "check: test -e a\r\nreview: false\r\n")
 	r.wait()
 	r.landed("Settings", "No review", "Add a")
-	r.says(r.Fleet("needs"), "nothing waits")
+	testbin.Contains(r.t, r.Fleet("needs"), "nothing waits")
 
 	r.Fleet("train", "add", "origin/a")
 	r.wait()
@@ -69,7 +69,7 @@ func TestAChangeWaitsWhileItContainsAHeldOrDroppedOne(t *testing.T) {
 	r.landed()
 	r.Fleet("train", "add", "first")
 	r.wait()
-	r.says(r.remote.Git("ls-tree", "--name-only", "main"), "first", "second")
+	testbin.Contains(r.t, r.remote.Git("ls-tree", "--name-only", "main"), "first", "second")
 }
 
 func TestWaitInACheckoutIsAboutThatRepository(t *testing.T) {
@@ -92,13 +92,13 @@ func TestGoodBadFlakyAndConflictingChanges(t *testing.T) {
 	r.Fleet("train", "add", "clash")
 	r.wait()
 	r.await("bad", state.Rejected, "failed twice")
-	r.says(r.Fleet("train", "log", "bad"), "failed", "> checking", " bad", "all of it")
+	testbin.Contains(r.t, r.Fleet("train", "log", "bad"), "failed", "> checking", " bad", "all of it")
 	if r.row("left").State == r.row("right").State || r.row("a").State == r.row("clash").State {
 		t.Fatalf("of each pair, exactly one must land:\n%s", r.Fleet("train"))
 	}
-	r.says(r.row("left").Reason+r.row("right").Reason, "it may pass alone")
-	r.says(r.row("a").Reason+r.row("clash").Reason, "conflicts with main in a")
-	r.says(r.remote.Titles(), "Add b", "Add c", "!bad")
+	testbin.Contains(r.t, r.row("left").Reason+r.row("right").Reason, "it may pass alone")
+	testbin.Contains(r.t, r.row("a").Reason+r.row("clash").Reason, "conflicts with main in a")
+	testbin.Contains(r.t, r.remote.Titles(), "Add b", "Add c", "!bad")
 
 	// The yard is a cache, and a file's name need not be text.
 	testbin.Eventually(t, "the yard is deleted", func() bool { return os.RemoveAll(r.Home.Path("train")) == nil })
@@ -130,9 +130,9 @@ func TestHoldReleaseAndDrop(t *testing.T) {
 	r.Fleet("join", "--as", "orch", "--orchestrator")
 	r.Fleet("join", "--as", "worker")
 	r.atGate(func() { r.add("a", "b", "c") }, func() {
-		r.says(r.Fleet("train", "hold", "a"), "held", "by person")
+		testbin.Contains(r.t, r.Fleet("train", "hold", "a"), "held", "by person")
 		r.Refuses("is neither", "train", "drop", "b", "--as", "worker")
-		r.says(r.Fleet("train", "drop", "b", "--as", "orch"), "rejected", "dropped by orch")
+		testbin.Contains(r.t, r.Fleet("train", "drop", "b", "--as", "orch"), "rejected", "dropped by orch")
 		r.Refuses("exit status 2", "train", "wait", "--timeout", "0.1")
 	})
 	r.wait()
@@ -149,7 +149,7 @@ func TestHoldReleaseAndDrop(t *testing.T) {
 	r.Fleet("train", "release", "a")
 	r.wait()
 	r.landed("Add a", "Add c")
-	r.says(r.remote.Git("ls-tree", "--name-only", "main")+r.remote.Git("branch")+r.Fleet("train", "--all"), "more", "  b\n", "boarded again")
+	testbin.Contains(r.t, r.remote.Git("ls-tree", "--name-only", "main")+r.remote.Git("branch")+r.Fleet("train", "--all"), "more", "  b\n", "boarded again")
 }
 
 func TestTheBaseMovesIsRewoundAndGoesRed(t *testing.T) {
@@ -157,21 +157,21 @@ func TestTheBaseMovesIsRewoundAndGoesRed(t *testing.T) {
 	r.atGate(func() { r.add("a") }, func() { r.outside("Other", "other", "") })
 	r.wait()
 	r.landed("Other", "Add a")
-	r.says(r.Fleet("train", "log", "a"), "checking README a other")
+	testbin.Contains(r.t, r.Fleet("train", "log", "a"), "checking README a other")
 
 	kept := r.remote.Git("rev-parse", "main")
 	r.outside("Secret", "secret", "")
 	r.atGate(func() { r.add("b") }, func() { r.remote.Git("update-ref", "refs/heads/main", kept) })
 	r.wait()
 	r.landed("Other", "Add a", "Add b")
-	r.says(r.remote.Git("ls-tree", "--name-only", "main"), "!secret")
+	testbin.Contains(r.t, r.remote.Git("ls-tree", "--name-only", "main"), "!secret")
 	r.add("c") // from the checkout's main, which still has the secret
 	r.await("c", state.Rejected, "was removed from main")
 	var moves []state.BaseMove
-	for _, move := range state.Each[state.BaseMove](r.ledger().Entries(state.MovePrefix("shop"))) {
+	for _, move := range state.Each[state.BaseMove](r.Ledger("shop").Entries(state.MovePrefix("shop"))) {
 		moves = append(moves, move)
 	}
-	r.says(fmt.Sprintf("%+v", moves), "Other (Author)", "Rewound:true", "!Add a")
+	testbin.Contains(r.t, fmt.Sprintf("%+v", moves), "Other (Author)", "Rewound:true", "!Add a")
 
 	r.clone.Git("fetch", "origin")
 	r.clone.Git("reset", "--hard", "origin/main")
@@ -210,7 +210,7 @@ func TestARefusedPushAndACrashAfterOne(t *testing.T) {
 	r.Start()
 	r.await("b", state.Landed, "")
 	r.landed("Add a", "Add large", "Add b")
-	if endings := strings.Count(fmt.Sprint(r.ledger().About(state.BranchSubject("shop", "b"))), "{ending "); endings != 1 {
+	if endings := strings.Count(fmt.Sprint(r.Ledger("shop").About(state.BranchSubject("shop", "b"))), "{ending "); endings != 1 {
 		t.Errorf("%d records say how it ended", endings)
 	}
 }
@@ -226,7 +226,7 @@ func TestTwoTrainsThatKnowNothingOfEachOther(t *testing.T) {
 	a.wait()
 	b.wait()
 	a.landed("Add w", "Add x", "Add y", "Add z")
-	a.says(a.Fleet("train")+b.Fleet("train"), "!rejected")
+	testbin.Contains(a.t, a.Fleet("train")+b.Fleet("train"), "!rejected")
 }
 
 func TestATrainMovesFromAMachineThatIsGone(t *testing.T) {
@@ -246,7 +246,7 @@ func TestATrainMovesFromAMachineThatIsGone(t *testing.T) {
 	b.await("x", state.InQueue, "desktop, is out of reach")
 	b.Refuses("desktop", "train", "move")
 	b.Fleet("repo", "add", b.clone.Dir, "--unconfined")
-	b.says(b.Fleet("train", "move"), "runs on laptop")
+	testbin.Contains(b.t, b.Fleet("train", "move"), "runs on laptop")
 	b.wait()
 	a.Start()
 	a.await("x", state.Landed, "")
@@ -262,14 +262,12 @@ func TestWithNoRemote(t *testing.T) {
 	r.atGate(func() { r.add("a", "bad") }, func() { r.clone.Write("README", "work in progress") })
 	r.wait()
 	r.landed("Add a")
-	r.says(r.clone.Git("status", "--short", "--branch")+"$", "## main\n M README$")
+	testbin.Contains(r.t, r.clone.Git("status", "--short", "--branch")+"$", "## main\n M README$")
 }
 
 // confined moves a machine's home out of /tmp, which a sandbox hides whatever its policy.
 func (r *rig) confined() *rig {
-	if err := confine.Check(); err != nil {
-		testbin.Missing(r.t, "a sandbox: "+err.Error())
-	}
+	fleettest.NeedSandbox(r.t)
 	dir := testbin.VisibleTempDir(r.t)
 	r.Home = control.Home(filepath.Join(dir, "home"))
 	r.Env = append(r.Env, "FLEET_HOME="+string(r.Home))
@@ -308,6 +306,6 @@ exit 1`, keys[0], traintest.Token, r.remote.Dir, r.clone.Dir))
 		r.Fleet(append([]string{"repo", "add", r.clone.Dir}, c.flags...)...)
 		r.Fleet("train", "add", "probe")
 		r.wait()
-		r.says(r.Fleet("train", "log", "probe"), c.want...)
+		testbin.Contains(r.t, r.Fleet("train", "log", "probe"), c.want...)
 	}
 }

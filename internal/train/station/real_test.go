@@ -8,6 +8,7 @@ import (
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func report(result state.Result, findings ...state.Finding) fleettest.Step {
@@ -56,7 +57,7 @@ func TestThreeRealAgentsLandWithNoPersonInvolved(t *testing.T) {
 
 			review := func(verdict fleettest.Step, shown ...string) {
 				request := claude.Next(append(shown, reviewer)...)
-				desktop.says(request.Text, "!THE-ACCOUNT")
+				testbin.Contains(desktop.t, request.Text, "!THE-ACCOUNT")
 				request.Answer(verdict)
 				claude.Next(append(shown, reviewer)...).Answer(fleettest.Say("Done."))
 			}
@@ -75,7 +76,7 @@ func TestThreeRealAgentsLandWithNoPersonInvolved(t *testing.T) {
 
 			laptop.wait()
 			laptop.landed("Do goal-clean", "Do goal-clash", "Do goal-sloppy")
-			laptop.says(laptop.remote.Git("show", "main:shared", "main:own", "main:test"), "BOTH-LINES\nSLOPPY-LINE\nTEST-LINE")
+			testbin.Contains(laptop.t, laptop.remote.Git("show", "main:shared", "main:own", "main:test"), "BOTH-LINES\nSLOPPY-LINE\nTEST-LINE")
 			checked()
 		})
 	}

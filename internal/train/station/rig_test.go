@@ -8,9 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/fleettest"
-	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
@@ -105,8 +103,7 @@ func (r *rig) wait() {
 }
 
 func (r *rig) row(branch string) queue.Row {
-	var rows []queue.Row
-	r.Must(r.JSON(&rows, "train"))
+	rows := nodetest.Get[[]queue.Row](r, "train")
 	if i := slices.IndexFunc(rows, func(row queue.Row) bool { return row.Branch == branch }); i >= 0 {
 		return rows[i]
 	}
@@ -121,25 +118,6 @@ func (r *rig) await(branch string, stage state.Stage, reason string) (row queue.
 		return row.State == stage && strings.Contains(row.Reason, reason)
 	})
 	return row
-}
-
-func (r *rig) ledger() *ledger.Ledger {
-	fleet, err := fleetfs.Open(r.Path("shop"))
-	r.Must(err)
-	defer fleet.Close()
-	l, err := ledger.Open(fleet, string(r.Home))
-	r.Must(err)
-	return l
-}
-
-// says checks for texts, and for the absence of those that start with "!".
-func (r *rig) says(got string, wants ...string) {
-	r.t.Helper()
-	for _, want := range wants {
-		if unwanted, not := strings.CutPrefix(want, "!"); strings.Contains(got, unwanted) == not {
-			r.t.Fatalf("want %q in:\n%s", want, got)
-		}
-	}
 }
 
 // landed checks that main holds these commits, in any order, and no others.
@@ -157,12 +135,7 @@ func (r *rig) atGate(start, then func()) {
 	_ = os.Remove(reached)
 	r.Must(os.WriteFile(gate, nil, 0o600))
 	start()
-	testbin.Eventually(r.t, "a check is at the gate", func() bool { return exists(reached) })
+	testbin.Eventually(r.t, "a check is at the gate", func() bool { return testbin.Exists(reached) })
 	then()
 	r.Must(os.Remove(gate))
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -27,15 +27,9 @@ func commit(file, line string) string {
 func withStandIns(t *testing.T, rules string) *rig {
 	t.Parallel()
 	r := newRig(t, rules)
-	r.Env = append(r.Env, "GORACE=atexit_sleep_ms=0 halt_on_error=1")
-	r.Fleet("config", "set", "agents.max", "20")
-	r.standIn()
+	r.ConfigureForWork("agents.max", "20")
+	standin.Start(r.Machine)
 	return r.open()
-}
-
-func (r *rig) standIn() {
-	_, err := standin.Up(r.Machine.Machine, nil, os.Stderr)
-	r.Must(err)
 }
 
 // reviewersWill sets what the reviewers that start from now on do.
@@ -51,7 +45,7 @@ func (r *rig) spawn(name, orders string, flags ...string) {
 
 // reviews returns the reviewers that were started for a branch, in order.
 func (r *rig) reviews(branch string) (reviewers []*state.Task) {
-	l := r.ledger()
+	l := r.Ledger("shop")
 	for _, inspection := range state.BranchOf(l.About(state.BranchSubject("shop", branch))).Inspections {
 		if task := l.Task(inspection.Reviewer()); task != nil {
 			reviewers = append(reviewers, task)
@@ -64,7 +58,7 @@ func (r *rig) reviews(branch string) (reviewers []*state.Task) {
 func (r *rig) returned(name string, times int) (last state.Asked) {
 	r.t.Helper()
 	testbin.Eventually(r.t, fmt.Sprint(name, " is sent back ", times, " times"), func() bool {
-		task := r.ledger().Task(name)
+		task := r.Ledger("shop").Task(name)
 		returns := slices.DeleteFunc(slices.Clone(task.Requests), func(a state.Asked) bool { return a.By != state.ByTrain })
 		if len(returns) > 0 {
 			last = returns[len(returns)-1]
@@ -80,22 +74,22 @@ func TestAVerdictIsBoundToItsPatch(t *testing.T) {
 	r.Fleet("config", "set", "profiles.default.model", "large")
 	r.reviewersWill("@sh git log\n" + block)
 	r.spawn("api", commit("a", "FIRST-LINE"), "--profile", "cheap")
-	r.says(r.returned("api", 1).Text, "blocking a:1: OFF-BY-ONE")
+	testbin.Contains(r.t, r.returned("api", 1).Text, "blocking a:1: OFF-BY-ONE")
 	first := r.reviews("fleet/api")[0]
-	r.says(first.Spawn.Prompt+first.Model, "THE-GOAL", "+FIRST-LINE", "large")
+	testbin.Contains(r.t, first.Spawn.Prompt+first.Model, "THE-GOAL", "+FIRST-LINE", "large")
 	_, history, _ := strings.Cut(r.Fleet("logs", first.Name), "Author: fleet")
-	r.says(history, "To review", "Start", "!Write a")
+	testbin.Contains(r.t, history, "To review", "Start", "!Write a")
 
 	// A new message on a newer base buys no second opinion.
 	r.outside("Other", "other", "")
 	r.Fleet("steer", "api", "@sh git commit -q --amend -m 'Write a'\n"+ready)
-	r.says(r.returned("api", 2).Text, "the same patch")
+	testbin.Contains(r.t, r.returned("api", 2).Text, "the same patch")
 
 	// After two blocks, the default profile redoes it.
 	r.Fleet("steer", "api", commit("b", "SECOND-LINE"))
-	testbin.Eventually(t, "it is redone", func() bool { return r.ledger().Task("api").Model == "large" })
+	testbin.Eventually(t, "it is redone", func() bool { return r.Ledger("shop").Task("api").Model == "large" })
 	second := r.reviews("fleet/api")[1].Spawn.Prompt
-	r.says(second, "OFF-BY-ONE", "+SECOND-LINE", "!+FIRST-LINE")
+	testbin.Contains(r.t, second, "OFF-BY-ONE", "+SECOND-LINE", "!+FIRST-LINE")
 	r.AwaitOutput("yours to redo", "logs", "api")
 }
 
@@ -112,7 +106,7 @@ func TestAnApprovalSurvivesACleanRebaseAndItsNotesAreKept(t *testing.T) {
 	})
 	r.wait()
 	r.landed("Other", "Add a")
-	r.says(fmt.Sprint(len(r.reviews("a")), " review ", r.Fleet("train", "log", "a"), r.clone.Git("for-each-ref")), "1 review", "note: A-NIT", "!refs/fleet")
+	testbin.Contains(r.t, fmt.Sprint(len(r.reviews("a")), " review ", r.Fleet("train", "log", "a"), r.clone.Git("for-each-ref")), "1 review", "note: A-NIT", "!refs/fleet")
 }
 
 func TestNoVerdictIsNoApproval(t *testing.T) {
@@ -133,7 +127,7 @@ func TestNoVerdictIsNoApproval(t *testing.T) {
 	r.Fleet("steer", reviewer, approve, "--as", "orch")
 	r.Must(os.WriteFile(proceed, nil, 0o600))
 	r.await("b", state.Rejected, "gave no verdict")
-	r.says(r.Fleet("logs", reviewer), "!PLEASE")
+	testbin.Contains(r.t, r.Fleet("logs", reviewer), "!PLEASE")
 
 	r.outside("Hurry", ".fleet/train.yml", check+"review_timeout: 0.1")
 	r.reviewersWill("@gate /never")
@@ -148,19 +142,19 @@ func TestAWaitingBranchOutlastsCleanUpAndAStoppedOneDoesNotLand(t *testing.T) {
 		r.spawn("second", "@sh cp a b\n"+commit("b", "2"), "--after", "first")
 		r.AwaitOutput("waits for first to land", "tasks")
 		_, _ = r.Run("clean", "--yes")
-		if r.ledger().Task("first").Cleaned {
+		if r.Ledger("shop").Task("first").Cleaned {
 			t.Fatal("a task was cleaned while its branch waited")
 		}
 	})
 	r.await("fleet/second", state.Landed, "")
-	r.says(r.remote.Git("show", "main:b"), "1\n2")
+	testbin.Contains(r.t, r.remote.Git("show", "main:b"), "1\n2")
 
 	// It is stopped while its machine is down, with its offer standing.
 	r.atGate(func() { r.spawn("third", commit("c", "3")) }, func() {
 		r.Kill()
 		r.Fleet("stop", "third")
 	})
-	r.standIn()
+	standin.Start(r.Machine)
 	r.await("fleet/third", state.Rejected, "its task was stopped")
 
 	// More work on a branch that has landed lands too.
@@ -173,7 +167,7 @@ func TestAWaitingBranchOutlastsCleanUpAndAStoppedOneDoesNotLand(t *testing.T) {
 func TestAWriterThatNeverMendsItsChangeIsLeftAlone(t *testing.T) {
 	r := withStandIns(t, unreviewed)
 	r.spawn("stubborn", "@always "+ready[1:]+"\n"+commit("bad", "1"))
-	r.says(r.returned("stubborn", state.MostReturns).Text, "origin/main", "> checking README bad")
+	testbin.Contains(r.t, r.returned("stubborn", state.MostReturns).Text, "origin/main", "> checking README bad")
 	r.wait()
 	r.returned("stubborn", state.MostReturns)
 	r.await("fleet/stubborn", state.Rejected, "failed twice")

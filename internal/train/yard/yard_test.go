@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/settings"
 	"github.com/fleetfs/fleet/internal/train/traintest"
@@ -41,15 +42,6 @@ func (r *rig) open(remote string) *rig {
 func (r *rig) must(err error) {
 	if r.t.Helper(); err != nil {
 		r.t.Fatal(err)
-	}
-}
-
-func (r *rig) expect(got string, wants ...string) {
-	r.t.Helper()
-	for _, want := range wants {
-		if unwanted, not := strings.CutPrefix(want, "!"); strings.Contains(got, unwanted) == not {
-			r.t.Errorf("want %q in:\n%s", want, got)
-		}
 	}
 }
 
@@ -105,7 +97,7 @@ func TestABranchLandsAsOneCommitAndOnlyOnce(t *testing.T) {
 	r.clone.Git("commit", "--message=Second", "--author=Other <other@example.com>")
 	head := r.clone.Git("rev-parse", "a")
 	r.must(r.land("a"))
-	r.expect(r.origin.Git("log", "-1", "--format=%an%n%B", "main"), "Author\nFirst\n\nWhy.", "* Second", "Co-authored-by: Other <other@example.com>", "\n\n"+train.Trailer+head)
+	testbin.Contains(r.t, r.origin.Git("log", "-1", "--format=%an%n%B", "main"), "Author\nFirst\n\nWhy.", "* Second", "Co-authored-by: Other <other@example.com>", "\n\n"+train.Trailer+head)
 	if landed := r.open("origin").patch("a").Landed; landed != r.origin.Git("rev-parse", "main") || r.origin.Titles() != "First" {
 		t.Errorf("another train finds it landed as %q, in %s", landed, r.origin.Titles())
 	}
@@ -115,7 +107,7 @@ func TestABranchLandsAsOneCommitAndOnlyOnce(t *testing.T) {
 	// The branch goes on, over the very lines that landed.
 	r.clone.Commit("Third", "README", readme("one", "Uno"))
 	r.must(r.land("a"))
-	r.expect(r.origin.Titles()+r.origin.Git("show", "main:README"), "First, Third", "Uno")
+	testbin.Contains(r.t, r.origin.Titles()+r.origin.Git("show", "main:README"), "First, Third", "Uno")
 }
 
 func TestFlaws(t *testing.T) {
@@ -161,7 +153,7 @@ func TestAPushNeverOverwritesOrUndoesARewind(t *testing.T) {
 	r.flaw("b", state.Unfit, "removed from main")
 	r.open("origin").flaw("b", state.Unfit, "removed from main") // by the checkout's reflog
 	r.must(r.Push(t.Context(), a.Onto, r.couple(b, a.Onto)))
-	r.expect(r.origin.Git("ls-tree", "--name-only", "main"), "\nb", "!\na", "!secret")
+	testbin.Contains(r.t, r.origin.Git("ls-tree", "--name-only", "main"), "\nb", "!\na", "!secret")
 	if r.Push(t.Context(), r.origin.Git("rev-parse", "main"), tested) == nil {
 		t.Error("a push that is no fast-forward went through")
 	}
@@ -185,7 +177,7 @@ func TestTheCheckoutsOwnWayToTheRemoteIsUsed(t *testing.T) {
 	r.must(r.land("a"))
 	r.clone.Git("remote", "set-url", "origin", "unknown://user:secret@127.0.0.1/shop")
 	_, err := r.Look(t.Context(), nil)
-	r.expect(err.Error(), "cannot fetch main", "!secret")
+	testbin.Contains(r.t, err.Error(), "cannot fetch main", "!secret")
 }
 
 func TestAReviewCoversOnlyWhatIsNew(t *testing.T) {
@@ -200,7 +192,7 @@ func TestAReviewCoversOnlyWhatIsNew(t *testing.T) {
 	}
 	whole := difference(r, nil)
 	history, _ := r.git(t.Context(), "log", whole.Commit)
-	r.expect(whole.Text+history, "+reviewed", "+TWO", "!Add a")
+	testbin.Contains(r.t, whole.Text+history, "+reviewed", "+TWO", "!Add a")
 
 	r.outside("README", readme("four", "FOUR"))
 	if !difference(r.open("origin"), inspection).Same {
@@ -211,12 +203,12 @@ func TestAReviewCoversOnlyWhatIsNew(t *testing.T) {
 		t.Error("a verdict did not survive a clean rebase")
 	}
 	r.clone.Commit("More", "b", "new\n")
-	r.expect(difference(r, inspection).Text, "+new", "!reviewed", "!TWO", "!FOUR")
+	testbin.Contains(r.t, difference(r, inspection).Text, "+new", "!reviewed", "!TWO", "!FOUR")
 
 	r.outside("README", readme("two", "Two", "four", "FOUR"))
 	r.clone.Branch("a", "README", readme("two", "Two and TWO", "four", "FOUR"), "a", "reviewed\n")
 	resolved := difference(r, inspection)
-	r.expect(resolved.Text+strings.Join(resolved.Conflicts, ""), "-<<<<<<<", "+Two and TWO", "README", "!reviewed")
+	testbin.Contains(r.t, resolved.Text+strings.Join(resolved.Conflicts, ""), "-<<<<<<<", "+Two and TWO", "README", "!reviewed")
 }
 
 func TestWithNoRemoteTheUsersWorkIsLeftAlone(t *testing.T) {
@@ -230,7 +222,7 @@ func TestWithNoRemoteTheUsersWorkIsLeftAlone(t *testing.T) {
 	user.Git("config", "receive.denyCurrentBranch", "ignore")
 	user.Git("checkout", "--quiet", "-b", "mine")
 	r.must(r.land("a"))
-	r.expect(user.Git("status", "--short", "--branch")+user.Git("ls-files"), "## mine", "!\na")
+	testbin.Contains(r.t, user.Git("status", "--short", "--branch")+user.Git("ls-files"), "## mine", "!\na")
 
 	user.Git("checkout", "--quiet", "main")
 	user.Write(".git/info/exclude", "local")
@@ -240,8 +232,8 @@ func TestWithNoRemoteTheUsersWorkIsLeftAlone(t *testing.T) {
 	user.Write("README", "mine")
 	before := user.Git("status", "--short") + user.Git("diff", "HEAD")
 	r.must(r.land("b"))
-	r.expect(r.land("edited").Error(), "uncommitted work")
-	r.expect(r.land("ignored").Error(), "overwrite your local/env")
+	testbin.Contains(r.t, r.land("edited").Error(), "uncommitted work")
+	testbin.Contains(r.t, r.land("ignored").Error(), "overwrite your local/env")
 	if after := user.Git("status", "--short") + user.Git("diff", "HEAD"); after != before || user.Titles() != "Add a, Add b" {
 		t.Errorf("%s landed, and the user's work went from\n%s\nto\n%s", user.Titles(), before, after)
 	}
