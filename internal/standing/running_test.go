@@ -135,12 +135,12 @@ func TestWebhooks(t *testing.T) {
 	d.install("hooked", github)
 	d.awaitHook(address, "hooked")
 	require.Equal(t, http.StatusNotFound, deliver(address, "plain", hookKey, "1", opened))
-	require.Equal(t, http.StatusRequestEntityTooLarge, deliver(address, "hooked", hookKey, "1", opened+strings.Repeat(" ", 100<<10)))
 	require.Equal(t, http.StatusOK, deliver(address, "hooked", hookKey, "1", strings.Replace(opened, "opened", "closed", 1)))
 	require.Equal(t, http.StatusOK, deliver(address, "hooked", hookKey, "1", strings.Replace(opened, "acme", "other", 1)))
-	largest := `{"action": "opened", "repository": "acme/shop", "text": "` + strings.Repeat(`\"`, 51000) + "\xff\u0085\"}"
+	largest := `{"action": "opened", "repository": "acme/shop", "text": "` + "\xff\u0085" + strings.Repeat(`\"`, 1<<20) + `"}`
 	require.Equal(t, http.StatusAccepted, deliver(address, "hooked", hookKey, "1", largest))
 	require.Equal(t, "ok", d.ended("hooked", 1)[0].Answer)
+	require.Equal(t, http.StatusOK, deliver(address, "hooked", hookKey, "replayed", largest))
 	require.Equal(t, http.StatusAccepted, deliver(address, "hooked", hookKey, "form", url.Values{"payload": {opened}}.Encode()))
 	d.ended("hooked", 2)
 
@@ -150,7 +150,7 @@ func TestWebhooks(t *testing.T) {
 	senders.SetLimit(16)
 	for i := range burst + 100 {
 		senders.Go(func() error {
-			assert.Contains(t, []int{http.StatusAccepted, http.StatusOK}, deliver(address, "hooked", hookKey, fmt.Sprint("burst-", i%burst), opened))
+			assert.Contains(t, []int{http.StatusAccepted, http.StatusOK}, deliver(address, "hooked", hookKey, fmt.Sprint("burst-", i), fmt.Sprintf(`{"number": %d, %s`, i%burst, opened[1:])))
 			return nil
 		})
 	}

@@ -9,7 +9,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"slices"
@@ -41,9 +40,10 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request, unpublished ch
 		answer(http.StatusMethodNotAllowed, "use POST")
 		return
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, standing.MaxText))
+	body, release, err := readBody(w, r)
+	defer release()
 	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		answer(http.StatusRequestEntityTooLarge, "the body is over "+protocol.Size(standing.MaxText))
+		answer(http.StatusRequestEntityTooLarge, "the body is over "+protocol.Size(maxWebhook))
 		return
 	} else if err != nil {
 		answer(http.StatusBadRequest, "the body was cut off")
@@ -69,13 +69,14 @@ func (s *Service) receive(w http.ResponseWriter, r *http.Request, unpublished ch
 		return
 	}
 	h := hooks[i]
-	call := state.Call{Cause: state.ByWebhook, From: label(h.Source + " " + e.name()), Text: fit(string(body)), Repository: label(e.repository)}
-	switch publish, err := s.store(h.ledger, h.agent, h.Source+" "+e.delivery, call); {
+	call := state.Call{Cause: state.ByWebhook, From: label(h.Source + " " + e.name()), Text: payloadText(body), Repository: label(e.repository)}
+	// Only the body is signed, so only the body can tell a repeat: anyone can change a delivery id.
+	switch publish, err := s.store(h.ledger, h.agent, protocol.Hash(body), call); {
 	case err != nil:
 		s.warn("cannot store a webhook", err)
 		answer(http.StatusServiceUnavailable, "it could not be stored: send it again")
 	case publish == nil:
-		answer(http.StatusOK, "repeated: it was stored before")
+		answer(http.StatusOK, "repeated: this body was stored before; a new event needs an id or a time in its body")
 	default:
 		answer(http.StatusAccepted, "stored")
 		select {
@@ -97,8 +98,8 @@ func (h hook) signed(header http.Header, body []byte) bool {
 	return err == nil && h.key != "" && hmac.Equal(given, mac.Sum(nil))
 }
 
-// An event is what a trigger can choose by, and what tells a repeat.
-type event struct{ kind, action, repository, delivery string }
+// An event is what a trigger can choose by.
+type event struct{ kind, action, repository string }
 
 func readEvent(header http.Header, body []byte) event {
 	var payload struct {
@@ -114,15 +115,10 @@ func readEvent(header http.Header, body []byte) event {
 	} else {
 		_ = json.Unmarshal(payload.Repository, &repository)
 	}
-	e := event{
+	return event{
 		kind:   cmp.Or(header.Get("X-GitHub-Event"), header.Get("X-Event-Type"), payload.Event, payload.Type),
 		action: payload.Action, repository: repository.FullName,
-		delivery: cmp.Or(header.Get("X-GitHub-Delivery"), header.Get("X-Delivery-Id"), header.Get("Webhook-Id"), header.Get("Idempotency-Key")),
 	}
-	if e.delivery == "" {
-		e.delivery = protocol.Hash(body)
-	}
-	return e
 }
 
 func (e event) name() string { return strings.Trim(e.kind+"."+e.action, ".") }
