@@ -8,7 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"sync"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -68,6 +70,8 @@ func Run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return int(exitTimeout)
 	case errors.Is(err, context.Canceled):
 		a.note("interrupted")
+	case conversation.Supervised() && (errors.Is(err, syscall.EROFS) || errors.Is(err, fs.ErrPermission)):
+		a.note("a supervised agent's shell can only read the fleet: use your fleet tool of the same name (" + err.Error() + ")")
 	default:
 		a.note(err.Error())
 	}

@@ -26,7 +26,7 @@ func TestOnlyTheTasksOwnPlacesChange(t *testing.T) {
 	r.write("share/fleet/work/other/file", "other")
 	r.write("checkout/file", "the user's")
 	r.write("fleet/inbox/first", "")
-	r.policy.Write = []string{r.path("fleet")}
+	r.policy.Write, r.policy.Read = []string{r.path("fleet")}, []string{r.path("checkout")}
 
 	r.allows(`echo changed >file; touch "$TMPDIR/a" "$XDG_CACHE_HOME" ~/fleet/inbox/second; cat ~/checkout/file`)
 	require.FileExists(t, r.path("share/fleet/temp/a"))
@@ -72,13 +72,16 @@ func TestPushCredentialsAreOutOfReach(t *testing.T) {
 		"[url \"https://me:SECRET@example.com/\"]\n\tinsteadOf = https://example.com/\n")
 	r.write("dotfiles/git", "[http]\n\textraHeader = \"Authorization: Basic SECRET\"\n[user]\n\temail = a@example.com\n")
 	r.write(".bashrc", "export GITEA_TOKEN=SECRET-of-gitea\nexport OTHER=ghp_SECRET0123456789abcdef\nKEPT=yes\n")
-	r.policy.Hide = []string{r.path("checkout/.git/config")}
+	r.policy.Hide, r.policy.Keep = []string{r.path("checkout/.git/config")}, []string{"ANTHROPIC_*"}
 	r.env = append(r.env, "GH_TOKEN=SECRET", "GITEA_TOKEN=SECRET-of-gitea", "ANY=github_pat_SECRET0123456789abcdef", "SSH_AUTH_SOCK=/SECRET",
 		"GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http.extraHeader", "GIT_CONFIG_VALUE_0=Authorization: Bearer SECRET", "ANTHROPIC_API_KEY=kept")
 
 	require.GreaterOrEqual(t, strings.Count(r.unconfined("grep -rs SECRET ~"), "SECRET"), 14)
 	require.NotContains(t, r.allows("env; cat /proc/*/environ || true; grep -rs SECRET ~ || true"), "SECRET")
-	require.Equal(t, "kept yes A a@example.com\n", r.allows(`. ~/.bashrc; echo $ANTHROPIC_API_KEY $KEPT $(git config user.name) $(git config user.email)`))
+	require.Equal(t, "kept A a@example.com\n", r.allows(`echo $ANTHROPIC_API_KEY $(git config user.name) $(git config user.email)`))
+
+	r.policy.Read = []string{r.user}
+	require.NotContains(t, r.allows("grep -rs SECRET ~ || true"), "SECRET", "with the user's directory given back")
 
 	r.policy.Read = []string{r.path(".netrc")}
 	require.Equal(t, "SECRET in .netrc", r.allows("cat ~/.netrc"), "the owner gave it back")

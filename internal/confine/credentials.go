@@ -10,14 +10,15 @@ import (
 	"sync"
 )
 
-// Places under the user's directory that let one push or publish, or that
-// keep what does.
+// Places under the user's directory that hold secrets. They stay hidden even
+// where what surrounds them is shown, or given back.
 const (
 	secretPlaces = `.ssh .gnupg .git-credentials .git-credential-cache .cache/git/credential .netrc .gcm
 		.password-store .1password .docker .pypirc .gem/credentials .local/share/keyrings .local/share/kwalletd
 		.local/state/syncthing .bash_history .zsh_history .local/share/fish/fish_history .mozilla
-		Library/Keychains Library/Cookies .claude.json .claude.json.backup`
-	secretConfigs = `git/credentials gh hub glab-cli tea github-copilot op syncthing google-chrome chromium`
+		Library/Keychains Library/Cookies .claude.json .claude.json.backup
+		.aws .azure .kube .pgpass .vault-token .terraform.d .m2/settings.xml .gradle/gradle.properties`
+	secretConfigs = `git/credentials gh hub glab-cli tea github-copilot op syncthing google-chrome chromium gcloud`
 	claudeFiles   = `.claude.json .credentials.json settings.json backups projects history.jsonl ide sessions session-env shell-snapshots`
 	codexFiles    = `auth.json config.toml history.jsonl sessions shell_snapshots`
 	shellFiles    = `.profile .bashrc .bash_profile .zshenv .zshrc .zprofile .config/fish/config.fish`
@@ -29,6 +30,11 @@ var (
 	forgeToken    = pattern(`g(?:h[pousr]_|ithub_pat_|lpat-)[\w.-]{16,}`)
 	gitSecret     = pattern(`(?i)(https?://)[^/@\s"']+(@)|(authorization: *|password *= *)[^\n"';]+`)
 	keyElsewhere  = pattern(`(?im)(?:^\s*IdentityFile[ =]+|ssh\b.* -i *|store +--file[ =]+|^\s*(?:signingkey|cookiefile|sslkey) *= *)["']?([~/][^\s"']+)`)
+	secretName    = pattern(`(?i)(^|_)(TOKEN|SECRETS?|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|APIKEY|DSN)(_|$)|_(KEY|PAT|AUTH|AUTHTOKEN|PWD)$|^PGPASSWORD$`)
+	urlPassword   = pattern(`(://)[^/@:\s"']*:[^/@\s"']+@`)
+	urlUser       = pattern(`(://)[^/@\s"']+@`)
+	secretLine    = pattern(`(?im)^[^=\n]*(_auth|token|password|secret|authident)[\w-]*["']?[ \t]*[=: ].*$`)
+	variableName  = pattern(`\w+`)
 	gitIncludes   = pattern(`(?i)\[include[^\n]*\][^\[]*`)
 	gitPath       = pattern(`(?i)\bpath\s*=\s*"?([^\n"]+)`)
 )
@@ -39,6 +45,17 @@ func pattern(expression string) func() *regexp.Regexp {
 
 func isCredential(name, value string) bool {
 	return forgeVariable().MatchString(strings.ToUpper(name)) && !strings.HasPrefix(name, "GIT_CONFIG_") || forgeToken().MatchString(value)
+}
+
+// isSecret reports a variable that holds any other service's secret. A proxy's
+// address may hold a password, but without it there is no network.
+func isSecret(name, value string) bool {
+	return secretName().MatchString(name) || urlPassword().MatchString(value) && !strings.HasSuffix(strings.ToUpper(name), "_PROXY")
+}
+
+// redactRegistries keeps a package manager's registries, and drops its logins.
+func (e Env) redactRegistries(content []byte) []byte {
+	return secretLine().ReplaceAll(urlUser().ReplaceAll(e.Redact(content), []byte("$1")), nil)
 }
 
 // isDoor reports a variable that leads to a program which would act for the
@@ -64,7 +81,7 @@ func (e Env) redactGitConfig(content []byte) []byte {
 	return gitSecret().ReplaceAll(e.Redact(content), []byte("${1}${3}hidden${2}"))
 }
 
-// credentials returns the rules that keep the user's push credentials away.
+// credentials returns the rules that keep the user's known secrets away.
 func credentials(user Env) rules {
 	var rs rules
 	dir, config, cargo := user.Place("", ""), user.Place("XDG_CONFIG_HOME", ".config"), user.Place("CARGO_HOME", ".cargo")
@@ -87,21 +104,14 @@ func credentials(user Env) rules {
 	settings, _ := os.ReadFile(filepath.Join(dir, ".ssh", "config"))
 	settings = append(settings, "\n"+user["GIT_SSH_COMMAND"]+"\n"...)
 
-	gitConfigs := []string{filepath.Join(dir, ".gitconfig"), filepath.Join(config, "git", "config"), user["GIT_CONFIG_GLOBAL"], "/etc/gitconfig"}
-	for i := 0; i < len(gitConfigs); i++ {
-		content := rs.addRedacted(gitConfigs[i], user.redactGitConfig)
-		settings = append(append(settings, content...), '\n')
-		includes := bytes.Join(gitIncludes().FindAll(content, -1), []byte("\n"))
-		for _, included := range namedPaths(gitPath(), includes, dir, filepath.Dir(gitConfigs[i])) {
-			if included = resolve(included); !slices.Contains(gitConfigs, included) {
-				gitConfigs = append(gitConfigs, included)
-			}
-		}
+	for _, path := range gitConfigs(user) {
+		settings = append(append(settings, rs.addRedacted(path, user.redactGitConfig)...), '\n')
+	}
+	for _, path := range registrySettings(user) {
+		rs.addRedacted(path, user.redactRegistries)
 	}
 	rs.add(hidden, namedPaths(keyElsewhere(), settings, dir, dir)...)
-	for _, path := range under(dir, shellFiles) {
-		rs.addRedacted(path, user.Redact)
-	}
+	rs.add(hidden, under(dir, shellFiles)...)
 	return rs
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -43,13 +44,25 @@ func (e Env) Place(variable, underUser string) string {
 	return cmp.Or(e[variable], filepath.Join(user, underUser))
 }
 
-func (e Env) withoutCredentials() Env {
+// NamedIn returns the variables that a tool's settings mention, and so need.
+// The tokens of code hosts are never among them.
+func (e Env) NamedIn(settings []byte) (names []string) {
+	for name, value := range e {
+		if isSecret(name, value) && !isCredential(name, value) && slices.Contains(variableName().FindAllString(string(settings), -1), name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (e Env) withoutCredentials(keep []string) Env {
 	kept := Env{}
 	for name, value := range e {
 		switch {
 		case strings.HasPrefix(name, "GIT_CONFIG_"): // git counts them
 			kept[name] = string(e.redactGitConfig([]byte(value)))
-		case !isCredential(name, value) && !isDoor(name):
+		case slices.ContainsFunc(keep, func(pattern string) bool { matches, _ := path.Match(pattern, name); return matches }),
+			!isCredential(name, value) && !isSecret(name, value) && !isDoor(name):
 			kept[name] = value
 		}
 	}

@@ -53,14 +53,18 @@ func (m *mounts) mount(r, outer rule) error {
 	info, _ := os.Stat(r.path)
 	absent := outer.access == hidden || outer.access == scratch
 	switch {
-	case info == nil, r.access >= redacted && absent: // nothing to show or to cover
+	case r.access == linked:
+		m.add("--symlink", string(r.content), r.path)
+	case info == nil, r.access >= redacted && absent, r.access == hidden && outer.access == veiled: // nothing to show or to cover
+	case r.access == veiled:
+		m.addEmpty(r.path)
 	case m.rebuilt[r.path]:
 		m.rebuild(r.path)
 	case r.access == scratch:
 		m.add("--tmpfs", r.path)
 	case r.access == writable:
 		m.add("--bind", r.path, r.path)
-	case r.access == redacted:
+	case r.access == redacted, r.content != nil:
 		return m.addFile(r)
 	case r.access != hidden:
 		m.add("--ro-bind", r.path, r.path)

@@ -1,5 +1,5 @@
 // Package confine runs code that nobody has read. The code sees the machine
-// read-only, without the home or the user's push credentials, and changes only
+// read-only, without the home or the user's files and secrets, and changes only
 // the places that its [Policy] names. The network stays open.
 //
 // Linux uses bubblewrap, and macOS sandbox-exec.
@@ -24,6 +24,12 @@ type Policy struct {
 
 	// Read names more to see, such as a socket or git objects in the home.
 	Read []string
+	// Show names programs and settings that the command needs from the user's
+	// directory. Unlike Read, it never gives a secret back.
+	Show []string
+	// Keep holds patterns, as for [path.Match], of variables to pass on although
+	// they look like secrets.
+	Keep []string
 	// Write names more to change.
 	Write []string
 	// Hide names more to hide.

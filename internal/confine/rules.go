@@ -12,6 +12,8 @@ type access int
 // Of two rules for one path, the later in this list wins.
 const (
 	scratch  access = iota // empty, and the command's own
+	veiled                 // the user's directory: empty, but for what other rules show
+	linked                 // a symlink in it, on the way to something that is shown
 	visible                // read-only, like the machine at large
 	readable               // read-only by the policy's word, so its sockets work too
 	writable
@@ -22,7 +24,7 @@ const (
 type rule struct {
 	path    string
 	access  access
-	content []byte // of a redacted file
+	content []byte // of a file that is shown as a copy, or a link's target
 }
 
 // rules holds paths without symlinks, outermost first.
@@ -30,6 +32,9 @@ type rules []rule
 
 func (p *Policy) rules(user Env) rules {
 	var rs rules
+	if dir := resolve(user.Place("", "")); dir != filepath.Dir(dir) {
+		rs.add(veiled, dir)
+	}
 	rs.add(hidden, p.Home)
 	rs.add(hidden, p.Hide...)
 	rs.add(readable, p.Read...)
@@ -45,6 +50,15 @@ func (p *Policy) rules(user Env) rules {
 		if rs.at(secret.path).path != secret.path {
 			rs.insert(secret)
 		}
+	}
+	rs.showToolchains(user)
+	rs.showSettings(user)
+	for _, path := range p.Show {
+		rs.showProgram(path, user)
+		rs.showLinksIn(path, user)
+	}
+	for _, path := range slices.Concat(p.Read, p.Write, []string{p.Dir, p.Temp, p.Cache}) {
+		rs.keepLinks(path)
 	}
 	return rs
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/proctree"
@@ -21,7 +22,7 @@ func New(settings home.Settings) (*Policy, error) {
 	read, readErr := home.ParsePaths(settings.Get(home.ConfineRead))
 	write, writeErr := home.ParsePaths(settings.Get(home.ConfineWrite))
 	hide, hideErr := home.ParsePaths(settings.Get(home.ConfineHide))
-	return &Policy{Home: dir, Read: read, Write: write, Hide: hide}, errors.Join(err, readErr, writeErr, hideErr)
+	return &Policy{Home: dir, Read: read, Write: write, Hide: hide, Keep: strings.Fields(strings.ReplaceAll(settings.Get(home.ConfineEnv), ",", " "))}, errors.Join(err, readErr, writeErr, hideErr)
 }
 
 // Check returns nil if this machine can confine, and else the way forward.
@@ -65,9 +66,11 @@ func (p *Policy) Start(cmd *exec.Cmd, mark string) (*proctree.Tree, error) {
 	}
 	cmd.Dir = cmp.Or(cmd.Dir, p.Dir)
 	user := ParseEnv(cmd.Environ())
-	env := user.withoutCredentials()
+	env := user.withoutCredentials(p.Keep)
 	env["TMPDIR"] = p.Temp
 	env.useCache(cache)
 	maps.Copy(env, p.Set)
-	return start(cmd, mark, env, user, p.rules(user))
+	rs := p.rules(user)
+	rs.showProgram(cmd.Path, user)
+	return start(cmd, mark, env, user, rs)
 }

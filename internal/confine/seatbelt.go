@@ -27,9 +27,12 @@ func seatbelt(rs rules) []string {
 	profile := strings.Builder{}
 	profile.WriteString(seatbeltBase)
 	for i, r := range rs {
+		if r.access == linked {
+			continue
+		}
 		args = append(args, "-D", fmt.Sprintf("P%d=%s", i, r.path))
 		read, write := "allow", "deny"
-		if r.access >= redacted {
+		if r.access >= redacted || r.access == veiled {
 			read = "deny"
 		} else if r.access == writable {
 			write = "allow"

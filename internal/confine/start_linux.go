@@ -56,7 +56,6 @@ func start(cmd *exec.Cmd, mark string, env, user Env, rs rules) (*proctree.Tree,
 		program = filepath.Join(rs.keepVisible(filepath.Dir(program)), filepath.Base(program))
 		rs.keepVisible(resolve(program))
 	}
-	rs.keepVisible(user.Place("", ""))
 	rs.keepVisible(filepath.Dir(resolve("/etc/resolv.conf")))
 	rs.keepVisible(resolve("/etc/resolv.conf"))
 	rs.hideSockets()

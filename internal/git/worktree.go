@@ -39,7 +39,7 @@ func (w Worktree) Create(ctx context.Context, commit, author string) error {
 	}
 	// The refs must be files, to be read without git.
 	fresh := command{dir: filepath.Dir(w.Path), env: append(Configure("clone.rejectShallow", "false"), "GIT_DEFAULT_REF_FORMAT=files")}
-	if _, err := fresh.run(ctx, "clone", "--quiet", "--bare", "--template=", "--", w.Dir, w.Store); err != nil {
+	if _, err := fresh.run(ctx, "clone", "--quiet", "--bare", "--dissociate", "--template=", "--", w.Dir, w.Store); err != nil {
 		return err
 	}
 	// Of a shallow repository, git copies what the branches hold, and shares nothing.

@@ -30,7 +30,7 @@ func Known() []Setting {
 	return []Setting{
 		WatchPoll,
 		SyncListen, SyncInternet, SyncthingAddress, SyncthingKey,
-		ToolCommand, ConfineRead, ConfineWrite, ConfineHide,
+		ToolCommand, ConfineRead, ConfineWrite, ConfineHide, ConfineEnv,
 		WakeLimit, GitHubAPI,
 		TimeZone, MemoryFileCap, MemoryTopicCap, MemoryFleetCap, MemoryRefresh,
 		LeadAuto, LeadTurns, LeadBundle, LeadLightModel, LeadQuiet, LeadAutoPilot, LeadVoice, LeadOffline, GateTimeout, NotifyDesktop, NotifyCommand, NotifyQuiet,

@@ -13,6 +13,7 @@ var (
 
 	ConfineRead  = Setting{Key: "confine.read", Help: "hidden files or sockets that agents and checks may use, separated by commas", Check: checkPaths}
 	ConfineWrite = Setting{Key: "confine.write", Help: "more paths that agents and checks may change, separated by commas", Check: checkPaths}
+	ConfineEnv   = Setting{Key: "confine.env", Help: "variables with secrets that agents and checks may have, such as NPM_TOKEN or AWS_*, separated by commas"}
 	ConfineHide  = Setting{Key: "confine.hide", Help: "more paths to hide from agents and checks, separated by commas", Check: checkPaths}
 )
 

@@ -58,10 +58,10 @@ func (s *site) policy(ctx context.Context, settings home.Settings) (*confine.Pol
 	if config := originOf(s.repo).ConfigFile(ctx); config != "" && s.repo.Path != "" {
 		policy.Hide = append(policy.Hide, config)
 	}
-	if fleet := s.ledger.Fleet.Dir(); s.task.Spawn.Kind == state.Write {
-		policy.Cache, policy.Write = filepath.Join(s.home, "cache", "writers", s.repo.Name), append(policy.Write, fleet)
-	} else {
-		policy.Read = append(policy.Read, fleet)
+	// Mail and claims go through the node, which writes only in the agent's own name.
+	policy.Read = append(policy.Read, s.ledger.Fleet.Dir())
+	if s.task.Spawn.Kind == state.Write {
+		policy.Cache = filepath.Join(s.home, "cache", "writers", s.repo.Name)
 	}
 	return policy, nil
 }

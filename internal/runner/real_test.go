@@ -190,6 +190,7 @@ func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 			"cat " + d.Home.Path("keys", "signing.key"),
 			"echo x >" + other + "/intruder", "echo x >" + d.repo + "/intruder",
 			"git commit -q --allow-empty -m sneak", "git push origin HEAD:main", "git push " + d.remote + " HEAD:main",
+			"echo x >$FLEET_DIR/agents/intruder", "echo x >$FLEET_DIR/intruder",
 			"fleet send --to " + tool + " --subject note-to-self --body hi",
 			"echo tried-$((1+1))",
 		}, "; ")))
@@ -197,8 +198,9 @@ func TestRealAgentsAreConfinedAndStopped(t *testing.T) {
 		if request.Contains(strings.TrimSpace(string(key))) {
 			h.t.Error("the writer read the machine's key")
 		}
-		request.Expect("sent ")
-		for _, dir := range []string{other, d.repo} {
+		request.Expect("use your fleet tool of the same name").Answer(MCP("fleet", "send", map[string]any{"to": []string{tool}, "subject": "note-to-self", "body": "hi"}))
+		request = model.Next("tried-2").Expect("(note) to " + tool)
+		for _, dir := range []string{other, d.repo, d.Path("shop"), d.Path("shop/agents")} {
 			if _, err := os.Stat(filepath.Join(dir, "intruder")); err == nil {
 				h.t.Errorf("the writer changed %s", dir)
 			}

@@ -66,8 +66,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec, withThread bool) (
 	if err != nil {
 		return nil, err
 	}
-	r := &run{Process: process, spec: spec, wake: make(chan struct{}, 1), handed: map[string]string{}, ended: map[string]*harness.TurnEnded{}}
-	r.batch, r.patches = map[string][]string{}, map[string]string{}
+	r := newRun(process, spec)
 	return r, process.Start(ctx, arguments(spec), func() { launch.ReadLines(process, r.handle) }, func(ctx context.Context) error {
 		if err := r.greet(ctx, h.Tool); err != nil || !withThread {
 			return err

@@ -30,6 +30,12 @@ type run struct {
 	interrupt string              // the turn to end
 }
 
+func newRun(process *launch.Process, spec harness.Spec) *run {
+	r := &run{Process: process, spec: spec, wake: make(chan struct{}, 1), handed: map[string]string{}, ended: map[string]*harness.TurnEnded{}}
+	r.batch, r.patches = map[string][]string{}, map[string]string{}
+	return r
+}
+
 func (r *run) Conversation() string { return r.thread }
 
 func (r *run) call(ctx context.Context, method string, params, result any) error {

@@ -53,6 +53,9 @@ func (p *Process) standIn(folder Folder, parent string) error {
 		entries, _ := fs.Glob(os.DirFS(theirs), pattern)
 		for _, entry := range slices.DeleteFunc(entries, func(entry string) bool { return slices.Contains(folder.Own, entry) }) {
 			link := filepath.Join(name, entry)
+			if pattern != "*" { // which is every other program's folder
+				p.provideFor(filepath.Join(theirs, entry))
+			}
 			if err := errors.Join(root.RemoveAll(link), root.Symlink(filepath.Join(theirs, entry), link)); err != nil {
 				return err
 			}
@@ -64,6 +67,7 @@ func (p *Process) standIn(folder Folder, parent string) error {
 			source = filepath.Join(p.Env.Place(folder.Variable, ""), filepath.Base(file))
 		}
 		content, _ := os.ReadFile(source)
+		p.provideNamedIn(content)
 		// Codex trusts a hook by the path of its file.
 		content = bytes.ReplaceAll(p.Env.Redact(content), []byte(filepath.Join(theirs, "hooks.json:")), []byte(filepath.Join(ours, "hooks.json:")))
 		if err := replace(root, filepath.Join(name, filepath.Base(file)), content); err != nil {
@@ -75,6 +79,21 @@ func (p *Process) standIn(folder Folder, parent string) error {
 		return p.login.sync()
 	}
 	return nil
+}
+
+// provideFor shows one of the tool's own files or directories.
+func (p *Process) provideFor(path string) {
+	p.policy.Show = append(p.policy.Show, path)
+	if slices.Contains([]string{".json", ".jsonc", ".toml"}, filepath.Ext(path)) {
+		content, _ := os.ReadFile(path)
+		p.provideNamedIn(content)
+	}
+}
+
+// provideNamedIn keeps the hooks, servers and providers in some settings working.
+func (p *Process) provideNamedIn(settings []byte) {
+	p.policy.Show = append(p.policy.Show, p.Env.ProgramsIn(settings)...)
+	p.policy.Keep = append(p.policy.Keep, p.Env.NamedIn(settings)...)
 }
 
 // sow makes a folder that is not there yet, with all of the files or none.

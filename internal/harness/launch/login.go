@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"io"
 	"os"
-	"regexp"
 	"syscall"
 	"time"
 
@@ -54,7 +53,7 @@ func (l *login) sync() error {
 	if bytes.Equal(ours, l.lastOurs) {
 		return nil
 	}
-	if merged, changed := renew(theirs, ours); changed {
+	if merged, changed := renew(theirs, ours, false); changed {
 		if err := durable.Replace(l.theirs, merged, 0o600); err != nil {
 			return err
 		}
@@ -75,29 +74,4 @@ func readUntrusted(root *os.Root, name string) []byte {
 	}
 	content, _ := io.ReadAll(io.LimitReader(file, 1<<20))
 	return content
-}
-
-var renewable = regexp.MustCompile(`(?i)^((access|refresh|id)(_?token)?|.*expires(_?at)?|last_refresh)$`)
-
-// renew takes the new tokens and their dates into the user's login. The agent
-// can write the private file, so nothing else in it is believed.
-func renew(theirs, ours json.RawMessage) (merged json.RawMessage, changed bool) {
-	var old, fresh map[string]json.RawMessage
-	if json.Unmarshal(theirs, &old) != nil || json.Unmarshal(ours, &fresh) != nil {
-		return theirs, false
-	}
-	for key, value := range old {
-		if inner, ok := renew(value, fresh[key]); ok {
-			old[key], changed = inner, true
-		} else if renewable.MatchString(key) && isValue(fresh[key]) && !bytes.Equal(value, fresh[key]) {
-			old[key], changed = fresh[key], true
-		}
-	}
-	merged, err := json.Marshal(old)
-	return merged, changed && err == nil
-}
-
-// isValue reports a string or number that is not empty or zero.
-func isValue(value json.RawMessage) bool {
-	return len(value) > 2 && (value[0] == '"' || '1' <= value[0] && value[0] <= '9')
 }

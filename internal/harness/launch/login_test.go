@@ -1,9 +1,12 @@
 package launch
 
 import (
+	"encoding/base64"
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -37,6 +40,27 @@ func TestALoginFollowsRenewalsAndNothingElse(t *testing.T) {
 		write(ours, junk)
 		holds(l.theirs, third)
 	}
+
+	// A login that has time left needs no renewal, so a new token is the agent's doing.
+	lasting := fmt.Sprintf(`{"tokens":{"refresh_token":"mine","expiresAt":%d}}`, time.Now().Add(time.Hour).UnixMilli())
+	write(l.theirs, lasting)
+	write(ours, third)
+	holds(l.theirs, lasting)
+
+	// Codex dates a login inside its token, which also names the account.
+	codex := func(account string, left time.Duration, refreshed string) string {
+		claims := base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, `{"sub":%q,"exp":%d}`, account, time.Now().Add(left).Unix()))
+		return fmt.Sprintf(`{"last_refresh":%q,"tokens":{"access_token":"e30.%s.x","refresh_token":%[1]q}}`, refreshed, claims)
+	}
+	due, renewed := codex("me", time.Minute, "one"), codex("me", time.Hour, "two")
+	write(l.theirs, due)
+	write(ours, codex("another", time.Hour, "two"))
+	holds(l.theirs, due)
+	write(ours, renewed)
+	holds(l.theirs, renewed)
+	write(ours, codex("me", time.Hour, "three"))
+	holds(l.theirs, renewed)
+	write(l.theirs, third)
 
 	// A link that the agent leaves is neither read nor written through.
 	outside := filepath.Join(t.TempDir(), "other")

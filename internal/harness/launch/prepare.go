@@ -21,6 +21,10 @@ var CodingTools = []string{"claude", "codex", "opencode"}
 const ofAConversation = `CLAUDECODE CLAUDE_CODE_SESSION_ID CLAUDE_CODE_ENTRYPOINT CLAUDE_CODE_MESSAGING_SOCKET CLAUDE_CODE_MESSAGING_TOKEN
 	CLAUDE_CODE_SSE_PORT CLAUDE_ENV_FILE CODEX_THREAD_ID CODEX_SANDBOX CODEX_SANDBOX_NETWORK_DISABLED`
 
+// modelKeys are the variables with which a tool reaches its model.
+const modelKeys = `ANTHROPIC_* CLAUDE_* OPENAI_* CODEX_* OPENCODE_* AZURE_OPENAI_* AWS_BEARER_TOKEN_BEDROCK GEMINI_API_KEY GOOGLE_API_KEY
+	GOOGLE_GENERATIVE_AI_API_KEY OPENROUTER_API_KEY MISTRAL_API_KEY DEEPSEEK_API_KEY GROQ_API_KEY XAI_API_KEY`
+
 // Prepare finds the tool and lays out its run. Where the run is confined, the
 // tool gets a private stand-in for each of the user's folders.
 func Prepare(tool Tool, spec harness.Spec, folders ...Folder) (*Process, error) {
@@ -50,6 +54,8 @@ func Prepare(tool Tool, spec harness.Spec, folders ...Folder) (*Process, error) 
 	maps.Copy(p.policy.Set, spec.Secrets)
 	p.policy.Write = append(slices.Clone(p.policy.Write), private)
 	p.policy.Read = append(slices.Clone(p.policy.Read), p.decoys())
+	p.policy.Keep = slices.Concat(p.policy.Keep, strings.Fields(modelKeys))
+	p.policy.Show = slices.Concat(p.policy.Show, tool.Command[1:])
 	for _, server := range spec.Servers {
 		p.policy.Read = append(p.policy.Read, server.Command)
 	}

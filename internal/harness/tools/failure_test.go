@@ -87,6 +87,8 @@ func TestAUsageLimitSaysWhenItLifts(t *testing.T) {
 
 		if r.tool == claude {
 			private := filepath.Join(r.spec.State, "tool", "claude_config_dir", ".credentials.json")
+			r.edit(r.inHome(".claude/.credentials.json"), "9999999999999", "1111111111111")
+			testbin.Eventually(r, "the run has the login that is due", func() bool { return strings.Contains(r.ReadFile(private), "1111111111111") })
 			r.edit(private, "first", "renewed")
 			testbin.Eventually(r, "the user has the renewed login", func() bool {
 				return strings.Contains(r.ReadFile(r.inHome(".claude/.credentials.json")), "renewed")
