@@ -36,10 +36,12 @@ cross:
 
 # Each fuzz target for FUZZTIME. `make test` runs only their seeds.
 FUZZTIME ?= 20s
+FUZZFLAGS ?=
 fuzz:
-	@grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | while IFS=': ' read -r file _ name; do \
-		go test -run='^$$' -fuzz="^$$name$$" -fuzztime=$(FUZZTIME) "$$(dirname "$$file")" || exit 1; \
-	done
+	@failed=; for found in $$(grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sed 's/func //'); do \
+		echo "$$found"; \
+		CGO_ENABLED=0 go test -run='^$$' -fuzz="^$${found#*:}$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=2s $(FUZZFLAGS) "$${found%/*}" || failed="$$failed $$found"; \
+	done; test -z "$$failed" || { echo "failed:$$failed"; exit 1; }
 
 clean:
 	rm -rf bin

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"strings"
@@ -15,11 +16,14 @@ import (
 var ErrNotText = errors.New("not text: save it as UTF-8, or as UTF-16 with a byte order mark")
 
 // Text decodes a file however it was saved: with or without a byte order mark,
-// as UTF-8 or UTF-16, with LF or CRLF. Bytes that are none of these are kept
+// as UTF-8 or UTF-16, with LF, CRLF or only CR. Bytes that are none of these are kept
 // as they are, for CheckText to refuse.
 func Text(data []byte) string {
 	if len(data) > 0 && data[0] >= utf8.RuneSelf { // as every byte order mark does
 		data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if bytes.IndexByte(data, '\n') < 0 { // beside LFs, a lone CR is part of the text
+		return strings.ReplaceAll(string(data), "\r", "\n")
 	}
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
@@ -37,11 +41,14 @@ func CheckText(what, text string, limit int) error {
 }
 
 // Size spells a limit for people.
-func Size(bytes int) string {
-	if bytes >= 1<<20 {
-		return fmt.Sprintf("%d MiB", bytes>>20)
+func Size(limit int) string {
+	switch {
+	case limit%(1<<20) == 0:
+		return fmt.Sprintf("%d MiB", limit>>20)
+	case limit%(1<<10) == 0:
+		return fmt.Sprintf("%d KiB", limit>>10)
 	}
-	return fmt.Sprintf("%d KiB", bytes>>10)
+	return fmt.Sprintf("%d bytes", limit)
 }
 
 // A Timestamp is a moment as a file spells it, such as

@@ -14,7 +14,6 @@ import (
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ops"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // A span is a flag that takes seconds (540) or a duration (9m).
@@ -100,14 +99,15 @@ func (t *textInput) read(a *app, what string, limit int, optional bool) (string,
 
 // readText decodes a file, or standard input for "-".
 func readText(stdin io.Reader, file, what string, limit int) (string, error) {
-	var data []byte
-	var err error
 	if file == "-" {
-		data, err = ops.ReadAll(stdin, "standard input", what, limit)
-	} else {
-		data, err = ops.ReadFile(file, what, limit)
+		return ops.ReadText(stdin, "standard input", what, limit)
 	}
-	return protocol.Text(data), err
+	opened, err := ops.Open(file)
+	if err != nil {
+		return "", err
+	}
+	defer opened.Close()
+	return ops.ReadText(opened, file, what, limit)
 }
 
 func isTerminal(stream any) bool {

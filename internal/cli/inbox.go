@@ -43,7 +43,7 @@ func (a *app) readCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: complete(a.completeIDs),
 		RunE: func(_ *cobra.Command, args []string) error {
-			return show(a, view.Letters)(a.Read(ops.Ref{ID: args[0]}))
+			return show(a, view.WholeLetters)(a.Read(ops.Ref{ID: args[0]}))
 		},
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -107,11 +106,11 @@ func (a *app) readUnseen(prompt string) (string, error) {
 // nextLine reads piped input, which may hold several answers.
 func (a *app) nextLine() (string, error) {
 	if a.piped == nil {
-		data, err := io.ReadAll(io.LimitReader(a.stdin, protocol.MaxHeader))
+		text, err := readText(a.stdin, "-", "a list of answers", protocol.MaxHeader)
 		if err != nil {
 			return "", err
 		}
-		a.piped = strings.Split(protocol.Text(data), "\n")
+		a.piped = strings.Split(text, "\n")
 	}
 	if len(a.piped) == 0 {
 		return "", nil

@@ -45,7 +45,7 @@ func (a *app) spawnCommand() *cobra.Command {
 			return errors.New("give the task with either --prompt TEXT or --prompt-file FILE")
 		}
 		if in.Name = args[0]; flags.Changed("prompt-file") {
-			if in.Prompt, err = readText(a.stdin, promptFile, "a prompt", 2*tasks.MaxPrompt); err != nil {
+			if in.Prompt, err = readText(a.stdin, promptFile, "a prompt", tasks.MaxPrompt); err != nil {
 				return err
 			}
 		}

@@ -37,7 +37,8 @@ func (w Worktree) Create(ctx context.Context, commit, author string) error {
 	if err := cmp.Or(os.RemoveAll(w.Store), w.complete(ctx, "--max-count=2", commit)); err != nil {
 		return err
 	}
-	// The refs must be files, to be read without git.
+	// The refs must be files, to be read without git. A sandbox cannot see the
+	// repositories from which the user's may borrow objects.
 	fresh := command{dir: filepath.Dir(w.Path), env: append(Configure("clone.rejectShallow", "false"), "GIT_DEFAULT_REF_FORMAT=files")}
 	if _, err := fresh.run(ctx, "clone", "--quiet", "--bare", "--dissociate", "--template=", "--", w.Dir, w.Store); err != nil {
 		return err

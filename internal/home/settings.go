@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +16,10 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-const settingsFile = "config.yml"
+const (
+	settingsFile = "config.yml"
+	maxSettings  = 1 << 20
+)
 
 // Settings are the values that this machine's owner has set, by key.
 type Settings map[string]string
@@ -111,7 +113,7 @@ func (s Setting) check(value string) error {
 
 // readDocument returns a YAML document whose one child is a mapping.
 func readDocument(path string) (*yaml.Node, error) {
-	data, err := os.ReadFile(path)
+	data, err := durable.ReadFile(path, maxSettings)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

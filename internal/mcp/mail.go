@@ -27,7 +27,7 @@ func (s *server) addMail() {
 	add(s, "inbox", quick(inbox), view.Inbox)
 	add(s, "wait", wait, waited)
 	add(s, "done", quick(call.Done), view.Handled)
-	add(s, "read", quick(call.Read), view.Letters)
+	add(s, "read", quick(call.Read), view.WholeLetters)
 	add(s, "thread", quick(call.Thread), view.Letters)
 	add(s, "sent", quick(call.Sent), view.SentMessages)
 	add(s, "search", quick(call.Search), view.Hits)

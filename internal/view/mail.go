@@ -42,7 +42,7 @@ func BriefInbox(w io.Writer, letters []ops.Letter) {
 	}
 }
 
-// Inbox shows unread mail in full.
+// Inbox shows unread mail.
 func Inbox(w io.Writer, letters []ops.Letter) {
 	if len(letters) == 0 {
 		write(w, noUnread)
@@ -50,17 +50,25 @@ func Inbox(w io.Writer, letters []ops.Letter) {
 	Letters(w, letters)
 }
 
-// Letters shows messages in full.
-func Letters(w io.Writer, letters []ops.Letter) {
+// longestListed keeps one sender from filling its reader's context.
+const longestListed = 8 << 10
+
+// Letters shows messages, and only the start of a long one.
+func Letters(w io.Writer, letters []ops.Letter) { showLetters(w, letters, longestListed) }
+
+// WholeLetters shows the messages that a reader asked for by id.
+func WholeLetters(w io.Writer, letters []ops.Letter) { showLetters(w, letters, protocol.MaxMessage) }
+
+func showLetters(w io.Writer, letters []ops.Letter, longest int) {
 	for i := range letters {
 		if i > 0 {
 			write(w, "\n")
 		}
-		letter(w, &letters[i])
+		letter(w, &letters[i], longest)
 	}
 }
 
-func letter(w io.Writer, l *ops.Letter) {
+func letter(w io.Writer, l *ops.Letter, longest int) {
 	headline(w, &l.Message)
 	write(w, "  to ", Line(l.To), ", ", Line(string(l.Created)))
 	if l.Priority != protocol.Normal {
@@ -85,7 +93,12 @@ func letter(w io.Writer, l *ops.Letter) {
 	for _, path := range l.Pending {
 		Printf(w, "  %s is on its way; wait for it with: fleet context get --wait %[1]s\n", path)
 	}
-	Quote(w, l.Body)
+	if len(l.Body) <= longest {
+		Quote(w, l.Body)
+		return
+	}
+	Quote(w, strings.ToValidUTF8(l.Body[:longest], ""))
+	Printf(w, "  cut at %s of %d KiB; see all of it with: fleet read %s\n", protocol.Size(longest), len(l.Body)>>10, Line(l.ID))
 }
 
 // Handled confirms what was marked done, and names what was not.

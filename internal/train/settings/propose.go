@@ -33,6 +33,9 @@ func Propose(check string) string {
 // GuessCheck returns the command that most likely tests a checkout, or "".
 func GuessCheck(checkout fs.FS) string {
 	read := func(name string) string {
+		if info, err := fs.Stat(checkout, name); err != nil || !info.Mode().IsRegular() || info.Size() > protocol.MaxBody {
+			return ""
+		}
 		data, _ := fs.ReadFile(checkout, name)
 		return protocol.Text(data)
 	}
