@@ -52,7 +52,7 @@ linters:
         fleetfs:
           files: ["**/fleetfs/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/fleetfs/fleet/internal/durable, github.com/fleetfs/fleet/internal/suggest]
+          allow: [github.com/fleetfs/fleet/internal/cache, github.com/fleetfs/fleet/internal/durable, github.com/fleetfs/fleet/internal/suggest]
           deny:
             - {pkg: github.com/fleetfs/fleet/internal, desc: fleetfs knows only the folder}
         ops:

@@ -105,7 +105,7 @@ func (h *Hub) Serve(ctx context.Context) error {
 			h.Look()
 			for _, l := range h.keptLedgers() {
 				h.complain(l.keeper.restore(polls%compareEvery == 0))
-				h.complain(l.keeper.adopt())
+				h.complain(errors.Join(l.keeper.adopt(), l.keeper.mendIndex()))
 			}
 			polls++
 		}
@@ -163,7 +163,7 @@ func (h *Hub) Look() {
 	h.mu.Unlock()
 	for _, l := range h.keptLedgers() {
 		l.forgetRoster()
-		h.complain(errors.Join(l.refreshPacks(), l.Refresh()))
+		h.complain(errors.Join(l.keeper.refreshPacks(), l.keeper.poll()))
 	}
 }
 
@@ -185,7 +185,7 @@ func (h *Hub) follow(topic string) error {
 		return errors.Join(err, fleet.Close())
 	}
 	// A service must not act on a request before it sees the stop that follows it.
-	h.complain(errors.Join(l.refreshPacks(), l.Refresh()))
+	h.complain(errors.Join(l.keeper.refreshPacks(), l.Refresh()))
 	h.mu.Lock()
 	h.ledgers[topic] = l
 	h.mu.Unlock()

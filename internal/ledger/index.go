@@ -2,20 +2,118 @@ package ledger
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/fleetfs/fleet/internal/cache"
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
-func (l *Ledger) keptPacks() (names []string) {
-	entries, _ := os.ReadDir(l.kept("packs"))
-	for _, entry := range entries {
-		if strings.HasSuffix(entry.Name(), packSuffix) {
-			names = append(names, entry.Name())
+// indexFile is a cache that leads from a subject, or a kind of subject, to the
+// kept packs that hold it. The node writes it before them, so it never lacks one.
+const (
+	indexFile  = "index"
+	indexAbout = "ledger index 1"
+	// everyPack is the key of them all. Like a kind's, it is no subject.
+	everyPack = " "
+)
+
+// kindKey returns the key of the packs that may hold a subject with this prefix.
+func kindKey(prefix string) string {
+	if kind, _, whole := strings.Cut(prefix, "/"); whole {
+		return everyPack + kind
+	}
+	return everyPack
+}
+
+func addToIndex(index *cache.Map, pack string, packed []*frame) {
+	keys := map[string]bool{everyPack: true}
+	for _, f := range packed {
+		keys[f.subject], keys[kindKey(f.subject)] = true, true
+	}
+	for key := range keys {
+		index.Add(key, pack)
+	}
+}
+
+func (l *Ledger) withIndex(read func(cache.File)) {
+	if file, err := os.Open(l.kept(indexFile)); err == nil {
+		defer file.Close()
+		if info, err := file.Stat(); err == nil {
+			read(cache.Open(file, info.Size(), indexAbout))
 		}
 	}
-	return names
+}
+
+// packsWith looks a key up. It needs the lock.
+func (l *Ledger) packsWith(key string) (packs []string) {
+	if l.index == nil {
+		ok := false
+		if l.withIndex(func(index cache.File) { packs, ok = index.Get(key) }); ok {
+			return packs
+		}
+		l.index = &cache.Map{}
+		l.complete(l.index, l.keptPacks())
+	}
+	return l.index.Get(key)
+}
+
+// complete adds the kept packs that an index lacks, and reports whether there were any.
+func (l *Ledger) complete(index *cache.Map, kept []string) (grown bool) {
+	indexed := index.Get(everyPack)
+	slices.Sort(indexed)
+	for _, pack := range kept {
+		if _, found := slices.BinarySearch(indexed, pack); !found {
+			addToIndex(index, pack, l.readPack(pack))
+			grown = true
+		}
+	}
+	return grown
+}
+
+// updateIndex saves the index with every kept pack in it, and those that are about to be.
+func (k *keeper) updateIndex(coming []pack) error {
+	index, whole := &cache.Map{}, false
+	k.withIndex(func(file cache.File) { index, whole = file.Map() })
+	if grown := k.complete(index, k.keptPacks()); grown || !whole || coming != nil {
+		for _, p := range coming {
+			addToIndex(index, p.name, p.frames)
+		}
+		if err := os.MkdirAll(k.kept("packs"), 0o700); err != nil {
+			return err
+		}
+		if err := durable.Replace(k.kept(indexFile), index.Encode(indexAbout), 0o600); err != nil {
+			return err
+		}
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.index = nil
+	return nil
+}
+
+// mendIndex replaces an index that is gone, or was found to be damaged.
+func (k *keeper) mendIndex() error {
+	k.accepting.Lock()
+	defer k.accepting.Unlock()
+	k.mu.Lock()
+	damaged := k.index != nil
+	k.mu.Unlock()
+	if _, err := os.Stat(k.kept(indexFile)); err == nil && !damaged {
+		return nil
+	}
+	return k.updateIndex(nil)
+}
+
+func (l *Ledger) keptPacks() []string {
+	dir, err := os.Open(l.kept("packs"))
+	if err != nil {
+		return nil
+	}
+	defer dir.Close()
+	names, _ := dir.Readdirnames(-1)
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasSuffix(name, packSuffix) })
 }
 
 func (l *Ledger) readPack(name string) []*frame {
@@ -26,44 +124,13 @@ func (l *Ledger) readPack(name string) []*frame {
 
 // archived returns a subject's packed records.
 func (l *Ledger) archived(subject string) (found []*frame) {
-	for rest := l.loadIndex(); ; {
-		var more bool
-		if _, rest, more = bytes.Cut(rest, []byte("\n"+subject+" ")); !more {
-			return found
-		}
-		pack, _, _ := bytes.Cut(rest, []byte("\n"))
-		for _, f := range l.readPack(string(pack)) {
+	for _, pack := range l.packsWith(subject) {
+		for _, f := range l.readPack(pack) {
 			if f.subject == subject && !slices.ContainsFunc(found, func(k *frame) bool { return k.name == f.name }) {
 				f.data = bytes.Clone(f.data) // or it would hold the whole pack in memory
 				found = append(found, f)
 			}
 		}
 	}
-}
-
-func (l *Ledger) loadIndex() []byte {
-	if l.index == nil {
-		var err error
-		if l.index, err = os.ReadFile(l.kept(indexFile)); err != nil {
-			l.index = l.buildIndex()
-		}
-	}
-	return l.index
-}
-
-func (l *Ledger) buildIndex() []byte {
-	index := []byte("\n")
-	for _, pack := range l.keptPacks() {
-		index = appendIndex(index, pack, l.readPack(pack))
-	}
-	return index
-}
-
-func appendIndex(index []byte, pack string, packed []*frame) []byte {
-	for i, f := range packed {
-		if i == 0 || packed[i-1].subject != f.subject {
-			index = fmt.Appendf(index, "%s %s\n", f.subject, pack)
-		}
-	}
-	return index
+	return found
 }

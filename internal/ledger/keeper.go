@@ -6,7 +6,9 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"sync"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -15,20 +17,30 @@ import (
 // no cache: it is what keeps a deleted record in force.
 const journalFile = "journal"
 
-// A keeper is the part of a ledger that only the node has. A nil one does
-// nothing. Its methods need the ledger's lock, except restore.
+// A keeper is the part of a ledger that only the node has. A nil one keeps,
+// discards and announces nothing.
 type keeper struct {
 	*Ledger
-	hub     *Hub
+	hub *Hub
+
+	// These need the ledger's lock.
 	packs   map[string]bool
 	missing map[string]bool // from the folder, at the last look
 	torn    bool            // an append failed, and may have left half a frame
+	grown   bool            // since the last look
+
+	accepting   sync.Mutex // it is taken before the ledger's lock
+	packListing fleetfs.Listing
+	heardWith   string // the signers at the last look at the packs
+
+	// These spare an idle node's polls the listing of directories.
+	polled, looseInPlace, packsInPlace fleetfs.Listing
 }
 
 // startKeeping mends whatever a crash left half done.
 func (l *Ledger) startKeeping(hub *Hub) error {
-	l.keeper = &keeper{Ledger: l, hub: hub, packs: map[string]bool{}}
-	if err := l.load(); err != nil {
+	l.keeper = &keeper{Ledger: l, hub: hub, packs: map[string]bool{}, torn: true}
+	if err := errors.Join(l.load(), l.keeper.updateIndex(nil)); err != nil {
 		return err
 	}
 	l.mu.Lock()
@@ -36,16 +48,20 @@ func (l *Ledger) startKeeping(hub *Hub) error {
 	for _, name := range l.keptPacks() {
 		l.keeper.packs[name] = true
 	}
-	if l.index = l.buildIndex(); len(l.keeper.packs) > 0 {
-		if err := durable.Update(l.kept(indexFile), l.index, 0o600); err != nil {
-			return err
-		}
-	}
 	var packed []*frame
 	for subject := range l.subjects {
 		packed = append(packed, l.archived(subject)...)
 	}
-	return l.absorb(packed)
+	return l.keeper.absorb(packed)
+}
+
+// poll is Refresh for the hub, which calls it each second.
+func (k *keeper) poll() error {
+	names, _, err := k.polled.Names(k.Fleet, k.looseDir())
+	if err != nil {
+		return err
+	}
+	return k.consider(names)
 }
 
 // keep appends to the journal, and flushes it.
@@ -53,7 +69,7 @@ func (k *keeper) keep(frames []*frame) error {
 	if k == nil || len(frames) == 0 {
 		return nil
 	}
-	if k.torn {
+	if k.grown = true; k.torn {
 		if err := k.rewrite(); err != nil {
 			return err
 		}
@@ -100,9 +116,14 @@ func (k *keeper) announce(subject string) {
 // first, the pack that replaces them may still be on its way. With compare, it
 // also mends the records that were changed.
 func (k *keeper) restore(compare bool) (err error) {
-	looseNames, looseErr := k.Fleet.Names(k.looseDir())
-	packNames, packsErr := k.Fleet.Names(k.packsDir())
+	looseNames, looseChanged, looseErr := k.looseInPlace.Names(k.Fleet, k.looseDir())
+	packNames, packsChanged, packsErr := k.packsInPlace.Names(k.Fleet, k.packsDir())
 	k.mu.Lock()
+	if !compare && !looseChanged && !packsChanged && !k.grown && len(k.missing) == 0 {
+		k.mu.Unlock()
+		return nil
+	}
+	k.grown = false
 	missing := map[string]bool{}
 	overdue := func(name string, present []string) bool {
 		if _, found := slices.BinarySearch(present, name); !found {

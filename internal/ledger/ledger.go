@@ -23,6 +23,7 @@ import (
 	"syscall"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/cache"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
@@ -59,7 +60,7 @@ type Ledger struct {
 	loose    map[string]*frame   // by file name
 	refused  map[string]bool
 	reported map[string]bool // refusals, which outlast a reload
-	index    []byte
+	index    *cache.Map      // made from the packs, if their index cannot be read
 }
 
 // Open reads a fleet's ledger, for a command. home is the machine's.
@@ -130,7 +131,9 @@ func (l *Ledger) hold(f *frame) {
 func (l *Ledger) Subjects(prefix string) []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(l.subjects)), func(s string) bool { return !strings.HasPrefix(s, prefix) })
+	subjects := slices.DeleteFunc(slices.Collect(maps.Keys(l.subjects)), func(s string) bool { return !strings.HasPrefix(s, prefix) })
+	slices.Sort(subjects)
+	return subjects
 }
 
 // Entries returns the records of the subjects that start with prefix and are
@@ -163,12 +166,12 @@ func (l *Ledger) Count(subject string) int {
 	return len(l.subjects[subject])
 }
 
-// History is Entries with the archive, all of which it reads.
+// History is Entries with the archive, of which it reads all of that kind.
 func (l *Ledger) History(prefix string) []state.Entry {
 	entries := l.Entries(prefix)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, pack := range l.keptPacks() {
+	for _, pack := range l.packsWith(kindKey(prefix)) {
 		entries = appendEntries(entries, slices.DeleteFunc(l.readPack(pack), func(f *frame) bool {
 			return !strings.HasPrefix(f.subject, prefix) || l.subjects[f.subject] != nil
 		}))

@@ -11,6 +11,7 @@ import (
 	"reflect"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/roster"
@@ -203,6 +204,44 @@ func TestArchivingChangesNoAnswer(t *testing.T) {
 
 	check(t, os.RemoveAll(l.Fleet.Path(packsDir)))
 	testbin.Eventually(t, "the packs are back", func() bool { return len(must(l.Fleet.Names(packsDir))) == 2 })
+}
+
+func TestADamagedIndexChangesNoAnswer(t *testing.T) {
+	m := newMachine(t, t.TempDir(), "a")
+	write(m.open("shop"), "x/1", "archived")
+	write(m.open("shop"), "y/1", "of another kind")
+	hub, stop := m.serve()
+	check(t, hub.Ledgers()[0].Archive("x/1"))
+	check(t, hub.Ledgers()[0].Archive("y/1"))
+	stop()
+	path := m.open("shop").kept(indexFile)
+	whole := must(os.ReadFile(path))
+	for _, damaged := range [][]byte{{}, whole[:len(whole)/2], make([]byte, len(whole)), bytes.ReplaceAll(whole, []byte(".pack"), []byte(".pick"))} {
+		check(t, os.WriteFile(path, damaged, 0o600))
+		expect(t, m.open("shop").About("x/1"), "archived")
+		expect(t, m.open("shop").History("x/"), "archived")
+		expect(t, m.open("shop").History(""), "archived", "of another kind")
+	}
+	m.serve()
+	mended := m.open("shop")
+	if expect(t, mended.About("y/1"), "of another kind"); mended.index != nil {
+		t.Fatal("the node did not mend the index")
+	}
+}
+
+func TestAPackIsAcceptedOnceItsSignerIsPaired(t *testing.T) {
+	root := t.TempDir()
+	a, b := newMachine(t, root, "a"), newMachine(t, root, "b")
+	write(a.open("shop"), "x/1", "archived")
+	hubA, _ := a.serve()
+	check(t, hubA.Ledgers()[0].Archive("x/1"))
+	longAgo := time.Now().Add(-time.Hour)
+	check(t, os.Chtimes(filepath.Join(root, "shop", packsDir), longAgo, longAgo))
+	hubB, _ := b.serve()
+	expect(t, hubB.Ledgers()[0].About("x/1"))
+	b.admit(a, roster.Owner)
+	hubB.Look()
+	expect(t, hubB.Ledgers()[0].About("x/1"), "archived")
 }
 
 func TestAPostCountsOnlyFromItsMachine(t *testing.T) {

@@ -4,13 +4,8 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
-	"io/fs"
-	"os"
 	"slices"
-	"strings"
 
-	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -22,8 +17,6 @@ const (
 	packSuffix = ".pack"
 	fullPack   = 4 << 20
 	maxPack    = 256 << 20
-	// indexFile is a cache, with a line of "SUBJECT PACK" for each pair.
-	indexFile = "index"
 )
 
 // Archive moves subjects that have ended out of the way. It changes no answer
@@ -45,7 +38,7 @@ func (l *Ledger) Archive(subjects ...string) error {
 			return err
 		}
 	}
-	return l.refreshPacks()
+	return l.keeper.refreshPacks()
 }
 
 // Import signs records that were made at another time. With archive they go
@@ -86,88 +79,4 @@ func digest(body []byte) string {
 func splitPack(data []byte) (head, body []byte) {
 	end := bytes.Index(data, []byte("\n\n")) + 1
 	return data[:end], data[min(end+1, len(data)):]
-}
-
-// refreshPacks accepts the packs that have come into the folder.
-func (l *Ledger) refreshPacks() error {
-	names, err := l.Fleet.Names(l.packsDir())
-	if err != nil {
-		return err
-	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	ignored := map[string]error{}
-	defer l.refuse(l.packsDir(), ignored)
-	for _, name := range names {
-		if l.keeper.packs[name] || l.refused[name] || !strings.HasSuffix(name, packSuffix) {
-			continue
-		}
-		if data, err := l.verifyPack(name); err == nil {
-			if err := l.acceptPack(name, data); err != nil {
-				return err
-			}
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			ignored[name] = err
-		}
-	}
-	return nil
-}
-
-func (l *Ledger) verifyPack(name string) ([]byte, error) {
-	data, err := l.Fleet.ReadFile(l.packsDir()+"/"+name, maxPack)
-	if err != nil {
-		return nil, err
-	}
-	head, body := splitPack(data)
-	record, _, err := l.verify(head)
-	if err == nil && (record.Kind != "pack" || record.ID+packSuffix != name || record.Fields.Get("sha256") != digest(body)) {
-		err = errors.New("it was changed or renamed after it was signed")
-	}
-	return data, err
-}
-
-func (l *Ledger) acceptPack(name string, data []byte) error {
-	index := l.loadIndex()
-	if err := os.MkdirAll(l.kept("packs"), 0o700); err != nil {
-		return err
-	}
-	if err := durable.Replace(l.kept("packs", name), data, 0o600); err != nil {
-		return err
-	}
-	_, body := splitPack(data)
-	packed := slices.Collect(frames(body))
-	l.index = appendIndex(index, name, packed)
-	if err := durable.Replace(l.kept(indexFile), l.index, 0o600); err != nil {
-		return err
-	}
-	l.keeper.packs[name] = true
-	return l.absorb(packed)
-}
-
-// absorb drops the loose copies of packed records, and the subjects that are
-// left with none.
-func (l *Ledger) absorb(packed []*frame) error {
-	var spare []*frame
-	for _, f := range packed {
-		held := l.subjects[f.subject]
-		if loose := l.loose[f.name]; loose != nil {
-			loose.packed, spare = true, append(spare, loose)
-			delete(l.loose, f.name)
-		} else if held != nil && !slices.ContainsFunc(held, func(h *frame) bool { return h.name == f.name }) {
-			l.hold(f)
-		}
-		l.keeper.announce(f.subject)
-	}
-	for subject, held := range l.subjects {
-		if !slices.ContainsFunc(held, func(f *frame) bool { return !f.packed }) {
-			delete(l.subjects, subject)
-		}
-	}
-	if err := l.keeper.rewrite(); err != nil {
-		return err
-	}
-	for _, f := range spare {
-		l.keeper.discard(f)
-	}
-	return nil
 }
