@@ -152,6 +152,7 @@ func (f *Fleet) checkMail(cards []protocol.Card, machine string) {
 		if len(unread) > 0 && !f.has(cardPath(box.owner)) {
 			f.report(Problem{Path: box.inbox.path, Cause: "it holds unread mail, but its owner has no card", Fix: "wait for the card to sync, or join as " + box.owner})
 		}
+		box.close()
 	}
 }
 

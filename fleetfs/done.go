@@ -19,7 +19,7 @@ func (a *Agent) Done(refs ...string) (ids []string, err error) {
 			names := slices.DeleteFunc(slices.Clone(unread), func(name protocol.MessageName) bool { return !parseRef(ref).names(name) })
 			id := parseRef(ref).id
 			if len(names) == 0 {
-				found, err := findRef([]*mailbox{box}, ref, "the mail of "+a.name)
+				found, err := findRef(box.find, ref, "the mail of "+a.name)
 				if err != nil {
 					return nil, err
 				}

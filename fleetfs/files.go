@@ -53,10 +53,13 @@ func (f *Fleet) HasAgent(name string) bool { return protocol.ValidName(name) && 
 // InboxDir returns the absolute path of an agent's inbox.
 func (f *Fleet) InboxDir(name string) string { return f.Path(inboxPath(name)) }
 
-// Retire removes the agent's card, and its inbox if that has never held mail.
+// Retire removes the agent's card and, unless it holds unread mail, its inbox. The
+// handled mail is packed, so that each look at the fleet has less to list.
 func (a *Agent) Retire() error {
 	f := a.fleet
-	err := a.write(func(writer) error { return errors.Join(f.RemoveFile(cardPath(a.name)), f.RemoveFile(seenPath(a.name))) })
+	err := a.write(func(w writer) error {
+		return errors.Join(a.packOldMail(w, 0), f.RemoveFile(cardPath(a.name)), f.RemoveFile(seenPath(a.name)))
+	})
 	for _, dir := range []string{donePath(a.name), inboxPath(a.name)} {
 		_ = f.root.Remove(dir) // only an empty one goes
 	}

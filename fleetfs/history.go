@@ -14,8 +14,9 @@ import (
 // It remembers what it has read, so take a new one to see later mail. It is
 // not safe for concurrent use.
 type History struct {
-	fleet *Fleet
-	boxes map[string]*mailbox
+	fleet  *Fleet
+	boxes  map[string]*mailbox
+	survey *survey // nil until something is asked of the whole fleet
 }
 
 // History starts a look at the fleet's mail. Close it afterwards.
@@ -25,6 +26,9 @@ func (f *Fleet) History() *History { return &History{fleet: f, boxes: map[string
 func (h *History) Close() {
 	for _, box := range h.boxes {
 		box.close()
+	}
+	if h.survey != nil {
+		h.survey.catalog.close()
 	}
 }
 
@@ -37,22 +41,10 @@ func (h *History) mailbox(owner string) *mailbox {
 
 // mailboxes includes those of agents whose cards are gone or yet to arrive.
 func (h *History) mailboxes() (boxes []*mailbox) {
-	owners := append(h.fleet.namesOrReport(inboxDir), h.fleet.namesOrReport(archiveDir)...)
-	slices.Sort(owners)
-	for _, owner := range slices.Compact(owners) {
-		if protocol.ValidName(owner) {
-			boxes = append(boxes, h.mailbox(owner))
-		}
+	for _, p := range h.surveyed().places {
+		boxes = append(boxes, h.mailbox(p.owner))
 	}
 	return boxes
-}
-
-func findIn(boxes []*mailbox, q query) (found []Mail) {
-	for _, box := range boxes {
-		found = append(found, box.find(q)...)
-	}
-	slices.SortFunc(found, oldestFirst)
-	return found
 }
 
 // lacking returns the agents whose mailboxes do not hold a file.
@@ -70,11 +62,11 @@ func (h *History) lacking(agents []string, name protocol.MessageName) []string {
 // returns every recipient's copy.
 func (h *History) Find(reader, ref string) ([]Mail, error) {
 	if reader != "" {
-		if found, err := findRef([]*mailbox{h.mailbox(reader)}, ref, ""); !errors.Is(err, ErrNotFound) {
+		if found, err := findRef(h.mailbox(reader).find, ref, ""); !errors.Is(err, ErrNotFound) {
 			return found, err
 		}
 	}
-	return findRef(h.mailboxes(), ref, h.fleet.Topic())
+	return findRef(h.everywhere, ref, h.fleet.Topic())
 }
 
 // A reference holds the parts of a file's name that a user gave.
@@ -100,7 +92,7 @@ func (r reference) allows(name protocol.MessageName) bool {
 	return cmp.Or(r.stamp, stamp) == stamp && (cmp.Or(r.from, from) == from || r.from == stamp)
 }
 
-func findRef(boxes []*mailbox, text, where string) ([]Mail, error) {
+func findRef(find func(query) []Mail, text, where string) ([]Mail, error) {
 	const enoughToShowAmbiguity = 32
 	ref := parseRef(text)
 	if ref.id == "" {
@@ -111,7 +103,7 @@ func findRef(boxes []*mailbox, text, where string) ([]Mail, error) {
 		return slices.ContainsFunc(found, func(mail Mail) bool { return ref.allows(mail.File) })
 	}
 	for _, q := range []query{whole, {key: keyID, value: ref.id, prefix: true, newest: enoughToShowAmbiguity}} {
-		found := slices.DeleteFunc(findIn(boxes, q), func(mail Mail) bool { return !ref.allows(mail.File) })
+		found := slices.DeleteFunc(find(q), func(mail Mail) bool { return !ref.allows(mail.File) })
 		if other := slices.IndexFunc(found, func(mail Mail) bool { return mail.ID != found[0].ID }); other >= 0 {
 			return nil, fmt.Errorf("%.60q starts more than one id, such as %s and %s: give more of it", text, found[0].ID, found[other].ID)
 		}

@@ -47,6 +47,9 @@ type mailbox struct {
 
 	loose   []Mail // every message outside the packs, once all have been read
 	replies map[string][]Mail
+
+	unreadReplies map[string]bool // the ids that the inbox alone replies to
+	unreadMoved   bool            // some of the inbox went before that was known
 }
 
 func (f *Fleet) mailbox(owner string) *mailbox {
@@ -57,6 +60,7 @@ func (f *Fleet) mailbox(owner string) *mailbox {
 	}
 }
 
+// close lets go of its files, which it opens again if it is used.
 func (m *mailbox) close() {
 	m.inbox.close()
 	m.done.close()
@@ -88,6 +92,7 @@ func (t *tray) close() {
 	if t.root != nil {
 		_ = t.root.Close()
 	}
+	t.root, t.opened = nil, false
 }
 
 func (t *tray) names() []protocol.MessageName {

@@ -29,7 +29,7 @@ func TestPackedMailStaysReadableSearchableAndHandled(t *testing.T) {
 		all = append(all, r.plantHandled(200)...)
 		must(r.rx.Done(open.ID))
 	}
-	if loose, packs := r.glob("inbox/rx/done/*"), r.glob("archive/rx/*"); len(loose) != 50 || len(packs) == 0 || len(packs) > 4 {
+	if loose, packs := r.glob("inbox/rx/done/*"), r.glob("archive/rx/*"); len(loose) != 8 || len(packs) == 0 || len(packs) > 4 {
 		t.Fatalf("%d loose files and %d packs", len(loose), len(packs))
 	}
 
@@ -78,7 +78,7 @@ func TestLargeMailSplitsIntoPacks(t *testing.T) {
 			t.Errorf("a pack has %d bytes", size)
 		}
 	}
-	if found := r.history(t).Search(everything); len(found) != 205 || len(r.glob("inbox/rx/done/*")) != 50 {
+	if found := r.history(t).Search(everything); len(found) != 205 || len(r.glob("inbox/rx/done/*")) != 8 {
 		t.Errorf("%d messages remain", len(found))
 	}
 }

@@ -30,6 +30,7 @@ var errBadPack = errors.New("it is damaged, or comes from a newer version")
 type packEntry struct {
 	name protocol.MessageName
 	data []byte
+	end  int // where the next one starts, in what it was decoded from
 }
 
 func (e packEntry) parse(owner string) (Mail, error) {
@@ -93,15 +94,20 @@ func decodePack(data []byte) (entries []packEntry, err error) {
 		return nil, err
 	}
 	indexed := bytes.Count(data[:headerWidth+lines*indexWidth], []byte("\n"+indexTerm(keyID, "")))
-	for rest := data[headerWidth+lines*indexWidth:]; len(rest) > 0; {
-		name, size, start, err := parseEntryLine(rest)
-		if err != nil || start+size >= len(rest) {
+	if entries, err = decodeEntries(data, headerWidth+lines*indexWidth); len(entries) != indexed {
+		return entries, errBadPack
+	}
+	return entries, err
+}
+
+func decodeEntries(data []byte, at int) (entries []packEntry, err error) {
+	for at < len(data) {
+		name, size, lineLength, err := parseEntryLine(data[at:])
+		start := at + lineLength
+		if at = start + size + 1; err != nil || at > len(data) {
 			return entries, errBadPack
 		}
-		entries, rest = append(entries, packEntry{name, rest[start : start+size]}), rest[start+size+1:]
-	}
-	if len(entries) != indexed {
-		return entries, errBadPack
+		entries = append(entries, packEntry{name, data[start : at-1], at})
 	}
 	return entries, nil
 }

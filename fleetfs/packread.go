@@ -42,9 +42,6 @@ func (p *pack) spans(name protocol.MessageName) bool {
 	return p.first <= stamp && stamp <= p.last
 }
 
-// endsBefore reports whether all of the pack is older than a message.
-func (p *pack) endsBefore(mail Mail) bool { return p.last < mail.File.Created().Stamp() }
-
 // listPacks puts the pack with the newest mail first.
 func (m *mailbox) listPacks() []*pack {
 	if !m.packsOpen {
@@ -96,6 +93,9 @@ func (m *mailbox) findInPack(p *pack, q query) (found []Mail) {
 			if mail, err = p.mailAt(m.owner, offsets[i]); err == nil && q.accepts(q.key.of(mail.Message)) {
 				found, matches = append(found, mail), matches+1
 			}
+			if err == nil && q.wanted != nil && !q.wanted(string(mail.File)) {
+				break
+			}
 		}
 		return err
 	})
@@ -104,16 +104,31 @@ func (m *mailbox) findInPack(p *pack, q query) (found []Mail) {
 
 func (m *mailbox) readPack(p *pack) (entries []packEntry, err error) {
 	err = m.withPack(p, func(p *pack) error {
-		data := make([]byte, p.size)
-		if _, err := p.file.ReadAt(data, 0); err != nil {
-			return err
-		}
-		read, err := decodePack(data)
+		read, err := p.readAll()
 		entries = append(entries, read...)
 		return err
 	})
 	return entries, err
 }
+
+// readAll returns the entries before any damage, with an error if there is.
+func (p *pack) readAll() ([]packEntry, error) {
+	data := make([]byte, p.size)
+	if _, err := p.file.ReadAt(data, 0); err != nil {
+		return nil, err
+	}
+	return decodePack(data)
+}
+
+func (p *pack) readBlock(b block) ([]packEntry, error) {
+	data := make([]byte, b.end-b.start)
+	if _, err := p.file.ReadAt(data, int64(b.start)); err != nil {
+		return nil, err
+	}
+	return decodeEntries(data, 0)
+}
+
+func (p *pack) bodyStart() int { return headerWidth + p.lines*indexWidth }
 
 func (p *pack) open(f *Fleet) error {
 	if p.file != nil {
@@ -175,14 +190,14 @@ func (p *pack) indexLines(start, count int) ([]byte, error) {
 }
 
 func (p *pack) mailAt(owner string, offset int64) (Mail, error) {
-	offset += int64(headerWidth + p.lines*indexWidth)
+	offset += int64(p.bodyStart())
 	line := make([]byte, maxEntryLine)
 	read, _ := p.file.ReadAt(line, offset) // the last entry may be shorter
 	name, size, start, err := parseEntryLine(line[:read])
 	if err != nil {
 		return Mail{}, err
 	}
-	entry := packEntry{name, make([]byte, size)}
+	entry := packEntry{name: name, data: make([]byte, size)}
 	if _, err := p.file.ReadAt(entry.data, offset+int64(start)); err != nil {
 		return Mail{}, errBadPack
 	}

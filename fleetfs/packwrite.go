@@ -13,13 +13,13 @@ import (
 
 const (
 	// When done/ holds packAt files, all but the newest keepLoose are packed.
-	// Syncthing rescans every file, and a thread reads every loose one.
-	packAt    = 200
-	keepLoose = 50
+	// A new machine fetches every file, and a search reads every loose one.
+	packAt    = 40
+	keepLoose = 8
 	// packTarget bounds a pack, and so how long one holds up the mail behind it.
 	packTarget = 8 << 20
 	// A backlog is what another program leaves in done/ by never packing.
-	backlog = 5 * packAt
+	backlog = 1000
 )
 
 // Tidy packs the agent's old handled mail if enough has gathered. Done does so
@@ -44,7 +44,7 @@ func (a *Agent) tidy(w writer) {
 	if !a.needsPacking() {
 		return
 	}
-	if err := a.packOldMail(w); err != nil {
+	if err := a.packOldMail(w, keepLoose); err != nil {
 		w.report(Problem{Path: donePath(a.name), Cause: "cannot be packed: " + err.Error(), Fix: "nothing is lost, and the next `fleet done` tries again"})
 	}
 }
@@ -60,7 +60,7 @@ type packer struct {
 	replaces []string
 }
 
-func (a *Agent) packOldMail(w writer) error {
+func (a *Agent) packOldMail(w writer, keep int) error {
 	history := w.History()
 	defer history.Close()
 	p := packer{writer: w, answered: history.answered, owner: a.name}
@@ -71,20 +71,20 @@ func (a *Agent) packOldMail(w writer) error {
 	names := slices.DeleteFunc(box.done.names(), func(name protocol.MessageName) bool {
 		return name.Created() == "" || strings.ContainsAny(string(name), "\r\n")
 	})
-	if len(names) < packAt/2 || !box.done.open() {
+	if len(names) <= 2*keep || !box.done.open() {
 		return nil
 	}
 	if len(names) > backlog {
 		// A directory that was once large stays slow to list, so start a new one.
 		defer func() { _, _ = w.root.Remove(box.done.path), w.makeDir(box.done.path) }()
 	} else {
-		names = names[:len(names)-keepLoose]
+		names = names[:len(names)-keep]
 	}
 	const readAtOnce = 256
 	for batch := range slices.Chunk(names, readAtOnce) {
 		for _, entry := range collect(batch, func(name protocol.MessageName) (packEntry, bool) {
 			_, data, err := box.done.read(name)
-			return packEntry{name, data}, err == nil
+			return packEntry{name: name, data: data}, err == nil
 		}) {
 			if p.size+int64(len(entry.data)) > packTarget {
 				if err := p.flush(); err != nil {
@@ -131,11 +131,7 @@ func (p *packer) flush() error {
 		if err != nil {
 			return err
 		}
-		for _, key := range []indexKey{keyID, keyFrom, keyReplyTo, keyOpen} {
-			if value := key.of(mail.Message); value != "" && (key != keyOpen || !p.answered(mail)) {
-				terms[i] = append(terms[i], indexTerm(key, value))
-			}
-		}
+		terms[i] = termsOf(mail, p.answered)
 	}
 	first, _, _ := entries[0].name.Parts()
 	last, _, _ := entries[len(entries)-1].name.Parts()

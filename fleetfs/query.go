@@ -14,6 +14,8 @@ type query struct {
 	prefix bool
 	// newest, if not 0, lets each place stop after so many of its last matches.
 	newest int
+	// wanted, if set, says whether a name is new enough to be read.
+	wanted func(name string) bool
 	// enough, if set, is asked before each pack, from the newest to the oldest,
 	// and ends the search with true.
 	enough func(found []Mail, next *pack) bool
@@ -49,6 +51,16 @@ func (k indexKey) of(m protocol.Message) string {
 	return ""
 }
 
+// termsOf returns the index terms of a message.
+func termsOf(mail Mail, answered func(Mail) bool) (terms []string) {
+	for _, key := range []indexKey{keyID, keyFrom, keyReplyTo, keyOpen} {
+		if value := key.of(mail.Message); value != "" && (key != keyOpen || !answered(mail)) {
+			terms = append(terms, indexTerm(key, value))
+		}
+	}
+	return terms
+}
+
 func (q query) accepts(value string) bool {
 	return value != "" && (value == q.value || q.prefix && strings.HasPrefix(value, q.value))
 }
@@ -59,18 +71,12 @@ func (q query) mayMatch(name protocol.MessageName) bool {
 		return strings.Contains(string(name), q.value) && q.accepts(name.ID())
 	}
 	from := name.From()
-	return from == "" || q.accepts(from)
+	return (from == "" || q.accepts(from)) && (q.wanted == nil || q.wanted(string(name)))
 }
 
 // find returns the mailbox's matching mail, oldest first, each message once.
 func (m *mailbox) find(q query) []Mail {
-	var found []Mail
-	if q.key == keyReplyTo {
-		m.readLoose()
-		found = slices.Clone(m.replies[q.value])
-	} else {
-		found = slices.DeleteFunc(m.readTrays(q.mayMatch, q.newest), func(mail Mail) bool { return !q.accepts(q.key.of(mail.Message)) })
-	}
+	found := m.findLoose(q)
 	for _, pack := range m.listPacks() {
 		if q.enough != nil && q.enough(found, pack) {
 			break
@@ -78,6 +84,14 @@ func (m *mailbox) find(q query) []Mail {
 		found = append(found, m.findInPack(pack, q)...)
 	}
 	return withoutRepeats(found)
+}
+
+func (m *mailbox) findLoose(q query) []Mail {
+	if q.key == keyReplyTo {
+		m.readLoose()
+		return slices.Clone(m.replies[q.value])
+	}
+	return slices.DeleteFunc(m.readTrays(q.mayMatch, q.newest), func(mail Mail) bool { return !q.accepts(q.key.of(mail.Message)) })
 }
 
 // readLoose reads everything outside the packs, once.

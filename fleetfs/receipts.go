@@ -33,24 +33,39 @@ type Copy struct {
 // SentBy returns an agent's last messages, oldest first, and whether there are
 // earlier ones. A limit of 0 returns them all.
 func (h *History) SentBy(sender string, limit int) (sent []Outgoing, more bool) {
+	last := &tally{limit: limit, identity: sameSend}
 	q := query{key: keyFrom, value: sender}
-	if limit > 0 {
-		q.newest = limit + 1
-		q.enough = func(found []Mail, next *pack) bool {
-			return len(slices.DeleteFunc(withoutRepeats(slices.Clone(found)), func(mail Mail) bool { return !next.endsBefore(mail) })) > limit
+	found, more := last.gather(h.leadsFor(q), func(box *mailbox) {
+		q := q
+		if limit > 0 {
+			q.newest, q.wanted = limit+1, last.wants
+		}
+		last.add(box.findLoose(q))
+		for _, p := range box.listPacks() {
+			if last.wants(p.last + afterAll) {
+				last.add(box.findInPack(p, q))
+			}
+		}
+	})
+	// A copy that was handed on has a later name than the others.
+	for _, group := range groupByID(found) {
+		if first := group[0]; more && first.Via != "" {
+			found = append(found, slices.DeleteFunc(h.everywhere(byID(first.ID)), func(mail Mail) bool {
+				return mail.From != sender || mail.Subject != first.Subject || mail.File >= first.File
+			})...)
 		}
 	}
-	groups := groupByID(findIn(h.mailboxes(), q))
-	if more = limit > 0 && len(groups) > limit; more {
-		groups = groups[len(groups)-limit:]
-	}
-	return h.track(groups), more
+	slices.SortStableFunc(found, oldestFirst)
+	return h.track(groupByID(found)), more
 }
+
+// sameSend is the same for the copies of a message. Short ids from other programs can collide.
+func sameSend(mail Mail) string { return mail.ID + " " + mail.Subject }
 
 // Awaited returns an agent's tasks and questions that a recipient has yet to
 // answer, with only those recipients' copies.
 func (h *History) Awaited(sender string) []Outgoing {
-	return h.track(groupByID(slices.DeleteFunc(findIn(h.mailboxes(), openFrom(sender)), h.answered)))
+	return h.track(groupByID(slices.DeleteFunc(h.everywhere(openFrom(sender)), h.answered)))
 }
 
 // Owed returns the tasks and questions that an agent has yet to answer, even
@@ -89,7 +104,7 @@ func (h *History) answered(mail Mail) bool {
 func groupByID(mail []Mail) (groups [][]Mail) {
 	position := map[string]int{}
 	for _, next := range mail {
-		key := next.ID + " " + next.Subject // short ids from other programs can collide
+		key := sameSend(next)
 		i, known := position[key]
 		if !known {
 			i, position[key] = len(groups), len(groups)

@@ -12,7 +12,6 @@ func (h *History) Thread(reader, ref string) ([]Mail, error) {
 	if err != nil {
 		return nil, err
 	}
-	boxes := h.mailboxes()
 	top := found[0].ID
 	for climbed := map[string]bool{top: true}; len(found) > 0; {
 		parent := found[0].ReplyTo
@@ -20,14 +19,14 @@ func (h *History) Thread(reader, ref string) ([]Mail, error) {
 			break
 		}
 		top, climbed[parent] = parent, true
-		found = findIn(boxes, byID(parent))
+		found = h.everywhere(byID(parent))
 	}
 
 	var thread []Mail
 	visited := map[string]bool{top: true}
-	ready := findIn(boxes, byID(top))
+	ready := h.everywhere(byID(top))
 	descend := func(id string) {
-		ready = append(ready, slices.DeleteFunc(findIn(boxes, repliesTo(id)), func(mail Mail) bool { return mail.ID == top })...)
+		ready = append(ready, slices.DeleteFunc(h.everywhere(repliesTo(id)), func(mail Mail) bool { return mail.ID == top })...)
 		slices.SortFunc(ready, oldestFirst)
 	}
 	if len(ready) == 0 {
@@ -62,24 +61,4 @@ func MergeCopies(mail []Mail) []Mail {
 		merged[i].Handled = merged[i].Handled && next.Handled
 	}
 	return merged
-}
-
-// Search returns the mail that match accepts, oldest first. match is called
-// from several goroutines.
-func (h *History) Search(match func(Mail) bool) []Mail {
-	var found []Mail
-	for _, box := range h.mailboxes() {
-		keep := func(mail Mail) (Mail, bool) { return mail, match(mail) }
-		inBox := collect(box.readLoose(), keep)
-		for _, pack := range box.listPacks() {
-			entries, _ := box.readPack(pack)
-			inBox = append(inBox, collect(entries, func(entry packEntry) (Mail, bool) {
-				mail, err := entry.parse(box.owner)
-				return mail, err == nil && match(mail)
-			})...)
-		}
-		found = append(found, withoutRepeats(inBox)...)
-	}
-	slices.SortFunc(found, oldestFirst)
-	return MergeCopies(found)
 }

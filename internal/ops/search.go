@@ -5,7 +5,6 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -42,12 +41,9 @@ func (s *Session) Search(in SearchInput) ([]Hit, error) {
 	needle := strings.ToLower(in.Text)
 	history := fleet.History()
 	defer history.Close()
-	found := history.Search(func(mail fleetfs.Mail) bool {
-		return strings.Contains(strings.ToLower(mail.Subject), needle) || strings.Contains(strings.ToLower(mail.Body), needle)
-	})
-	shown, more := newest(found, cmp.Or(in.Limit, DefaultLimit))
+	shown, more := history.Grep(in.Text, cmp.Or(in.Limit, DefaultLimit))
 	if more {
-		s.notify("these are the last %d of %d matching messages; --limit shows more", len(shown), len(found))
+		s.notify("these are the last %d matching messages; --limit shows more", len(shown))
 	}
 	hits := []Hit{}
 	for _, mail := range shown {
