@@ -45,8 +45,7 @@ type mailbox struct {
 	packs       []*pack
 	packsOpen   bool
 
-	loose   []Mail // every message outside the packs, once all have been read
-	replies map[string][]Mail
+	replies map[string][]Mail // outside the packs, once all of those have been read
 
 	unreadReplies map[string]bool // the ids that the inbox alone replies to
 	unreadMoved   bool            // some of the inbox went before that was known

@@ -95,17 +95,15 @@ func (m *mailbox) findLoose(q query) []Mail {
 }
 
 // readLoose reads everything outside the packs, once.
-func (m *mailbox) readLoose() []Mail {
+func (m *mailbox) readLoose() {
 	if m.replies == nil {
-		m.loose = m.readTrays(func(protocol.MessageName) bool { return true }, 0)
 		m.replies = map[string][]Mail{}
-		for _, mail := range m.loose {
+		for _, mail := range m.readTrays(func(protocol.MessageName) bool { return true }, 0) {
 			if mail.ReplyTo != "" {
 				m.replies[mail.ReplyTo] = append(m.replies[mail.ReplyTo], mail)
 			}
 		}
 	}
-	return m.loose
 }
 
 // readTrays follows a file that moves while it reads.

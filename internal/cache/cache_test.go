@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func open(data []byte, about string) File { return Open(bytes.NewReader(data), int64(len(data)), about) }
+func open(data []byte, about string) File {
+	return Open(bytes.NewReader(data), int64(len(data)), about)
+}
 
 func TestADamagedFileGivesNoWrongRow(t *testing.T) {
 	rows := [][]byte{[]byte("first"), {}, []byte("third")}
