@@ -42,7 +42,11 @@ func (s *session) apply(plan Plan) {
 		}
 		s.Log.Info("indexing a folder that is new, or not the copy that was indexed; it is merged with the others", "path", folder.Path)
 		marker := newMarker()
-		if err := errors.Join(s.index.reset(folder.ID, marker), plantMarker(folder.Path, marker, s.Lock), s.index.writeStamp(folder, time.Unix(firstStamp, 0))); err != nil {
+		err := s.index.reset(folder.ID, marker)
+		if len(markersIn(folder.Path)) > 0 { // it has been synced before
+			s.index.survey(s.ctx, folder)
+		}
+		if err := errors.Join(err, plantMarker(folder.Path, marker, s.Lock), s.index.writeStamp(folder, time.Unix(firstStamp, 0))); err != nil {
 			s.broken.Store(folder.ID, err)
 			continue
 		}

@@ -1,8 +1,10 @@
 package syncer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
@@ -19,11 +21,19 @@ type index struct {
 	markers  *db.NamespacedKV // folder id -> the marker that the indexed directory holds
 	stamping sync.Mutex
 	closed   string // a file that exists between a clean stop and the next start
+	crashed  bool   // so it may lack its last entries
 }
 
-func openIndex(dir string, logger events.Logger, failed func(error)) (*index, error) {
+func openIndex(dir string, log *slog.Logger, logger events.Logger, failed func(error)) (*index, error) {
 	closed := filepath.Join(dir, "closed")
-	crashed := os.Remove(closed) != nil
+	seal, _ := os.ReadFile(closed)
+	crashed := os.Remove(closed) != nil || !bytes.Equal(seal, workaround.Seal(dir))
+	if damage := workaround.Damage(dir); damage != nil {
+		log.Info("the index is damaged, and is made anew", "damage", damage)
+		if err := os.RemoveAll(dir); err != nil {
+			return nil, err
+		}
+	}
 	store, err := workaround.OpenIndex(dir)
 	if err != nil {
 		return nil, err
@@ -41,14 +51,14 @@ func openIndex(dir string, logger events.Logger, failed func(error)) (*index, er
 		// skip the ones that now get those numbers. So compare everything.
 		db.DropDeltaIndexIDs(database)
 	}
-	return &index{Lowlevel: database, markers: db.NewMiscDataNamespace(database), closed: closed}, nil
+	return &index{Lowlevel: database, markers: db.NewMiscDataNamespace(database), closed: closed, crashed: crashed}, nil
 }
 
 func (i *index) close(clean bool) error {
 	if err := i.Close(); err != nil || !clean {
 		return err
 	}
-	return os.WriteFile(i.closed, nil, 0o600)
+	return os.WriteFile(i.closed, workaround.Seal(filepath.Dir(i.closed)), 0o600)
 }
 
 func (i *index) marker(folder string) string {

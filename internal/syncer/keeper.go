@@ -27,6 +27,12 @@ func (f *folder) Discard(name string, replaced bool) error {
 	return trash.Keep(root, name, now)
 }
 
+// Edited implements workaround.Keeper.
+func (f *folder) Edited(name string) bool {
+	current, known, _ := f.session.model.CurrentFolderFile(f.ID, name)
+	return !known || current.ModifiedBy == f.session.Identity.id().Short()
+}
+
 // Placing implements workaround.Keeper.
 func (f *folder) Placing(staged, name string) {
 	f.session.index.journal(f.ID).note(name, filepath.Join(f.Path, staged))

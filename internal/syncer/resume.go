@@ -27,7 +27,9 @@ func (i *index) resume(ctx context.Context, folder Folder) bool {
 	if arrived := i.journal(folder.ID).unindexed(ctx, snapshot, folder); len(arrived) > 0 {
 		files.Update(protocol.LocalDeviceID, arrived)
 	}
-	i.journal(folder.ID).clear()
+	if i.journal(folder.ID).clear(); i.crashed {
+		i.survey(ctx, folder)
+	}
 	return true
 }
 

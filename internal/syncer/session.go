@@ -52,7 +52,7 @@ func startSession(ctx context.Context, options Options) (*session, error) {
 	s.reconfigured.Store(new(make(chan struct{})))
 	logger := &workaround.Events{Handle: s.handle}
 	var err error
-	if s.index, err = openIndex(options.Index, logger, s.fail); err != nil {
+	if s.index, err = openIndex(options.Index, options.Log, logger, s.fail); err != nil {
 		s.fail(err)
 		return nil, fmt.Errorf("opening the index: %w", err)
 	}

@@ -15,8 +15,10 @@
 //	finishes a large file before it starts a small one   Lane interrupts it (lane.go)
 //	keeps two write buffers of 16 MB                     OpenIndex (index.go)
 //	panics when its database cannot be written           GuardIndex (index.go)
+//	panics on a damaged database, or uses half of it     Damage (damage.go)
 //	panics on QUIC with its own TLS settings             TLSConfig (tls.go)
 //	deletes a file before it puts the new one there      Files (files.go)
+//	makes a conflict copy on each device that loses      Files (files.go)
 //
 // Each has a test, here or in the parent package, that fails if an upgrade of
 // Syncthing breaks it.

@@ -2,6 +2,8 @@ package workaround
 
 import (
 	"errors"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/syncthing/syncthing/lib/config"
@@ -19,6 +21,9 @@ type Keeper interface {
 	// Discard takes a regular file that Syncthing wants gone. If replaced is
 	// set, a new version may be about to take its place, and it can stay.
 	Discard(name string, replaced bool) error
+	// Edited reports whether this device made the version of a file that it has.
+	// If not, a conflict copy is for the one that did to make.
+	Edited(name string) bool
 	// Placing says that Syncthing is about to rename a file into place.
 	Placing(staged, name string)
 }
@@ -64,8 +69,12 @@ func (f files) Remove(name string) error {
 }
 
 func (f files) Rename(from, to string) error {
-	if keeper, ok := f.keeper(); ok && fs.IsTemporary(from) {
+	switch keeper, ok := f.keeper(); {
+	case !ok:
+	case fs.IsTemporary(from):
 		keeper.Placing(from, to)
+	case strings.Contains(filepath.Base(to), ".sync-conflict-") && !keeper.Edited(from):
+		return f.Remove(from)
 	}
 	return f.Filesystem.Rename(from, to)
 }
