@@ -53,7 +53,7 @@ func history(task *state.Task, asked *state.Asked) []Steer {
 		}
 	}
 	if len(steers) == 1 && asked.Expires != "" && time.Since(asked.Expires.Time()) > clockSkew {
-		steer.State, steer.Detail = state.Expired, "no word came from "+task.Spawn.Machine
+		steer.State, steer.Detail = state.Overdue, "its time is up by this machine's clock, and "+task.Spawn.Machine+" has not said whether it went in"
 		steers = append(steers, steer)
 	}
 	return steers

@@ -129,6 +129,9 @@ const (
 	Withdrawn       Delivery = "withdrawn"
 	Undelivered     Delivery = "failed"
 	Expired         Delivery = "expired"
+	// Overdue is in no record. It is shown for a steer whose time is up while its
+	// host has said nothing, which alone knows whether it went in.
+	Overdue Delivery = "overdue"
 )
 
 // Final reports whether no other receipt can follow.
