@@ -34,10 +34,28 @@ func CheckText(what, text string, limit int) error {
 	if len(text) > limit {
 		return fmt.Errorf("the %s is over the limit of %s", what, Size(limit))
 	}
-	if !utf8.ValidString(text) || strings.IndexByte(text, 0) >= 0 {
+	if !utf8.ValidString(text) {
 		return fmt.Errorf("the %s is %w", what, ErrNotText)
+	} else if at := strings.IndexByte(text, 0); at >= 0 {
+		return fmt.Errorf("the %s is %w (line %d has a NUL byte)", what, ErrNotText, 1+strings.Count(text[:at], "\n"))
 	}
 	return nil
+}
+
+// Pasted adds to a parser's error what pasting may have left in a text, where
+// the user would not see it or think of it.
+func Pasted(text string, err error) error {
+	if err == nil {
+		return nil
+	}
+	for i, line := range strings.Split(text, "\n") {
+		if strings.HasPrefix(line, "```") {
+			return fmt.Errorf("%w; line %d is a Markdown fence: remove it", err, i+1)
+		} else if strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0") {
+			return fmt.Errorf("%w; line %d has a no-break space: type a plain one", err, i+1)
+		}
+	}
+	return err
 }
 
 // Size spells a limit for people.

@@ -13,6 +13,8 @@ import (
 	"github.com/fleetfs/fleet/internal/view"
 )
 
+const longestCode = 4 << 10
+
 func (a *app) inviteCommand() *cobra.Command {
 	var in ops.InviteInput
 	lasts := span{value: ops.DefaultInviteTime}
@@ -52,7 +54,7 @@ func (a *app) pairCommand() *cobra.Command {
 			if in.Code = strings.Join(args, ""); in.Code == "" && isTerminal(a.stdin) {
 				return errors.New("give the code that `fleet invite` printed on the other machine: fleet pair CODE")
 			} else if in.Code == "" || in.Code == "-" {
-				if in.Code, err = readText(a.stdin, "-", "the code", 4<<10); err != nil {
+				if in.Code, err = readText(a.stdin, "-", "the code", longestCode); err != nil {
 					return err
 				}
 			}

@@ -26,7 +26,7 @@ func Parse(text string) (d Definition, err error) {
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		at := min(max(syntax.Offset, decoder.InputOffset()), int64(len(text)))
-		return d, fmt.Errorf("line %d is not JSON: %w", 1+strings.Count(text[:at], "\n"), err)
+		return d, protocol.Pasted(text, fmt.Errorf("line %d is not JSON: %w", 1+strings.Count(text[:at], "\n"), err))
 	} else if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
 		return d, errors.New("the Definition is empty, or ends before its last }")
 	} else if err != nil {

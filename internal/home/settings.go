@@ -119,13 +119,13 @@ func readDocument(path string) (*yaml.Node, error) {
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal([]byte(protocol.Text(data)), &document); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, protocol.Pasted(protocol.Text(data), fmt.Errorf("%s: %w", path, err))
 	}
-	if document.IsZero() {
+	if document.IsZero() || document.Content[0].Tag == "!!null" && document.Content[0].Value == "" { // only comments, or a `---`
 		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(protocol.Text(data)), Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
 	}
 	if document.Content[0].Kind != yaml.MappingNode {
-		return nil, fmt.Errorf("%s: write one `dotted.key: value` on each line", path)
+		return nil, protocol.Pasted(protocol.Text(data), fmt.Errorf("%s: write one `dotted.key: value` on each line", path))
 	}
 	return &document, nil
 }

@@ -132,10 +132,7 @@ func (s *Session) SetSecret(in SecretInput) (Secret, error) {
 	} else if err := tasks.CheckPrivate(s.ledger); err != nil {
 		return Secret{}, err
 	}
-	// A line's end is not part of it, but a key file needs its last one.
-	if line := strings.TrimSuffix(in.Value, "\n"); !strings.Contains(line, "\n") {
-		in.Value = line
-	}
+	in.Value = bareSecret(in.Value)
 	if strings.TrimSpace(in.Value) == "" {
 		return Secret{}, errors.New("the secret is empty")
 	} else if err := protocol.CheckText("secret", in.Value, MaxSecret); err != nil {
@@ -146,6 +143,15 @@ func (s *Session) SetSecret(in SecretInput) (Secret, error) {
 		return Secret{}, err
 	}
 	return secretRow(lead.StepSecret(s.ledger, state.Person, in.Key, secret.Name, machine, state.SecretStep{Sealed: answer.Result}))
+}
+
+// bareSecret drops what an editor or a paste leaves around a secret of one line.
+// A key file needs its last line's end.
+func bareSecret(value string) string {
+	if line := strings.TrimSpace(value); !strings.Contains(line, "\n") {
+		return line
+	}
+	return value
 }
 
 // RemoveSecret keeps a secret from later commands, or turns down the request for it.

@@ -12,6 +12,8 @@ import (
 func FuzzFrontMatter(f *testing.F) {
 	f.Add("---\nname: Release\ndescription: Use when: shipping\n---\nSteps")
 	f.Add("---\ndescription: >\n  a\n  b\n---")
+	spaced, err := describe("dir", []byte("--- \ndescription: a \n--- \n"))
+	require.Equal(f, []any{"a", nil}, []any{spaced.Description, err})
 	f.Fuzz(func(t *testing.T, text string) {
 		skill, err := describe("dir", []byte(text))
 		if err != nil {

@@ -123,7 +123,8 @@ func readDir(dir string, secrets []leaks.Secret) (contents map[string][]byte, fi
 // describe reads the front matter of a SKILL.md.
 func describe(dirName string, data []byte) (Skill, error) {
 	var front struct{ Name, Description string }
-	rest, opened := strings.CutPrefix(protocol.Text(data), "---\n")
+	first, rest, _ := strings.Cut(protocol.Text(data), "\n")
+	opened := strings.TrimRight(first, " \t") == "---"
 	header, _, closed := strings.Cut(rest, "\n---")
 	if yaml.Unmarshal([]byte(header), &front) != nil { // the tools take a description with a bare colon in it
 		fields := protocol.ParseFields([]byte(header))

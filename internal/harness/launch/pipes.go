@@ -76,9 +76,9 @@ func (o *Outbox) close() {
 // ReadLines hands over each line of the tool's output that is JSON. A field of
 // an unexpected type is left empty, as these protocols keep growing.
 func ReadLines[T any](p *Process, handle func(T)) {
-	const longest = 64 << 20 // a line can hold an image
+	const longestLine = 64 << 20 // a line can hold an image
 	lines := bufio.NewScanner(p.Output)
-	lines.Buffer(nil, longest)
+	lines.Buffer(nil, longestLine)
 	for lines.Scan() {
 		var value T
 		if err := json.Unmarshal(lines.Bytes(), &value); !errors.As(err, new(*json.SyntaxError)) {
@@ -86,7 +86,7 @@ func ReadLines[T any](p *Process, handle func(T)) {
 		}
 	}
 	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		p.Fail(harness.Failf(harness.AbnormalExit, "%s wrote a line of over %d MB", p.tool.Name, longest>>20))
+		p.Fail(harness.Failf(harness.AbnormalExit, "%s wrote a line of over %d MB", p.tool.Name, longestLine>>20))
 	}
 }
 

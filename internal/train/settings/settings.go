@@ -46,8 +46,13 @@ type GitHub struct {
 // Parse reads the file. A key that it does not know is an error, since a typing
 // mistake must not weaken the rules.
 func Parse(data []byte) (Settings, error) {
-	s := Settings{Review: true, Slots: 4, Batch: 64, CheckTimeout: 30 * time.Minute, ReviewTimeout: 30 * time.Minute}
 	text := protocol.Text(data)
+	s, err := parse(text)
+	return s, protocol.Pasted(text, err)
+}
+
+func parse(text string) (Settings, error) {
+	s := Settings{Review: true, Slots: 4, Batch: 64, CheckTimeout: 30 * time.Minute, ReviewTimeout: 30 * time.Minute}
 	if err := protocol.CheckText("file", text, MaxSize); err != nil {
 		return s, err
 	}
