@@ -9,8 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
-	"os/exec"
 	"strings"
 	"sync"
 	"time"
@@ -63,40 +61,6 @@ func New(remote, api, base string) (*Client, error) {
 	c.transport = &transport{host: address.Host, pause: time.Second, login: func(ctx context.Context) (string, error) { return token(ctx, host) }, turn: make(chan struct{}, 1)}
 	c.api, err = gh.NewClient(gh.WithHTTPClient(&http.Client{Transport: c.transport}), gh.WithURLs(&api, nil), gh.WithDisableRateLimitCheck(), gh.WithUserAgent("fleet"))
 	return c, err
-}
-
-func parseRemote(remote string) (host, owner, repo string) {
-	path := remote
-	if address, err := url.Parse(remote); err == nil && strings.Contains(remote, "://") {
-		host, path = address.Hostname(), address.Path
-	} else if before, after, ok := strings.Cut(remote, ":"); ok && !strings.Contains(before, "/") {
-		host, path = before[strings.IndexByte(before, '@')+1:], after
-	}
-	parts := strings.Split(strings.TrimSuffix(strings.Trim(path, "/"), ".git"), "/")
-	if len(parts) < 2 {
-		return "", "", ""
-	}
-	if host = strings.ToLower(host); host == "ssh."+publicHost || host == "www."+publicHost {
-		host = publicHost
-	}
-	return host, parts[len(parts)-2], parts[len(parts)-1]
-}
-
-// token finds the user's token for a host, in the order that gh does.
-func token(ctx context.Context, host string) (string, error) {
-	variables := [2]string{"GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"}
-	if host == publicHost || strings.HasSuffix(host, ".ghe.com") {
-		variables = [2]string{"GH_TOKEN", "GITHUB_TOKEN"}
-	}
-	found := cmp.Or(os.Getenv(variables[0]), os.Getenv(variables[1]))
-	if found == "" {
-		output, _ := exec.CommandContext(ctx, "gh", "auth", "token", "--hostname", host).Output()
-		found = string(output)
-	}
-	if found = strings.TrimSpace(found); found == "" {
-		return "", fmt.Errorf("no login for %s: run `gh auth login` on the train's machine, or give its node $%s", host, variables[0])
-	}
-	return found, nil
 }
 
 // refused turns an answer with one of these statuses into a train.Refusal.

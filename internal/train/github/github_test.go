@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/plan"
 	"github.com/fleetfs/fleet/internal/train/settings"
@@ -114,6 +115,43 @@ func TestPullsArePagedAndPolledForFree(t *testing.T) {
 	})
 }
 
+func TestAPageThatFollowsAnUnchangedOneIsSeen(t *testing.T) {
+	remote, _ := traintest.NewRemote(t, "")
+	mock, client := connect(t, remote)
+	mock.PageSize = perPage
+	for range perPage {
+		mock.Pulls = append(mock.Pulls, &traintest.Pull{Branch: "theirs", Fork: true})
+	}
+	_, err := client.Pulls(t.Context())
+	mock.Do(func() { mock.Pulls = append(mock.Pulls, &traintest.Pull{Branch: "ours", Labels: []string{"hold"}}) })
+	if open, again := client.Pulls(t.Context()); err != nil || !open["ours"].Held {
+		t.Errorf("got %+v, %v, %v", open, err, again)
+	}
+}
+
+func TestARevokedTokenIsNamedAndReplaced(t *testing.T) {
+	remote, _ := traintest.NewRemote(t, "")
+	_, client := connect(t, remote)
+	client.transport.token = "revoked"
+	if _, err := client.Pulls(t.Context()); err == nil || !strings.Contains(err.Error(), "gh auth login") {
+		t.Errorf("got %v", err)
+	}
+	if _, err := client.Pulls(t.Context()); err != nil {
+		t.Errorf("after a new login: %v", err)
+	}
+}
+
+func TestARulesetMayForbidASquash(t *testing.T) {
+	remote, clone := traintest.NewRemote(t, "")
+	mock, client := connect(t, remote)
+	mock.NoSquashRule, mock.Pulls = true, []*traintest.Pull{{Branch: "a"}}
+	head := clone.Branch("a", "a", "1")
+	clone.Git("push", "origin", "a")
+	if _, err := client.Merge(t.Context(), train.Pull{Number: 1}, head, "Add a", ""); err != nil || remote.Git("rev-parse", "main^2") != head {
+		t.Errorf("got %v", err)
+	}
+}
+
 // The mock fails the test on any request that comes during a limit.
 func TestRateLimitsAreWaitedOut(t *testing.T) {
 	remote, _ := traintest.NewRemote(t, "")
@@ -171,7 +209,12 @@ func TestAMergeIsPinnedToItsHead(t *testing.T) {
 }
 
 func TestAddressesAndLogins(t *testing.T) {
+	ssh, bin := testbin.Need(t, "ssh"), t.TempDir()
+	_ = os.WriteFile(filepath.Join(bin, "config"), []byte("Host github.com-work\nHostName github.com\n"), 0o600)
+	_ = os.WriteFile(filepath.Join(bin, "ssh"), fmt.Appendf(nil, "#!/bin/sh\nexec %q -F %q/config \"$@\"\n", ssh, bin), 0o755)
+	t.Setenv("PATH", bin)
 	for remote, want := range map[string]string{
+		"git@github.com-work:acme/shop.git":            "api.github.com",
 		"https://user:secret@github.com/acme/shop.git": "api.github.com",
 		"ssh://git@ssh.github.com:443/acme/shop":       "api.github.com",
 		"git@git.example.com:acme/shop.git/":           "git.example.com",
@@ -183,8 +226,6 @@ func TestAddressesAndLogins(t *testing.T) {
 	if _, err := New("/srv/git/shop.git", "", "main"); err == nil {
 		t.Error("a path passed for GitHub")
 	}
-	bin := t.TempDir()
-	t.Setenv("PATH", bin)
 	t.Setenv("GH_TOKEN", "public")
 	t.Setenv("GH_ENTERPRISE_TOKEN", "")
 	t.Setenv("GITHUB_ENTERPRISE_TOKEN", "")

@@ -61,15 +61,19 @@ func (c *Client) Close(ctx context.Context, pull train.Pull, comment string) err
 }
 
 // Merge lands a request whose head is still the given commit: squashed, or by a
-// merge commit where the repository allows no squash. A rebase is of no use, as
-// it cannot carry the train's trailer.
+// merge commit where the repository or a ruleset allows no squash. A rebase is of
+// no use, as it cannot carry the train's trailer.
 func (c *Client) Merge(ctx context.Context, pull train.Pull, head, title, body string) (string, error) {
 	repository, _, err := c.api.Repositories.Get(ctx, c.owner, c.repo)
 	if err != nil {
 		return "", err
 	}
+	rules, err := c.rulesets(ctx)
+	if err != nil {
+		return "", err
+	}
 	options := &gh.PullRequestOptions{CommitTitle: title, SHA: head, MergeMethod: "squash"}
-	if repository.AllowSquashMerge != nil && !*repository.AllowSquashMerge {
+	if rules.noSquash || repository.AllowSquashMerge != nil && !*repository.AllowSquashMerge {
 		options.MergeMethod = "merge"
 	}
 	result, _, err := c.api.PullRequests.Merge(ctx, c.owner, c.repo, pull.Number, body, options)

@@ -39,7 +39,7 @@ func (c *Client) requirements(ctx context.Context, rules settings.GitHub) ([]req
 		if err != nil {
 			return nil, err
 		}
-		c.required, c.requiredAt = slices.Concat(protection, rulesets), time.Now()
+		c.required, c.requiredAt = slices.Concat(protection, rulesets.required), time.Now()
 	}
 	required := slices.Clone(c.required)
 	for _, name := range rules.Checks {
@@ -69,21 +69,31 @@ func (c *Client) protection(ctx context.Context) (required []requirement, err er
 	return required, nil
 }
 
-func (c *Client) rulesets(ctx context.Context) (required []requirement, err error) {
+// A ruling is what the rulesets of the base ask, together.
+type ruling struct {
+	required []requirement
+	noSquash bool
+}
+
+func (c *Client) rulesets(ctx context.Context) (all ruling, err error) {
 	for options := (&gh.ListOptions{PerPage: perPage, Page: 1}); options.Page > 0; {
 		rules, response, err := c.api.Repositories.ListRulesForBranch(ctx, c.owner, c.repo, c.base, options)
 		// A server, or a plan, may have no rulesets.
 		if answer, ok := errors.AsType[*gh.ErrorResponse](err); ok && (answer.Response.StatusCode == http.StatusNotFound || answer.Response.StatusCode == http.StatusForbidden) {
 			break
 		} else if err != nil {
-			return nil, err
+			return all, err
 		}
 		for _, rule := range rules.GetRequiredStatusChecks() {
 			for _, check := range rule.Parameters.RequiredStatusChecks {
-				required = append(required, requirement{check.Context, check.GetIntegrationID()})
+				all.required = append(all.required, requirement{check.Context, check.GetIntegrationID()})
 			}
+		}
+		for _, rule := range rules.GetPullRequest() {
+			allowed := rule.Parameters.AllowedMergeMethods
+			all.noSquash = all.noSquash || len(allowed) > 0 && !slices.Contains(allowed, gh.PullRequestMergeMethodSquash)
 		}
 		options.Page = response.NextPage
 	}
-	return required, nil
+	return all, nil
 }

@@ -3,9 +3,12 @@ package github
 import (
 	"bytes"
 	"context"
+	"encoding/json"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/train"
@@ -59,9 +62,10 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	switch address := request.URL.String(); {
 	case response.StatusCode == http.StatusUnauthorized:
 		t.token = "" // the user may log in again
+		return nil, errors.New("GitHub refuses the token, which may have expired or been revoked: run `gh auth login` on the train's machine, or give its node another")
 	case response.StatusCode == http.StatusNotModified:
 		response.StatusCode, response.Header, body = http.StatusOK, t.answers[address].header.Clone(), t.answers[address].body
-	case response.StatusCode == http.StatusOK && request.Method == http.MethodGet:
+	case response.StatusCode == http.StatusOK && request.Method == http.MethodGet && !mayGainAPage(response, body):
 		if t.answers == nil || len(t.answers) >= mostAnswers {
 			t.answers = map[string]answer{}
 		}
@@ -69,6 +73,13 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, nil
+}
+
+// mayGainAPage reports a last page that is full. An ETag covers only the body, so
+// a 304 would hide the link to a new one.
+func mayGainAPage(response *http.Response, body []byte) bool {
+	var items []struct{}
+	return !strings.Contains(response.Header.Get("Link"), `rel="next"`) && json.Unmarshal(body, &items) == nil && len(items) >= perPage
 }
 
 func (t *transport) exchange(request *http.Request) (_ *http.Response, body []byte, err error) {

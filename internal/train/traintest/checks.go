@@ -107,6 +107,9 @@ func (g *GitHub) branch(e *exchange) {
 
 func (g *GitHub) rules(e *exchange) {
 	rules := []object{{"type": "deletion"}}
+	if g.NoSquashRule {
+		rules = append(rules, object{"type": "pull_request", "parameters": object{"allowed_merge_methods": []string{"merge", "rebase"}}})
+	}
 	for _, name := range g.Ruleset {
 		rules = append(rules, object{"type": "required_status_checks", "parameters": object{"required_status_checks": []object{{"context": name}}}})
 	}

@@ -27,7 +27,8 @@ type GitHub struct {
 	// Lax lets a request merge that is not up to date. BeforeMerge runs first.
 	Lax         bool
 	BeforeMerge func()
-	NoSquash    bool
+	// NoSquash is a setting of the repository, and NoSquashRule of a ruleset.
+	NoSquash, NoSquashRule bool
 	// PageSize is the most that a page holds.
 	PageSize int
 	// Remaining is what is left of the primary rate limit, which lifts a second
@@ -141,7 +142,7 @@ func (e *exchange) read(body any) { _ = json.NewDecoder(e.request.Body).Decode(b
 // send answers a conditional request with 304, which costs nothing of the limit.
 func (e *exchange) send(status int, value any) {
 	body, _ := json.Marshal(value)
-	tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(append(body, e.Header().Get("Link")...)))
+	tag := fmt.Sprintf(`W/"%x"`, sha256.Sum256(body))
 	if status == http.StatusOK && e.request.Header.Get("If-None-Match") == tag {
 		status, body = http.StatusNotModified, nil
 		e.g.Unchanged++

@@ -111,7 +111,7 @@ func (g *GitHub) merge(e *exchange, p *Pull) {
 		e.refuse(http.StatusConflict, "Head branch was modified. Review and try the merge again.")
 	case p.Closed || conflict != nil:
 		e.refuse(http.StatusMethodNotAllowed, "Pull Request is not mergeable")
-	case asked.Method == "squash" && g.NoSquash:
+	case asked.Method == "squash" && (g.NoSquash || g.NoSquashRule):
 		e.refuse(http.StatusMethodNotAllowed, "Squash merges are not allowed on this repository.")
 	case behind != nil && !g.Lax || !g.passed(head):
 		e.refuse(http.StatusMethodNotAllowed, "Required status checks are expected.")
