@@ -2,6 +2,7 @@ package trigger
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -23,23 +24,6 @@ func (s *Service) accountOf(l *ledger.Ledger, source string, settings home.Setti
 	names := definition.Trigger{Source: source}.Secrets()
 	login = account{source, settings.Get(home.ChatAPI.For(source)), s.secret(l, names[0]), s.secret(l, names[len(names)-1])}
 	return login, login.token != "" && login.appToken != ""
-}
-
-// A platform is a connection to Slack or Discord.
-type platform interface {
-	// listen passes on what is said to the bot, until ctx ends or the login fails.
-	listen(ctx context.Context, hear func(remark) error) error
-	// post answers in a thread, and can ping no one.
-	post(ctx context.Context, channel, thread, text string) error
-	// longest is the most characters in one post.
-	longest() int
-}
-
-// A remark is a mention of the bot, or a direct message to it.
-type remark struct {
-	id, user, text string
-	// channel is what a trigger lists. place and thread say where the answer goes.
-	channel, place, thread string
 }
 
 // An audience is who, in one fleet, hears a bot.
@@ -93,14 +77,22 @@ func (s *Service) stayConnected(login account, b *bot) {
 		if time.Since(began) > time.Hour {
 			pause = time.Second // the login was good, so earlier failures no longer count
 		}
-		if s.warn("cannot reach "+login.source, err); pause > 10*time.Second {
-			for _, each := range s.routes.Load().audience[login] {
-				s.announce(each.ledger, "The bot cannot connect to "+login.source+": check its tokens, and see the node's log.")
-			}
+		s.warn("cannot reach "+login.source, err)
+		no, refused := errors.AsType[refusal](err)
+		if refused {
+			s.announceTo(login, "The bot cannot connect to "+login.source+": "+label(no.Error())+". Check its tokens and the app's settings.")
+		} else if pause > 10*time.Second {
+			s.announceTo(login, "The bot cannot reach "+login.source+": see the node's log.")
 		}
-		if !sleep(b.ctx, pause) {
+		if no.final || !sleep(b.ctx, pause) {
 			return
 		}
+	}
+}
+
+func (s *Service) announceTo(login account, trouble string) {
+	for _, each := range s.routes.Load().audience[login] {
+		s.announce(each.ledger, trouble)
 	}
 }
 

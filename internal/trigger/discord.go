@@ -5,11 +5,10 @@ import (
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/bwmarrin/discordgo"
+	"github.com/gorilla/websocket"
 )
 
 type discordBot struct{ login account }
@@ -38,83 +37,47 @@ func (to redirect) RoundTrip(request *http.Request) (_ *http.Response, err error
 	return http.DefaultTransport.RoundTrip(moved)
 }
 
-func (b discordBot) listen(ctx context.Context, hear func(remark) error) error {
-	ctx, fail := context.WithCancelCause(ctx)
-	defer fail(nil)
-	session, dropped := b.session(), make(chan struct{}, 1)
-	// A bot gets the text of its mentions and direct messages with no privileged intent.
-	session.Identify.Intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
-	session.SyncEvents = true // remarks keep their order
-	// The library's reader and heartbeat would each reconnect, and close each other's connection for ever.
-	session.ShouldReconnectOnError = false
-	session.AddHandler(func(*discordgo.Session, *discordgo.Disconnect) {
-		select {
-		case dropped <- struct{}{}:
-		default:
-		}
-	})
-	session.AddHandler(func(_ *discordgo.Session, m *discordgo.MessageCreate) {
-		if r, said := discordRemark(session, m.Message); said && ctx.Err() == nil {
-			if err := hear(r); err != nil {
-				fail(err)
-			}
-		}
-	})
-	for {
-		// A session that opens again resumes, and Discord sends what it missed.
-		if err := session.Open(); err != nil && !errors.Is(err, discordgo.ErrWSAlreadyOpen) {
-			return err
-		}
-		select {
-		case <-dropped:
-		case <-ctx.Done():
-		}
-		// The pause lets both of those finish with the old connection.
-		if !sleep(ctx, time.Second) {
-			return errors.Join(context.Cause(ctx), session.Close())
-		}
-	}
-}
-
-func discordRemark(session *discordgo.Session, m *discordgo.Message) (r remark, said bool) {
-	session.State.RLock()
-	self := session.State.User
-	session.State.RUnlock()
-	mentions := self != nil && slices.ContainsFunc(m.Mentions, func(user *discordgo.User) bool { return user.ID == self.ID })
-	if m.Author == nil || m.Author.Bot || !mentions && m.GuildID != "" {
-		return r, false
-	}
-	r = remark{id: m.ID, user: m.Author.ID, text: m.Content, channel: m.ChannelID, place: m.ChannelID}
-	if m.GuildID == "" {
-		return r, true
-	}
-	channel, err := session.State.Channel(m.ChannelID)
-	if err != nil {
-		channel, err = session.Channel(m.ChannelID)
-	}
-	if err == nil && channel.IsThread() {
-		r.channel = channel.ParentID
-	} else {
-		r.thread = m.ID
-	}
-	return r, true
-}
-
 // post starts a thread on the message, which then has the message's id. Where the
-// bot may not, it replies in the channel.
+// bot may not, it replies in the channel, and where it may not reply, just writes.
 func (b discordBot) post(ctx context.Context, channel, thread, text string) error {
-	const idleMinutes = 1440
+	const idleMinutes, mayNotReply = 1440, 160002
 	session := b.session()
+	session.ShouldRetryOnRateLimit = false // it would sleep through a shutdown
 	message := &discordgo.MessageSend{Content: text, AllowedMentions: &discordgo.MessageAllowedMentions{Parse: []discordgo.AllowedMentionType{}}, Flags: discordgo.MessageFlagsSuppressEmbeds}
 	if thread != "" {
 		_, err := session.MessageThreadStart(channel, thread, "fleet", idleMinutes, discordgo.WithContext(ctx))
-		refusal, refused := errors.AsType[*discordgo.RESTError](err)
-		if err == nil || refused && refusal.Message != nil && refusal.Message.Code == discordgo.ErrCodeThreadAlreadyCreatedForThisMessage {
+		switch _, refused := errors.AsType[refusal](discordError(err)); {
+		case err == nil || discordCode(err) == discordgo.ErrCodeThreadAlreadyCreatedForThisMessage:
 			channel = thread
-		} else {
-			message.Reference = &discordgo.MessageReference{MessageID: thread, ChannelID: channel}
+		case refused:
+			message.Reference = &discordgo.MessageReference{MessageID: thread, ChannelID: channel, FailIfNotExists: new(false)}
+		default:
+			return discordError(err)
 		}
 	}
 	_, err := session.ChannelMessageSendComplex(channel, message, discordgo.WithContext(ctx))
+	if message.Reference = nil; discordCode(err) == mayNotReply {
+		_, err = session.ChannelMessageSendComplex(channel, message, discordgo.WithContext(ctx))
+	}
+	return discordError(err)
+}
+
+func discordCode(err error) int {
+	if answer, ok := errors.AsType[*discordgo.RESTError](err); ok && answer.Message != nil {
+		return answer.Message.Code
+	}
+	return 0
+}
+
+// discordError sorts an error. Discord bans a client that goes on after a refusal.
+func discordError(err error) error {
+	const badToken, firstBadSetting, lastBadSetting = 4004, 4010, 4014
+	if limit, ok := errors.AsType[*discordgo.RateLimitError](err); ok {
+		return delay{err, limit.RetryAfter}
+	} else if answer, ok := errors.AsType[*discordgo.RESTError](err); ok && answer.Response.StatusCode < http.StatusInternalServerError {
+		return refusal{error: err}
+	} else if closed, ok := errors.AsType[*websocket.CloseError](err); ok && (closed.Code == badToken || closed.Code >= firstBadSetting && closed.Code <= lastBadSetting) {
+		return refusal{errors.New(strings.TrimSuffix(closed.Text, ".")), true}
+	}
 	return err
 }

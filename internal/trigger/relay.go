@@ -3,6 +3,7 @@ package trigger
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -96,9 +97,15 @@ func (s *Service) send(b *bot, l *ledger.Ledger, subject, route, text string) {
 		}
 		var err error
 		for part := range slices.Chunk([]rune(vault.NewScrubber(secrets).Scrub(text)), b.longest()) {
-			if err = b.persist(route, string(part)); err != nil {
+			if strings.TrimSpace(string(part)) == "" { // both platforms refuse it
+				continue
+			} else if err = b.persist(route, string(part)); err != nil {
 				break
 			}
+		}
+		if no, refused := errors.AsType[refusal](err); refused {
+			source, _, _ := strings.Cut(route, " ")
+			s.announce(l, "The bot cannot answer on "+source+": "+label(no.Error())+". Check its token, and that it may write there.")
 		}
 		if b.ctx.Err() == nil || err == nil {
 			s.noteRelayed(l, subject, err)
@@ -106,14 +113,24 @@ func (s *Service) send(b *bot, l *ledger.Ledger, subject, route, text string) {
 	})
 }
 
-func (b *bot) persist(route, text string) (err error) {
+// persist posts one part, and tries again for some minutes unless it is refused.
+func (b *bot) persist(route, text string) error {
 	const patience, lastPause = 30 * time.Second, 5 * time.Minute
 	_, where, _ := strings.Cut(route, " ")
 	place, thread, _ := strings.Cut(where, " ")
-	for pause := time.Second; ; pause *= 4 {
+	for pause := time.Second; ; {
 		ctx, cancel := context.WithTimeout(b.ctx, patience)
-		err = b.post(ctx, place, thread, text)
-		if cancel(); err == nil || pause > lastPause || !sleep(b.ctx, pause) {
+		err := b.post(ctx, place, thread, text)
+		cancel()
+		wait := pause
+		if limit, limited := errors.AsType[delay](err); limited {
+			wait = max(limit.wait, time.Second)
+		} else if _, refused := errors.AsType[refusal](err); refused || err == nil || pause > lastPause {
+			return err
+		} else {
+			pause *= 4
+		}
+		if !sleep(b.ctx, wait) {
 			return err
 		}
 	}
