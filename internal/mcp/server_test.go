@@ -135,3 +135,21 @@ func TestTheSkillAndToolsAreCheap(t *testing.T) {
 		t.Errorf("%d bytes of skill, and %d of tools: %s", len(text), len(tools), tools)
 	}
 }
+
+func TestALongCallReportsProgress(t *testing.T) {
+	t.Parallel()
+	machine := nodetest.New(t, "laptop")
+	machine.Fleet("init", "shop")
+	machine.Fleet("join", "--as", "api")
+	ctx, heard := context.WithCancel(t.Context())
+	defer heard()
+	options := &sdk.ClientOptions{ProgressNotificationHandler: func(context.Context, *sdk.ProgressNotificationClientRequest) { heard() }}
+	session, err := sdk.NewClient(&sdk.Implementation{Name: "test"}, options).Connect(t.Context(), &sdk.CommandTransport{Command: machine.Command("mcp", "--as", "api")}, nil)
+	machine.Must(err)
+	defer session.Close()
+	wait := &sdk.CallToolParams{Name: "wait", Arguments: json.RawMessage(`{"timeout":60}`)}
+	wait.SetProgressToken("token")
+	if _, err := session.CallTool(ctx, wait); ctx.Err() == nil {
+		t.Errorf("the wait was silent to its end: %v", err)
+	}
+}

@@ -34,6 +34,7 @@ func add[In, Result any](s *server, name string, verb func(context.Context, call
 	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
 		call := s.newCall(request)
 		defer call.Close()
+		defer keepAlive(ctx, request)()
 		var answer, notes strings.Builder
 		var noting sync.Mutex
 		call.Notify = func(note string) {
