@@ -64,6 +64,8 @@ func (m *Mesh) checkOwnSyncthing(ctx context.Context) (problems []control.Proble
 			problems = append(problems, control.Problem{Subject: dir, Cause: unset.Error(), Fix: "to have it scan after each write, " + setREST + "; it is fastest with the folder's fsWatcherDelayS at 1 and pullerDelayS at 0"})
 		} else if folder, err := client.Folder(ctx, dir); err != nil {
 			problems = append(problems, control.Problem{Subject: dir, Cause: fmt.Sprintf("your Syncthing cannot be asked to scan it: %v", err), Fix: "start it, or " + setREST + "; if no Syncthing syncs it any more, remove its .stfolder"})
+		} else if cause, fix := folder.Obstacle(); cause != "" {
+			problems = append(problems, control.Problem{Subject: dir, Cause: cause, Fix: fix})
 		} else if slowness := folder.Slowness(); slowness != "" {
 			problems = append(problems, control.Problem{Subject: dir, Cause: "your Syncthing's settings for it delay mail", Fix: "set " + slowness, Tunable: true})
 		}

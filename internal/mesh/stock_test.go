@@ -88,5 +88,9 @@ func TestARootOfTheUsersOwnSyncthingIsLeftToIt(t *testing.T) {
 		}
 		testbin.Contains(t, desk.Fleet("doctor", "--fix"), "fixed")
 		testbin.Contains(t, desk.Fleet("doctor"), "no problems found")
+		for _, c := range [][2]string{{`{"ignoreDelete": true}`, "ignores deletions"}, {`{"type": "receiveonly"}`, "only one way"}, {`{"paused": true}`, "has paused it"}} {
+			desk.Must(stock.Patch(t.Context(), "/rest/config/folders/mine", c[0]))
+			desk.AwaitOutput(c[1], "doctor")
+		}
 	})
 }

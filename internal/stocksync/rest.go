@@ -84,6 +84,11 @@ func (s *Syncthing) Get(ctx context.Context, path string, result any) error {
 	return s.call(ctx, http.MethodGet, path, nil, result)
 }
 
+// Patch changes some of its settings, given as JSON.
+func (s *Syncthing) Patch(ctx context.Context, path, changes string) error {
+	return s.call(ctx, http.MethodPatch, path, json.RawMessage(changes), nil)
+}
+
 // Scan makes it look for changes in every folder now.
 func (s *Syncthing) Scan(ctx context.Context) error {
 	return s.call(ctx, http.MethodPost, "/rest/db/scan", nil, nil)

@@ -124,3 +124,27 @@ func TestThePollStandsInForEvents(t *testing.T) {
 	write(t, dir, "inbox/rx/second.md")
 	scans.await(t, "inbox/rx")
 }
+
+func TestAnOverflowScansEverything(t *testing.T) {
+	t.Parallel()
+	setting, _ := os.ReadFile("/proc/sys/fs/inotify/max_queued_events")
+	room, err := strconv.Atoi(strings.TrimSpace(string(setting)))
+	if err != nil || room > 1<<21 {
+		t.Skip("skipped: this test needs inotify, with a queue that it can fill")
+	}
+	dir, scans := t.TempDir(), &recorder{}
+	names := []string{"a", "b"} // the kernel merges an event with one just like it
+	for _, name := range names {
+		write(t, dir, name)
+	}
+	busy := Arm(dir, scans)
+	busy.poll = time.Hour
+	for i := range room + 8*eventBuffer {
+		_ = os.Chmod(filepath.Join(dir, names[i%2]), 0o600)
+	}
+	write(t, dir, "inbox/rx/unheard.md")
+	go busy.Run(t.Context())
+	scans.await(t, ".")
+	write(t, dir, "inbox/rx/next.md")
+	scans.await(t, "inbox/rx/next.md")
+}

@@ -15,8 +15,11 @@ import (
 
 // A Folder is one of the user's Syncthing folders.
 type Folder struct {
-	ID   string `json:"id"`
-	Path string `json:"path"`
+	ID           string `json:"id"`
+	Path         string `json:"path"`
+	Type         string `json:"type"`
+	Paused       bool   `json:"paused"`
+	IgnoreDelete bool   `json:"ignoreDelete"`
 	speed
 }
 
@@ -42,6 +45,19 @@ func (c *Client) Folder(ctx context.Context, dir string) (Folder, error) {
 		}
 	}
 	return Folder{}, fmt.Errorf("it has no folder at %s", dir)
+}
+
+// Obstacle returns what keeps mail from travelling both ways, and its remedy, or "".
+func (f Folder) Obstacle() (cause, fix string) {
+	switch {
+	case f.Paused:
+		return "your Syncthing has paused it, so no mail travels", "resume the folder"
+	case f.Type != "sendreceive":
+		return "your Syncthing has it as " + f.Type + ", so mail travels only one way", "set its Folder Type to Send & Receive"
+	case f.IgnoreDelete:
+		return "your Syncthing ignores deletions in it, so what others have handled or packed piles up", "set ignoreDelete to false"
+	}
+	return "", ""
 }
 
 // Slowness names the settings to change, or is empty if the folder is as fast as

@@ -34,7 +34,8 @@ func NewClient(address, key string) (*Client, error) {
 		return nil, err
 	}
 	// Syncthing signs its own GUI certificate, which matters only off this machine.
-	local := base.Hostname() == "localhost" || net.ParseIP(base.Hostname()).IsLoopback()
+	ip := net.ParseIP(base.Hostname())
+	local := base.Hostname() == "localhost" || ip.IsLoopback() || ip.IsUnspecified() // as its settings show 0.0.0.0
 	return &Client{base, key, &http.Client{
 		Timeout:   time.Minute,
 		Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: local}},
@@ -67,6 +68,8 @@ func (c *Client) call(ctx context.Context, method, path string, query url.Values
 	switch {
 	case response.StatusCode == http.StatusForbidden || response.StatusCode == http.StatusUnauthorized:
 		return errors.New("it refuses the API key")
+	case response.StatusCode == http.StatusNotFound && path == "config/folders":
+		return errors.New("what answers there is no Syncthing of version 1.12 or later")
 	case response.StatusCode != http.StatusOK:
 		reason, _ := io.ReadAll(io.LimitReader(response.Body, 200))
 		return fmt.Errorf("it answers %s: %s", response.Status, bytes.TrimSpace(reason))
