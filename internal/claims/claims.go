@@ -73,11 +73,16 @@ func makeWay(claim *state.Claim, known []state.Claim, now time.Time) (ends []str
 
 // Describe says who holds a claim, for how long and why.
 func Describe(claim state.Claim, now time.Time) string {
-	text := fmt.Sprintf("%s holds %s for %s more", claim.Holder, claim.Target, max(0, claim.Until.Time().Sub(now)).Round(time.Second))
+	text := fmt.Sprintf("%s holds %s for %s more", claim.Holder, claim.Target, Left(claim, now))
 	if claim.Why != "" {
 		text += fmt.Sprintf(" (%.200q)", claim.Why)
 	}
 	return text
+}
+
+// Left returns how long a claim still lasts, in whole seconds.
+func Left(claim state.Claim, now time.Time) time.Duration {
+	return max(0, claim.Until.Time().Sub(now)).Round(time.Second)
 }
 
 // Release ends the holder's claims that choose returns, and returns them.

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"fmt"
 	"time"
 )
@@ -11,11 +12,19 @@ type Failure struct {
 	Message string
 	// Resets is when a usage limit lifts, or zero if the tool did not say.
 	Resets time.Time
+	// Absent marks a tool whose program is nowhere, which is no fault unless it is wanted.
+	Absent bool
 }
 
 // Failf makes a failure.
 func Failf(cause Cause, format string, args ...any) *Failure {
 	return &Failure{Cause: cause, Message: fmt.Sprintf(format, args...)}
+}
+
+// IsAbsent reports whether an error says only that a tool is not installed.
+func IsAbsent(err error) bool {
+	failure, ok := errors.AsType[*Failure](err)
+	return ok && failure.Absent
 }
 
 func (f *Failure) Error() string { return f.Message }

@@ -111,6 +111,9 @@ type Spec struct {
 	Model, Effort string
 	// Instructions are added to the tool's system prompt.
 	Instructions string
+	// Denied stands for the reason of a refusal that has none, where the tool needs
+	// one. Nested is what the agent reads if it starts a coding tool.
+	Denied, Nested string
 	// Abilities allows only these built-in tools. Nil allows all that suit the
 	// kind; an empty list leaves only the MCP servers' tools.
 	Abilities []Ability

@@ -2,9 +2,12 @@ package hook
 
 import (
 	"context"
+	"fmt"
+	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/claims"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
 )
@@ -20,7 +23,7 @@ func (v *visit) warnOfClaims() {
 	var warnings []string
 	for _, path := range paths {
 		for _, claim := range place.Holding(v.Agent.Fleet(), v.Tie.Name, path) {
-			warnings = append(warnings, view.Line(path)+": "+describe(claim))
+			warnings = append(warnings, view.Line(path)+": "+v.describe(claim))
 		}
 	}
 	v.tellList("hook.claimed", warnings)
@@ -29,7 +32,7 @@ func (v *visit) warnOfClaims() {
 func (v *visit) ownClaims() (lines []string) {
 	for _, claim := range claims.Open(v.Agent.Fleet()) {
 		if claim.Holder == v.Tie.Name && claim.State == state.ClaimHeld {
-			lines = append(lines, describe(claim))
+			lines = append(lines, v.describe(claim))
 		}
 	}
 	return lines
@@ -40,6 +43,10 @@ func (v *visit) concede() {
 	_, _ = claims.Concede(v.Agent.Fleet(), v.Tie.Name) // its next command tries again, and says why not
 }
 
-func describe(claim state.Claim) string {
-	return shorten(view.Line(claims.Describe(claim, time.Now())), 3*longestLine)
+func (v *visit) describe(claim state.Claim) string {
+	values := prompts.Values{"holder": claim.Holder, "target": claim.Target, "left": claims.Left(claim, time.Now()).String(), "why": ""}
+	if claim.Why != "" {
+		values["why"] = fmt.Sprintf("(%.200q)", claim.Why)
+	}
+	return shorten(view.Line(strings.TrimSpace(v.render("hook.claim", values))), 3*longestLine)
 }

@@ -78,7 +78,10 @@ func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo
 		return repo, err
 	}
 	offer, err := ask(ctx, s, control.Offer, control.Nothing{}, nil)
-	if err == nil && len(offer.Tools) == 0 {
+	for _, fault := range offer.Faults("") {
+		s.notify("%s", fault)
+	}
+	if err == nil && len(offer.Tools)+len(offer.Unusable) == 0 {
 		s.notify("no coding tool was found: install Claude Code or Codex, or run `fleet config set tools.TOOL.command PATH`")
 	}
 	return repo, err

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -51,8 +50,10 @@ func (r *Runner) aside(ctx context.Context, in control.AsideInput, progress func
 		if err == nil {
 			tool, err = driver.Start(ctx, spec)
 		}
-		if refusal = cmp.Or(refusal, err); err == nil {
+		if err == nil {
 			return none, r.converse(ctx, stop, tool, in, progress)
+		} else if refusal == nil || harness.IsAbsent(refusal) && !harness.IsAbsent(err) {
+			refusal = err
 		}
 	}
 	return none, refusal

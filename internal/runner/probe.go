@@ -15,11 +15,14 @@ import (
 	"github.com/fleetfs/fleet/internal/state"
 )
 
+const longestFault = 500
+
 type probe struct {
 	command string
 	running bool
 	at      time.Time
 	info    *harness.Info // nil if the tool is not usable
+	fault   string        // why not, unless it is only that no one has installed it
 }
 
 func (r *Runner) survey(ctx context.Context, topic string, _ func(string)) (state.Offer, error) {
@@ -47,6 +50,12 @@ func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 	for _, name := range s.runner.parts.Tools(settings) {
 		p := s.probe(ctx, settings, name)
 		offer.Probing = offer.Probing || p.running && p.at.IsZero()
+		if p.fault != "" {
+			if offer.Unusable == nil {
+				offer.Unusable = map[string]string{}
+			}
+			offer.Unusable[name] = p.fault
+		}
 		if p.info == nil {
 			continue
 		}
@@ -79,8 +88,10 @@ func (s *shop) probe(ctx context.Context, settings home.Settings, name string) *
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if err != nil && command != "" && p.at.IsZero() {
-			s.runner.log.Warn("a tool cannot be used", "tool", name, "error", err)
+		if p.fault = ""; err != nil && (command != "" || !harness.IsAbsent(err)) {
+			if p.fault = clip(err.Error(), longestFault); p.at.IsZero() {
+				s.runner.log.Warn("a tool cannot be used", "tool", name, "error", err)
+			}
 		}
 		if p.running, p.at, p.info = false, time.Now(), &info; err != nil {
 			p.info = nil

@@ -98,6 +98,7 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	}
 	instructions := r.instructions()
 	spec.Instructions = instructions.Text
+	spec.Denied, spec.Nested = r.words.Render("task.denied", nil), r.words.Render("task.nested", nil)
 	startCtx, cancel := context.WithTimeout(runCtx, settings.Duration(home.AgentStall))
 	defer cancel()
 	if r.tool, err = driver.Start(startCtx, spec); err != nil {

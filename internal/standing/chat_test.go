@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -37,7 +38,7 @@ func (s *chatServer) limitsTheNextPost(say func()) time.Duration {
 }
 
 func (d desk) inputs() (texts []string) {
-	for _, message := range get[[]state.Message](d, "chat", "--history") {
+	for _, message := range nodetest.Get[[]state.Message](d, "chat", "--history") {
 		if message.Voice == state.InputVoice {
 			texts = append(texts, message.Text)
 		}

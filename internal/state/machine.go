@@ -1,6 +1,11 @@
 package state
 
-import "github.com/fleetfs/fleet/protocol"
+import (
+	"maps"
+	"slices"
+
+	"github.com/fleetfs/fleet/protocol"
+)
 
 // An Offer is what a machine posts of itself: the work that it can take.
 type Offer struct {
@@ -10,6 +15,8 @@ type Offer struct {
 	Slots  int         `json:"slots"`
 	Free   int         `json:"free"`
 	Limits []Limit     `json:"limits,omitempty"`
+	// Unusable holds, by name, why a tool that is installed or set cannot be used.
+	Unusable map[string]string `json:"unusable,omitempty"`
 	// Probing means that the machine is still looking for its tools.
 	Probing bool `json:"probing,omitempty"`
 	// Meters holds, by task id, what running tasks have used so far.
@@ -18,6 +25,16 @@ type Offer struct {
 
 // RecordKind names the record.
 func (Offer) RecordKind() string { return "offer" }
+
+// Faults returns why tools cannot be used: the one with a name, or for "" each.
+func (o Offer) Faults(tool string) (causes []string) {
+	for _, name := range slices.Sorted(maps.Keys(o.Unusable)) {
+		if tool == "" || tool == name {
+			causes = append(causes, o.Unusable[name])
+		}
+	}
+	return causes
+}
 
 // A ToolOffer is a tool that a machine has. With no models or no efforts listed, it takes any.
 type ToolOffer struct {

@@ -152,11 +152,16 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 		{"model", profile.Model, func(h Host) []string { return h.allOf(profile.Tool).Models }, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool, Model: profile.Model}) }},
 		{"effort", profile.Effort, func(h Host) []string { return h.allOf(profile.Tool).Efforts }, func(h Host) bool { return h.offers(profile) }},
 	} {
-		var choices []string
+		var choices, faults []string
 		for _, host := range hosts {
 			choices = append(choices, step.choices(host)...)
+			for _, fault := range host.Faults(profile.Tool) {
+				faults = append(faults, "on "+host.Name+", "+fault)
+			}
 		}
-		if hosts = slices.DeleteFunc(hosts, func(h Host) bool { return !step.has(h) }); len(hosts) == 0 && len(choices) == 0 && step.what == "tool" {
+		if hosts = slices.DeleteFunc(hosts, func(h Host) bool { return !step.has(h) }); len(hosts) == 0 && faults != nil && step.what == "tool" {
+			return nil, fmt.Errorf("%w: %s", ErrNoFit, strings.Join(faults, "; "))
+		} else if len(hosts) == 0 && len(choices) == 0 && step.what == "tool" {
 			return nil, fmt.Errorf("%w: no coding tool was found%s; install one, or name it with `fleet config set tools.TOOL.command PATH`", ErrNoFit, where)
 		} else if len(hosts) == 0 {
 			slices.Sort(choices)

@@ -47,6 +47,9 @@ func Hosts(w io.Writer, hosts []tasks.Host) {
 		for _, tool := range host.Tools {
 			Printf(w, "  %s: %s\n", Line(tool.Name), Line(cmp.Or(strings.Join(tool.Models, ", "), "any model")))
 		}
+		for _, fault := range host.Faults("") {
+			Printf(w, "  unusable: %s\n", Line(fault))
+		}
 	}
 }
 

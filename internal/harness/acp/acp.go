@@ -4,7 +4,6 @@ package acp
 import (
 	"context"
 	"errors"
-	"log/slog"
 	"path/filepath"
 	"slices"
 
@@ -49,13 +48,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec) (_ *run, err error
 		return nil, err
 	}
 	connected := make(chan struct{})
-	read := func() {
-		r.agent = sdk.NewClientSideConnection(client{run: r}, r.Input, r.Output)
-		r.agent.SetLogger(slog.New(slog.DiscardHandler))
-		close(connected)
-		<-r.agent.Done()
-	}
-	return r, r.Start(ctx, nil, read, func(ctx context.Context) error {
+	return r, r.Start(ctx, nil, func() { r.read(connected) }, func(ctx context.Context) error {
 		<-connected
 		err := r.greet(ctx, h.Tool)
 		if r.gone() {

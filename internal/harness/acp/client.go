@@ -12,6 +12,9 @@ type client struct{ run *run }
 
 var errNotOffered = sdk.NewMethodNotFound("a capability that fleet does not offer")
 
+// SessionUpdate is never called: see [run.read].
+func (client) SessionUpdate(context.Context, sdk.SessionNotification) error { return nil }
+
 func (client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotification) error {
 	return nil
 }

@@ -2,8 +2,9 @@ package acp
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
+	"io"
+	"log/slog"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -20,8 +21,39 @@ type toolCall struct {
 	announced bool
 }
 
-func (c client) SessionUpdate(_ context.Context, notification sdk.SessionNotification) error {
-	r, update := c.run, notification.Update
+// read handles the agent's updates itself, and passes the rest to the library.
+// That hangs up at a line of 10 MB, or when 1,024 updates wait, as they do when a
+// long conversation is replayed.
+func (r *run) read(connected chan<- struct{}) {
+	rest, pass := io.Pipe()
+	r.agent = sdk.NewClientSideConnection(client{run: r}, r.Input, rest)
+	r.agent.SetLogger(slog.New(slog.DiscardHandler))
+	close(connected)
+	go func() {
+		<-r.agent.Done()
+		_ = rest.Close()
+	}()
+	launch.ReadLines(r.Process, func(line json.RawMessage) {
+		var message struct {
+			Method string
+			Params json.RawMessage
+		}
+		var notification sdk.SessionNotification
+		if json.Unmarshal(line, &message) != nil {
+			return
+		} else if message.Method != sdk.ClientMethodSessionUpdate {
+			if _, err := pass.Write(append(line, '\n')); err != nil {
+				r.Fail(harness.Failf(harness.AbnormalExit, "the agent wrote a message that is too long to read"))
+			}
+		} else if json.Unmarshal(message.Params, &notification) == nil { // else it is of a newer kind
+			r.update(notification.Update)
+		}
+	})
+	_ = pass.Close()
+	<-r.agent.Done()
+}
+
+func (r *run) update(update sdk.SessionUpdate) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	switch {
@@ -55,7 +87,6 @@ func (c client) SessionUpdate(_ context.Context, notification sdk.SessionNotific
 		status, _ := u.Status.Value()
 		r.advance(u.ToolCallId, call, status)
 	}
-	return nil
 }
 
 // advance announces a call once it runs, as its input is not known before.

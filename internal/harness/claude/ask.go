@@ -28,6 +28,9 @@ func (r *run) request(id string, request controlRequest) {
 	ask := describe(request)
 	ask.ID = id
 	r.Ask(ask, func(answer harness.Answer) error {
+		if !answer.Allow {
+			answer.Text = cmp.Or(answer.Text, r.denied)
+		}
 		return respond(controlResponse{Subtype: "success", Response: json.RawMessage(toJSON(decide(request, ask, answer)))})
 	})
 }
@@ -62,7 +65,7 @@ func describe(request controlRequest) harness.Asked {
 
 func decide(request controlRequest, ask harness.Asked, answer harness.Answer) decision {
 	if !answer.Allow {
-		return decision{Behavior: "deny", Message: cmp.Or(answer.Text, "denied")}
+		return decision{Behavior: "deny", Message: answer.Text}
 	}
 	allow := decision{Behavior: "allow", Input: map[string]json.RawMessage{}}
 	_ = json.Unmarshal(request.Input, &allow.Input)

@@ -70,7 +70,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec, more ...string) (*
 	if spec.Confine != nil {
 		process.Env["CLAUDE_CODE_TMPDIR"] = spec.Confine.Temp
 	}
-	r := &run{Process: process, session: spec.Resume, messages: map[string]string{}}
+	r := &run{Process: process, session: spec.Resume, denied: spec.Denied, messages: map[string]string{}}
 	args := []string{"--resume=" + spec.Resume}
 	if spec.Resume == "" {
 		r.session = uuid.NewString()

@@ -65,6 +65,8 @@ func (r *run) classify(l line) *harness.Failure {
 	case kind == "authentication_failed", kind == "cloud_credential_error", l.Status == http.StatusUnauthorized:
 		failure.Cause = harness.NotLoggedIn
 		failure.Message += ": log in to Claude Code on this machine; where it keeps its login in a keychain, give the node CLAUDE_CODE_OAUTH_TOKEN from `claude setup-token`"
+	case kind == "oauth_org_not_allowed", kind == "account_on_hold", kind == "verification_required", kind == "billing_error":
+		failure.Cause = harness.NotLoggedIn // its own words say what the account needs
 	case kind == "rate_limit", kind == "overloaded", kind == "server_error", l.Status == 0 && kind == "unknown", launch.Passes(l.Status):
 		failure.Cause = harness.Passing
 	}

@@ -14,6 +14,7 @@ import (
 type run struct {
 	*launch.Process
 	session string
+	denied  string
 	info    harness.Info
 	reading // belongs to the goroutine that reads the output
 

@@ -35,7 +35,7 @@ func (r *run) request(in incoming) {
 		ask.Text = "permissions: " + string(p.Permissions)
 		yes, no = response{Permissions: p.Permissions}, response{Permissions: nothing}
 	case "mcpServer/elicitation/request":
-		ask.Text = p.Message + " " + string(p.Meta.Arguments)
+		ask.Text = p.Message + " " + p.URL + string(p.Meta.Arguments)
 		yes, no = response{Action: "accept", Content: nothing}, response{Action: "decline"}
 	case "item/tool/requestUserInput":
 		r.question(in)
@@ -45,13 +45,27 @@ func (r *run) request(in incoming) {
 		_ = r.Input.Lines(outgoing{ID: in.ID, Error: &rpcError{methodNotFound, "not supported"}})
 		return
 	}
-	ask.Text = strings.TrimSpace(ask.Text + "\n" + p.Reason)
+	ask.Text = strings.TrimSpace(ask.Text + p.alsoGranted() + "\n" + p.Reason)
 	r.Ask(ask, func(answer harness.Answer) error {
 		if answer.Allow {
 			return r.Input.Lines(outgoing{ID: in.ID, Result: yes})
 		}
 		return r.Input.Lines(outgoing{ID: in.ID, Result: no})
 	})
+}
+
+// alsoGranted lists what a yes allows beyond the command or the patch.
+func (p params) alsoGranted() (lines string) {
+	if p.AdditionalPermissions != nil {
+		lines += "\nwith the permissions: " + string(*p.AdditionalPermissions)
+	}
+	if host := p.NetworkApprovalContext.Host; host != "" {
+		lines += "\nwith access to: " + host
+	}
+	if p.GrantRoot != "" {
+		lines += "\nwith writes from now on under: " + p.GrantRoot
+	}
+	return lines
 }
 
 func (r *run) question(in incoming) {

@@ -34,21 +34,31 @@ func (h Harness) Probe(ctx context.Context, env []string) (harness.Info, error) 
 		if provider := r.settings.Provider; provider != "" && provider != "openai" {
 			return r.info, nil // the list would be of OpenAI's models
 		}
+		err := r.listModels(ctx)
+		return r.info, err
+	})
+}
+
+func (r *run) listModels(ctx context.Context) error {
+	for page := (listParams{IncludeHidden: true}); ; {
 		var list struct {
-			Data []struct {
+			NextCursor string
+			Data       []struct {
 				Model                     string
 				SupportedReasoningEfforts []struct{ ReasoningEffort string }
 			}
 		}
-		err := r.call(ctx, "model/list", listParams{IncludeHidden: true, Limit: 1000}, &list)
+		err := r.call(ctx, "model/list", page, &list)
 		for _, model := range list.Data {
 			r.info.Models = append(r.info.Models, model.Model)
 			for _, effort := range model.SupportedReasoningEfforts {
 				r.info.Efforts = append(r.info.Efforts, effort.ReasoningEffort)
 			}
 		}
-		return r.info, err
-	})
+		if page.Cursor = list.NextCursor; page.Cursor == "" {
+			return err
+		}
+	}
 }
 
 // Start implements [harness.Harness].

@@ -35,8 +35,8 @@ type rpcError struct {
 func (e *rpcError) Error() string { return e.Message }
 
 type listParams struct {
-	IncludeHidden bool `json:"includeHidden"`
-	Limit         int  `json:"limit"`
+	IncludeHidden bool   `json:"includeHidden"`
+	Cursor        string `json:"cursor,omitempty"`
 }
 
 type threadParams struct {
@@ -103,7 +103,10 @@ type params struct {
 	}
 	RateLimits struct{ Primary, Secondary *window }
 
-	Command, Reason, Message string
+	Command, Reason, Message, GrantRoot, URL string
+
+	AdditionalPermissions  *json.RawMessage
+	NetworkApprovalContext struct{ Host string }
 
 	Delta       string
 	RequestID   json.RawMessage

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kballard/go-shellquote"
+
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
 )
@@ -82,7 +84,7 @@ func (p *Process) decoys() string { return filepath.Join(p.spec.State, "bin") }
 
 func (p *Process) denyCodingTools() error {
 	for _, name := range CodingTools {
-		script := "#!/bin/sh\necho '" + name + ": denied: a supervised agent may not start another' >&2\nexit 126\n"
+		script := "#!/bin/sh\n" + shellquote.Join("printf", `%s: %s\n`, name, p.spec.Nested) + " >&2\nexit 126\n"
 		if err := os.WriteFile(filepath.Join(p.decoys(), name), []byte(script), 0o700); err != nil {
 			return err
 		}

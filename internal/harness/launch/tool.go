@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -40,16 +42,25 @@ func (t Tool) Find(env confine.Env) (string, error) {
 			candidates = append(candidates, filepath.Join(dir, t.Command[0]))
 		}
 	}
+	var broken error
 	for _, candidate := range candidates {
-		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(path) {
+		path, err := exec.LookPath(candidate)
+		if err == nil && filepath.IsAbs(path) {
 			return path, nil
+		} else if _, absent := os.Lstat(candidate); absent == nil && filepath.IsAbs(candidate) && broken == nil {
+			broken = fmt.Errorf("%s: %w", candidate, errors.Unwrap(err))
 		}
 	}
 	advice := "`fleet config set " + home.ToolCommand.For(t.Name).Key + " PATH`"
 	if t.Package != "" {
 		advice = "`npm install -g " + t.Package + "`, or " + advice
 	}
-	return "", harness.Failf(harness.Unusable, "%s is not installed here (no program %q): run %s", t.Name, t.Command[0], advice)
+	if broken != nil {
+		return "", harness.Failf(harness.Unusable, "%s cannot be run (%v): run %s", t.Name, broken, advice)
+	}
+	failure := harness.Failf(harness.Unusable, "%s is not installed here (no program %q): run %s", t.Name, t.Command[0], advice)
+	failure.Absent = true
+	return "", failure
 }
 
 var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)

@@ -55,6 +55,9 @@ func TestFailuresAreClassified(t *testing.T) {
 			r.failsWith(harness.Passing, refuse(500, "api_error", "boom"))
 			r.failsWith(harness.Passing, fleettest.Drop())
 		}
+		if r.tool == claude {
+			r.failsWith(harness.NotLoggedIn, refuse(400, "invalid_request_error", "Your credit balance is too low to access the Anthropic API."))
+		}
 		r.failsWith(harness.ContextFull, refuse(400, "context_length_exceeded", "prompt is too long: 1100000 tokens > 1000000 maximum"))
 
 		r.model.Script("", fleettest.Say("back again"))

@@ -61,7 +61,7 @@ func commitsButCannotEscape(r *rig) {
 
 func cannotStartAnotherAgent(r *rig) {
 	r.WriteFile(filepath.Join(r.Project, "nest.sh"), "claude --version; codex --version")
-	r.do("start a helper", fleettest.Shell("sh nest.sh")).Expect("claude: denied", "codex: denied")
+	r.do("start a helper", fleettest.Shell("sh nest.sh")).Expect("claude: denied, as it's $supervised", "codex: denied")
 }
 
 func TestAReviewerCannotWrite(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"os"
+	"strings"
 	"testing"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -41,6 +42,9 @@ func (plainAgent) NewSession(context.Context, sdk.NewSessionRequest) (sdk.NewSes
 
 func (a plainAgent) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.PromptResponse, error) {
 	client, said := <-a.client, prompt.Prompt[0].Text.Text
+	if said == "flood" {
+		return flood()
+	}
 	for _, kind := range []sdk.ToolKind{sdk.ToolKindExecute, sdk.ToolKindFetch} {
 		answer, err := client.RequestPermission(ctx, sdk.RequestPermissionRequest{
 			SessionId: prompt.SessionId,
@@ -61,6 +65,28 @@ func (a plainAgent) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.P
 	}
 	err := client.SessionUpdate(ctx, sdk.SessionNotification{SessionId: prompt.SessionId, Update: sdk.UpdateAgentMessageText(said)})
 	return sdk.PromptResponse{StopReason: sdk.StopReasonEndTurn}, err
+}
+
+const floodUpdates, floodBytes = 5000, 11 << 20
+
+// flood writes many updates at once, a long one, and one of a kind that is not known yet.
+func flood() (sdk.PromptResponse, error) {
+	update := func(kind, text string) string {
+		return `{"jsonrpc":"2.0","method":"session/update","params":{"sessionId":"only","update":{"sessionUpdate":"` + kind + `","content":{"type":"text","text":"` + text + `"}}}}` + "\n"
+	}
+	_, err := os.Stdout.WriteString(strings.Repeat(update("agent_message_chunk", "x"), floodUpdates) +
+		update("agent_thought_chunk", strings.Repeat("x", floodBytes)) + update("newer", "x"))
+	return sdk.PromptResponse{StopReason: sdk.StopReasonEndTurn}, err
+}
+
+func TestAnACPAgentMaySayMuchAtOnce(t *testing.T) {
+	each(t, func(r *rig) {
+		r.settings["tools.plain.command"] = "'" + self(r.T) + "' plain-agent"
+		r.spec.Instructions = ""
+		r.start()
+		r.send("flood")
+		require.Equal(r, floodUpdates, len(await[harness.TurnEnded](r).Text))
+	}, "plain")
 }
 
 func TestAnyACPAgent(t *testing.T) {

@@ -86,7 +86,7 @@ func newRig(t *testing.T, tool string) *rig {
 	case openCode:
 		r.model = r.InstallOpenCode()
 	}
-	r.spec = harness.Spec{Dir: r.Project, State: filepath.Join(r.home, "state"), Kind: harness.Write,
+	r.spec = harness.Spec{Dir: r.Project, State: filepath.Join(r.home, "state"), Kind: harness.Write, Nested: "denied, as it's $supervised",
 		Confine: &confine.Policy{Home: r.home, Temp: filepath.Join(r.home, "temp")}}
 	return r
 }
