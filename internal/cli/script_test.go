@@ -13,6 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -20,7 +21,11 @@ import (
 // TestScripts runs testdata/*.txtar against the built binary.
 func TestScripts(t *testing.T) {
 	t.Parallel()
-	bin := testbin.Dir(t)
+	decoys := t.TempDir()
+	if err := scratch.HideCodingTools(decoys); err != nil {
+		t.Fatal(err)
+	}
+	bin := testbin.Dir(t) + string(os.PathListSeparator) + decoys
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {

@@ -42,7 +42,7 @@ func New(binDir, dir, name string) (*Machine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return m, hideCodingTools(decoys)
+	return m, HideCodingTools(decoys)
 }
 
 // Command returns a `fleet` command on this machine.

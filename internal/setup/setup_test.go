@@ -243,3 +243,15 @@ func TestDoctorMendsASetupWhoseProgramHasMoved(t *testing.T) {
 		t.Fatal(problems)
 	}
 }
+
+func TestAToolThatIsTooOldIsNamed(t *testing.T) {
+	m := machineWith(t, nil)
+	m.Install("claude", "echo '2.0.9 (Claude Code)'")
+	m.Install("codex", "echo codex-cli 1.0.0")
+	const old = "claude-code 2.0.9 is not supported"
+	testbin.Contains(t, m.Run("fleet", "setup", "claude"), old, "npm install -g")
+	m.Run("fleet", "setup", "codex")
+	if problems := m.Finish(m.Command("fleet", "doctor")).Stdout; !strings.Contains(problems, old) || strings.Contains(problems, "codex 1.0.0") {
+		t.Error(problems)
+	}
+}

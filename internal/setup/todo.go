@@ -48,6 +48,9 @@ func (t Target) obstacles() (problems []fleetfs.Problem) {
 	if _, err := exec.LookPath("fleet"); err != nil {
 		add("PATH", "Agents cannot run fleet", "add its directory to PATH")
 	}
+	if cause, fix := t.outdated(); cause != "" {
+		add("PATH", cause, fix)
+	}
 	hooks := t.files[0]
 	file, _ := hooks.read()
 	doc, err := parseJSON(file.text)

@@ -6,11 +6,12 @@ import (
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
+	"github.com/fleetfs/fleet/internal/harness/release"
 )
 
 // OpenCode is the one agent that we know beyond the protocol: how to turn its
 // tools off, and that it takes a prompt while a tool runs.
-var OpenCode = launch.Tool{Name: "opencode", Command: []string{"opencode", "acp"}, Package: "opencode-ai", Oldest: "1.19.5"}
+var OpenCode = launch.Tool{Product: release.OpenCode, Command: []string{"opencode", "acp"}}
 
 var openCodeFolders = []launch.Folder{
 	{Variable: "XDG_DATA_HOME", Default: ".local/share", Own: []string{"opencode"}, Link: []string{"*"}, Login: "opencode/auth.json"},

@@ -11,13 +11,14 @@ import (
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
+	"github.com/fleetfs/fleet/internal/harness/release"
 )
 
 // Harness implements [harness.Harness].
 type Harness struct{ launch.Tool }
 
 // Tool is Claude Code as it is installed by default.
-var Tool = launch.Tool{Name: "claude-code", Command: []string{"claude"}, Package: "@anthropic-ai/claude-code", Oldest: "2.1.328"}
+var Tool = launch.Tool{Product: release.ClaudeCode, Command: []string{"claude"}}
 
 var configFolder = launch.Folder{
 	Variable: "CLAUDE_CONFIG_DIR", Default: ".claude",

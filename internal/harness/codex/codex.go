@@ -9,13 +9,14 @@ import (
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
+	"github.com/fleetfs/fleet/internal/harness/release"
 )
 
 // Harness implements [harness.Harness].
 type Harness struct{ launch.Tool }
 
 // Tool is Codex as it is installed by default.
-var Tool = launch.Tool{Name: "codex", Command: []string{"codex"}, Package: "@openai/codex", Oldest: "0.169.0"}
+var Tool = launch.Tool{Product: release.Codex, Command: []string{"codex"}}
 
 var configFolder = launch.Folder{
 	Variable: "CODEX_HOME", Default: ".codex",

@@ -11,26 +11,19 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"time"
-
-	"golang.org/x/mod/semver"
 
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/harness/release"
 	"github.com/fleetfs/fleet/internal/home"
 )
 
 // A Tool is a coding tool's program.
 type Tool struct {
-	// Name is the one that users type.
-	Name string
+	release.Product
 	// Command is the program and its first arguments.
 	Command []string
-	// Package is the npm package that installs it, if we know one.
-	Package string
-	// Oldest is the oldest version that works, if we know one.
-	Oldest string
 }
 
 // Find returns the program's path, searching the PATH in env.
@@ -63,16 +56,13 @@ func (t Tool) Find(env confine.Env) (string, error) {
 	return "", failure
 }
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+`)
-
 // Supports finds the version in what a tool says of itself, and checks it.
 func (t Tool) Supports(text string) (version string, err error) {
-	version = versionNumber.FindString(text)
-	if t.Oldest == "" || semver.Compare("v"+version, "v"+t.Oldest) >= 0 {
-		return version, nil
+	version = release.VersionIn(text)
+	if cause, fix := t.Lacks(version); cause != "" {
+		return version, harness.Failf(harness.Unusable, "%s: %s", cause, fix)
 	}
-	return version, harness.Failf(harness.Unusable, "%s %s is not supported, as fleet needs %s or newer: run `npm install -g %s@latest`",
-		t.Name, cmp.Or(version, "of this age"), t.Oldest, t.Package)
+	return version, nil
 }
 
 // tooOld explains a failed start: an old tool stops at our arguments, before
@@ -86,7 +76,7 @@ func (p *Process) tooOld(ctx context.Context) error {
 	var output bytes.Buffer
 	cmd := p.command("--version")
 	cmd.Stdout = &output
-	if p.policy.Run(ctx, cmd, p.spec.Mark) != nil || !versionNumber.Match(output.Bytes()) {
+	if p.policy.Run(ctx, cmd, p.spec.Mark) != nil || release.VersionIn(output.String()) == "" {
 		return nil // the start's own error says more
 	}
 	_, err := p.tool.Supports(output.String())

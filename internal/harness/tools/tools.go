@@ -15,6 +15,7 @@ import (
 	"github.com/fleetfs/fleet/internal/harness/claude"
 	"github.com/fleetfs/fleet/internal/harness/codex"
 	"github.com/fleetfs/fleet/internal/harness/launch"
+	"github.com/fleetfs/fleet/internal/harness/release"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/suggest"
 )
@@ -37,7 +38,7 @@ func Names(settings home.Settings) (names []string) {
 
 // Find returns a tool's harness. Its Probe tells whether the tool is installed.
 func Find(settings home.Settings, name string) (harness.Harness, error) {
-	setting, tool := home.ToolCommand.For(name), launch.Tool{Name: name}
+	setting, tool := home.ToolCommand.For(name), launch.Tool{Product: release.Product{Name: name}}
 	if i := slices.IndexFunc(builtIn, func(t launch.Tool) bool { return t.Name == name }); i >= 0 {
 		tool = builtIn[i]
 	}
