@@ -53,7 +53,7 @@ func (a *app) configCommand() *cobra.Command {
 			if everywhere {
 				return report(a.SetEverywhere(cmd.Context(), args[0], args[1]))
 			}
-			return report(ops.SetSetting(args[0], args[1]))
+			return report(a.SetSetting(args[0], args[1]))
 		},
 	}
 	set.Flags().BoolVar(&everywhere, "everywhere", false, "set it on all your machines; one with a value of its own keeps that")

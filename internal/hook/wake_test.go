@@ -137,6 +137,15 @@ func TestAWakeCommandComesBackAfterARestart(t *testing.T) {
 	awaitRuns(2)
 }
 
+func TestAnAgentCannotChangeSettingsOrWhoIsTrusted(t *testing.T) {
+	s := newShop(t)
+	s.Fleet("config", "set", "sync.listen", "127.0.0.1:0")
+	api := s.working()
+	for _, command := range []string{"config set wake.limit 999", "config set confine.read /", "invite", "pair fleet-own-x", "machines add DEVICE", "machines remove desktop"} {
+		testbin.Contains(t, api.refused(strings.Fields(command)...), "only a person")
+	}
+}
+
 func TestAnAgentCannotChooseAWakeCommand(t *testing.T) {
 	s := newShop(t)
 	api := s.working()

@@ -1,6 +1,10 @@
 package ops
 
-import "github.com/fleetfs/fleet/internal/home"
+import (
+	"errors"
+
+	"github.com/fleetfs/fleet/internal/home"
+)
 
 // A SettingValue is a setting as it stands on this machine.
 type SettingValue struct {
@@ -20,8 +24,14 @@ func GetSetting(key string) (SettingValue, error) {
 	return valueOf(setting, settings), err
 }
 
+// Settings hold the caps and the confinement that bind agents.
+var errSettingsArePersonal = errors.New("only a person may change a setting: run this in a terminal of your own")
+
 // SetSetting changes one setting. An empty value restores its default.
-func SetSetting(key, value string) (SettingValue, error) {
+func (s *Session) SetSetting(key, value string) (SettingValue, error) {
+	if s.insideAgent() {
+		return SettingValue{}, errSettingsArePersonal
+	}
 	setting, err := home.Lookup(key)
 	if err != nil {
 		return SettingValue{}, err

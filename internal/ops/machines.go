@@ -30,8 +30,13 @@ type InviteInput struct {
 	Addresses []string
 }
 
+var errTrustIsPersonal = errors.New("only a person may admit or remove a machine: run this in a terminal of your own")
+
 // Invite returns a code that pairs one machine with this one.
 func (s *Session) Invite(ctx context.Context, in InviteInput) (invitation control.Invitation, err error) {
+	if s.insideAgent() {
+		return invitation, errTrustIsPersonal
+	}
 	request := control.InviteRequest{For: in.For, Addresses: in.Addresses}
 	switch {
 	case in.For <= 0 || in.For > longestInviteTime:
@@ -61,6 +66,9 @@ func (s *Session) topicUnderRoot() (string, error) {
 
 // Pair accepts a code, and returns when the fleets have arrived.
 func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress func(string)) (control.Paired, error) {
+	if s.insideAgent() {
+		return control.Paired{}, errTrustIsPersonal
+	}
 	code, err := pairing.ParseCode(in.Code)
 	if err != nil {
 		return control.Paired{}, err
@@ -108,6 +116,9 @@ func (s *Session) Machines(ctx context.Context) ([]control.Machine, error) {
 
 // AddMachine shares the chosen fleet with a stock Syncthing.
 func (s *Session) AddMachine(ctx context.Context, in control.StockRequest) (added control.Added, err error) {
+	if s.insideAgent() {
+		return added, errTrustIsPersonal
+	}
 	if in.Fleet, err = s.topicUnderRoot(); err != nil {
 		return added, err
 	}
@@ -119,12 +130,18 @@ func (s *Session) AddMachine(ctx context.Context, in control.StockRequest) (adde
 // RemoveMachine revokes a machine, here at once and on the owner's other
 // machines as soon as they hear.
 func (s *Session) RemoveMachine(ctx context.Context, name string) (control.Machine, error) {
+	if s.insideAgent() {
+		return control.Machine{}, errTrustIsPersonal
+	}
 	return ask(ctx, s, control.Remove, name, nil)
 }
 
 // SetEverywhere changes a setting on all the owner's machines. An empty value
 // restores its default.
 func (s *Session) SetEverywhere(ctx context.Context, key, value string) (SettingValue, error) {
+	if s.insideAgent() {
+		return SettingValue{}, errSettingsArePersonal
+	}
 	setting, err := home.Lookup(key)
 	if err == nil {
 		err = setting.CheckEverywhere(value)

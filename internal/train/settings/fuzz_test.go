@@ -32,11 +32,18 @@ func FuzzRulesAgreeWithYAML(f *testing.F) {
 func FuzzAProposedCheckReadsBack(f *testing.F) {
 	f.Add("! grep -r 'a: b' . # c\n[ x ]")
 	f.Fuzz(func(t *testing.T, check string) {
-		if check = strings.TrimSpace(check); check == "" || protocol.CheckText("", check, protocol.MaxLine) != nil {
+		if check = strings.TrimSpace(check); check == "" || strings.Contains(check, "\u00a0") || protocol.CheckText("", check, protocol.MaxLine) != nil {
 			return
 		}
 		s, err := Parse([]byte(Propose(check)))
 		require.NoError(t, err)
 		require.Equal(t, check, s.Check)
 	})
+}
+
+func TestWhatPastingLeavesIsNamed(t *testing.T) {
+	for text, cause := range map[string]string{"check: make\u00a0test": "no-break space", "check:\u00a0make": "no-break space", "```yaml\ncheck: make\n```": "Markdown fence"} {
+		_, err := Parse([]byte(text))
+		require.ErrorContains(t, err, cause)
+	}
 }

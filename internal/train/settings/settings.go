@@ -94,6 +94,9 @@ func (s *Settings) readCheck(node *yaml.Node, text string) error {
 			return fmt.Errorf("line %d: put quotes around a command that starts with `!`", node.Line)
 		}
 	}
+	if strings.Contains(node.Value, "\u00a0") && strings.Contains(text, "\u00a0") { // the shell would not split at it
+		return fmt.Errorf("line %d: the command has a no-break space, as text from a web page may: type a plain one", node.Line)
+	}
 	return decode(node, &s.Check, "a shell command, in quotes if it starts with [ or {")
 }
 
