@@ -2,6 +2,7 @@ package fleetfs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -137,4 +138,19 @@ func (h *History) track(groups [][]Mail) []Outgoing {
 		}
 	}
 	return sent
+}
+
+// Track returns how far each copy of a message has got. The message may be one
+// that MergeCopies has joined.
+func (h *History) Track(mail Mail) []Copy {
+	var copies []Mail
+	for _, owner := range slices.Compact(slices.Sorted(slices.Values(append(strings.Split(mail.To, ", "), mail.Owner)))) {
+		if protocol.ValidName(owner) {
+			copies = append(copies, h.mailbox(owner).find(byID(mail.ID))...)
+		}
+	}
+	if copies = slices.DeleteFunc(copies, func(other Mail) bool { return !mail.sameAs(other) }); len(copies) == 0 {
+		return nil
+	}
+	return h.track([][]Mail{copies})[0].Copies
 }

@@ -23,6 +23,12 @@ func (h *History) Grep(text string, limit int) (found []Mail, more bool) {
 	}}, limit)
 }
 
+// Before returns the last messages whose files' names sort before one, and whether
+// there are earlier ones. With no name, it returns the last of all.
+func (h *History) Before(name protocol.MessageName, limit int) (found []Mail, more bool) {
+	return h.search(search{before: name, match: func(Mail) bool { return true }}, limit)
+}
+
 func searchable(mail Mail) []string {
 	return []string{strings.ToLower(mail.Subject), strings.ToLower(mail.Body)}
 }
@@ -32,6 +38,11 @@ type search struct {
 	match func(Mail) bool
 	// needle is in the searchable text of all that match accepts.
 	needle string
+	before protocol.MessageName // if set, no later name is read
+}
+
+func (s search) reads(name protocol.MessageName) bool {
+	return (s.before == "" || name < s.before) && s.wants(string(name))
 }
 
 func (h *History) search(s search, limit int) (found []Mail, more bool) {
@@ -40,10 +51,10 @@ func (h *History) search(s search, limit int) (found []Mail, more bool) {
 	}}
 	leads := h.leads(anyMail, func(box *mailbox) string { return string(slices.Max(box.inbox.names())) })
 	found, more = s.gather(leads, func(box *mailbox) {
-		loose := box.readTrays(func(name protocol.MessageName) bool { return s.wants(string(name)) }, 0)
+		loose := box.readTrays(s.reads, 0)
 		s.add(slices.DeleteFunc(loose, func(mail Mail) bool { return !s.match(mail) }))
 		for _, p := range box.listPacks() {
-			if s.wants(p.last + afterAll) {
+			if s.wants(p.last+afterAll) && (s.before == "" || p.first <= string(s.before)) {
 				_ = box.withPack(p, func(p *pack) error { return s.inPack(box, p) })
 			}
 		}
@@ -72,6 +83,9 @@ func (s search) inPack(box *mailbox, p *pack) error {
 
 func (s search) among(owner string, entries []packEntry) {
 	s.add(collect(entries, func(entry packEntry) (Mail, bool) {
+		if !s.reads(entry.name) {
+			return Mail{}, false
+		}
 		mail, err := entry.parse(owner)
 		return mail, err == nil && s.match(mail)
 	}))

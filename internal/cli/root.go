@@ -52,6 +52,7 @@ func groups() []group {
 			{"claims", (*app).claimsCommand},
 		}},
 		{"The lead", []command{
+			{"ui", (*app).uiCommand},
 			{"lead", (*app).leadCommand},
 			{"chat", (*app).chatCommand},
 			{"orders", (*app).ordersCommand},

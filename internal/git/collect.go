@@ -37,7 +37,7 @@ func (w Worktree) Inspect(ctx context.Context, start string) (work Work, err err
 	if _, err := clone.Stat("objects"); err != nil { // or git would follow it out of the clone
 		return work, err
 	}
-	borrowing := w.inStore(`GIT_ALTERNATE_OBJECT_DIRECTORIES="` + filepath.ToSlash(filepath.Join(w.Path, ".git", "objects")) + `"`)
+	borrowing := w.borrowing()
 	own := func(commit string, beyond ...string) (bool, error) {
 		if commit == start {
 			return false, nil

@@ -29,16 +29,22 @@ type command struct {
 	input string
 }
 
-func (c command) run(ctx context.Context, args ...string) (string, error) {
+func (c command) prepare(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
-	var stderr bytes.Buffer
-	cmd.Dir, cmd.Stderr, cmd.WaitDelay = c.dir, &stderr, time.Second
+	cmd.Dir, cmd.WaitDelay = c.dir, time.Second
 	if c.input != "" {
 		cmd.Stdin = strings.NewReader(c.input)
 	}
 	// Messages are matched in English, and looking must not lock the user's index.
 	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesARepository), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
 	cmd.Env = append(cmd.Env, c.env...)
+	return cmd
+}
+
+func (c command) run(ctx context.Context, args ...string) (string, error) {
+	var stderr bytes.Buffer
+	cmd := c.prepare(ctx, args...)
+	cmd.Stderr = &stderr
 	output, err := cmd.Output()
 	if err != nil && !errors.Is(err, exec.ErrWaitDelay) { // a shared ssh connection outlives git
 		return "", &Failure{verb(args), err, string(output), WithoutCredentialsIn(strings.TrimSpace(stderr.String()))}

@@ -98,6 +98,11 @@ func (w Worktree) storeAsBase(ctx context.Context, commit string) error {
 	return err
 }
 
+// borrowing runs git in the store, with the clone's objects too.
+func (w Worktree) borrowing() command {
+	return w.inStore(`GIT_ALTERNATE_OBJECT_DIRECTORIES="` + filepath.ToSlash(filepath.Join(w.Path, ".git", "objects")) + `"`)
+}
+
 // SetBase makes origin/BASE in the clone a commit of the user's repository.
 func (w Worktree) SetBase(ctx context.Context, commit string) error {
 	if err := w.storeAsBase(ctx, commit); err != nil {

@@ -26,6 +26,7 @@ type actor struct {
 	transcript        *transcript
 	bid               bid // under the runner's lock
 	latest            atomic.Pointer[snapshot]
+	writesIn          atomic.Pointer[site] // once it is prepared
 
 	poked, mailed, rested cue
 	events                chan event

@@ -83,6 +83,9 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	if err != nil {
 		return err
 	}
+	if r.task.Spawn.Kind == state.Write {
+		a.writesIn.Store(r.site)
+	}
 	if err := r.chooseWords(runCtx, &spec); err != nil {
 		return err
 	}

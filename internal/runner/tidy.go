@@ -91,7 +91,7 @@ func (r *Runner) archive(l *ledger.Ledger, ended []*actor) (err error) {
 		if a.agent != nil {
 			err = errors.Join(err, a.agent.Retire())
 		}
-		err = errors.Join(err, ledger.Unpost[state.Tail](l, a.id), tasks.UnpostTold(l, a.id))
+		err = errors.Join(err, ledger.Unpost[state.Tail](l, a.id), tasks.UnpostTold(l, a.id), tasks.UnpostDiff(l, a.id))
 	}
 	return err
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -114,7 +115,7 @@ func (t *transcript) replay() string {
 
 // postTail lets the other machines follow the transcript.
 func (a *actor) postTail(ctx context.Context) {
-	for {
+	for shown := ""; ; {
 		select {
 		case <-ctx.Done():
 			return
@@ -128,6 +129,12 @@ func (a *actor) postTail(ctx context.Context) {
 		a.warn("cannot post its transcript", a.ledger.Post(a.id, state.Tail{Task: a.id, Start: start, Text: text}))
 		if a.transcript.unposted.Swap(false) {
 			a.warn("cannot post what it was told", tasks.PostTold(a.ledger, a.files, a.id))
+		}
+		if s := a.writesIn.Load(); s != nil {
+			if tip := s.tree.Tip(); tip != "" && tip != cmp.Or(shown, s.start) {
+				shown = tip
+				a.warn("cannot post its diff", tasks.PostDiff(ctx, a.ledger, s.tree, a.id, tip))
+			}
 		}
 		select {
 		case <-ctx.Done():

@@ -121,6 +121,9 @@ type Ending struct {
 	Checked  string    `json:"checked,omitempty"`
 	Log      string    `json:"log,omitempty"`
 	Findings []Finding `json:"findings,omitempty"`
+	// CheckBegan and CheckEnded time the check of Checked.
+	CheckBegan protocol.Timestamp `json:"check_began,omitempty"`
+	CheckEnded protocol.Timestamp `json:"check_ended,omitempty"`
 }
 
 // RecordKind names the record.
@@ -190,6 +193,7 @@ type CheckRun struct {
 	Changes []string           `json:"changes"`
 	Outcome string             `json:"outcome"`
 	Since   protocol.Timestamp `json:"since"`
+	Ended   protocol.Timestamp `json:"ended,omitempty"`
 	Summary string             `json:"summary,omitempty"`
 	Log     string             `json:"log,omitempty"`
 }

@@ -4,10 +4,10 @@ import (
 	"errors"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train/plan"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // checked is what a check of a commit has reported.
@@ -15,13 +15,19 @@ type checked struct {
 	Result
 	commit string
 	// under names the branches under its last car that were on the train with it.
-	under []string
+	under        []string
+	began, ended protocol.Timestamp
+}
+
+// decides returns an ending with the check that settled it.
+func (c checked) decides(ending state.Ending) state.Ending {
+	ending.Checked, ending.Log, ending.CheckBegan, ending.CheckEnded = c.commit, c.Log, c.began, c.ended
+	return ending
 }
 
 // A trial is one of the planner's runs.
 type trial struct {
 	checked
-	began  time.Time
 	cancel func()
 }
 
@@ -43,7 +49,7 @@ func (t *Train) start(stack plan.Stack) {
 		}
 	}
 	run := t.plan.Start(stack)
-	t.trials[run] = &trial{checked{Result{Outcome: plan.Running}, stack.Tip(), under}, t.Now(), t.Checker.Start(request, func(result Result) {
+	t.trials[run] = &trial{checked{Result{Outcome: plan.Running}, stack.Tip(), under, protocol.At(t.Now()), ""}, t.Checker.Start(request, func(result Result) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.reports = append(t.reports, report{run, result})
@@ -85,7 +91,7 @@ func (t *Train) collect() (trouble error) {
 			trouble = errors.Join(trouble, t.couldNotCheck(last, report.Err))
 		} else if report.Outcome != plan.Running {
 			t.plan.End(run.ID, report.Outcome)
-			t.troubles, t.setback = 0, backoff{}
+			t.troubles, t.setback, trial.ended = 0, backoff{}, protocol.At(t.Now())
 		}
 		if report.Outcome == plan.Red && last != nil {
 			last.failure = trial.checked

@@ -125,5 +125,5 @@ func (t *Train) blame(stack plan.Stack) error {
 	if len(failure.under) > 0 {
 		reason += "; it may pass alone, as these landed ahead of it: " + Brief(strings.Join(failure.under, ", "))
 	}
-	return t.end(c, state.Ending{Cause: state.FailedCheck, Reason: reason, Checked: failure.commit, Log: failure.Log})
+	return t.end(c, failure.decides(state.Ending{Cause: state.FailedCheck, Reason: reason}))
 }

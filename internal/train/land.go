@@ -99,9 +99,10 @@ func (t *Train) merge(ctx context.Context, stack plan.Stack) error {
 
 func (t *Train) landing(c *change, commit string, passed checked) state.Ending {
 	if t.plan.Flaky[c.ID] {
-		return state.Ending{Commit: commit, Reason: "flaky: the check failed, then passed", Checked: c.failure.commit, Log: c.failure.Log}
+		return c.failure.decides(state.Ending{Commit: commit, Reason: "flaky: the check failed, then passed"})
 	}
-	return state.Ending{Commit: commit, Checked: passed.commit, Log: LastLines(passed.Log, briefLog)}
+	passed.Log = LastLines(passed.Log, briefLog)
+	return passed.decides(state.Ending{Commit: commit})
 }
 
 func (t *Train) refuse(stack plan.Stack, refusal *Refusal) {

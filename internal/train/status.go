@@ -10,7 +10,6 @@ import (
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train/plan"
 	"github.com/fleetfs/fleet/internal/train/settings"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // How much of a check's output travels: of one that failed, and of any other.
@@ -62,7 +61,7 @@ func (t *Train) status() state.TrainStatus {
 		} else if len(status.Checks) >= mostChecks {
 			continue
 		}
-		check := state.CheckRun{Commit: run.Tip(), Changes: []string{}, Outcome: string(run.Outcome), Since: protocol.At(trial.began), Summary: Brief(trial.Summary), Log: LastLines(trial.Log, size)}
+		check := state.CheckRun{Commit: run.Tip(), Changes: []string{}, Outcome: string(run.Outcome), Since: trial.began, Ended: trial.ended, Summary: Brief(trial.Summary), Log: LastLines(trial.Log, size)}
 		for _, car := range run.Cars[:min(len(run.Cars), mostCars)] {
 			if t.find(car.Change) != nil {
 				check.Changes = append(check.Changes, car.Change)

@@ -35,7 +35,7 @@ func Who(w io.Writer, members []ops.Member) {
 		if member.Task != "" {
 			doing = strings.TrimSpace(doing + " / " + member.Task)
 		}
-		if marks := memberMarks(member); len(marks) > 0 {
+		if marks := MemberMarks(member); len(marks) > 0 {
 			doing = strings.TrimSpace(doing + " [" + strings.Join(marks, ", ") + "]")
 		} else if strings.HasSuffix(doing, "]") {
 			doing += " []" // the last brackets are always ours
@@ -45,7 +45,8 @@ func Who(w io.Writer, members []ops.Member) {
 	Table(w, []string{"NAME", "STATUS", "SEEN", "UNREAD", "TOOL", "MACHINE", "ROLE / TASK"}, rows)
 }
 
-func memberMarks(member ops.Member) (marks []string) {
+// MemberMarks adds to what a card says: whether it can be believed, and how its agent is woken.
+func MemberMarks(member ops.Member) (marks []string) {
 	if member.Removed {
 		marks = append(marks, "removed")
 	} else if member.Unreachable {

@@ -70,10 +70,10 @@ func Authored(w io.Writer, done ops.Authored) {
 	Printf(w, "It runs on %s, with the inbox %s and %s:\n  when you or an orchestrator message it, and on mail from your machines\n",
 		Line(done.Machine), definition.Inbox(d.Name), Line(cmp.Or(d.Model, "the default model")))
 	for _, trigger := range d.Triggers {
-		Printf(w, "  %s\n", Line(describeTrigger(trigger)))
+		Printf(w, "  %s\n", Line(Trigger(trigger)))
 	}
 	write(w, "It can:\n")
-	for _, line := range reach(d) {
+	for _, line := range Reach(d) {
 		Printf(w, "  %s\n", Line(line))
 	}
 	Printf(w, "Prerequisites:%s\n", map[bool]string{true: " none"}[len(done.Prerequisites) == 0])
@@ -87,7 +87,8 @@ func Authored(w io.Writer, done ops.Authored) {
 	Printf(w, "Review digest: %s\n", done.Digest)
 }
 
-func describeTrigger(t definition.Trigger) string {
+// Trigger says when a trigger starts a run.
+func Trigger(t definition.Trigger) string {
 	anyOf := func(list []string) string { return cmp.Or(strings.Join(list, ", "), "any") }
 	switch t.Type {
 	case definition.Cron:
@@ -98,7 +99,8 @@ func describeTrigger(t definition.Trigger) string {
 	return fmt.Sprintf("when anyone mentions the bot on %s, in %s; it answers there", t.Source, anyOf(t.Channels))
 }
 
-func reach(d definition.Definition) (lines []string) {
+// Reach lists what a Definition lets its agent do.
+func Reach(d definition.Definition) (lines []string) {
 	secrets := strings.Join(d.Credentials, ", ")
 	for _, tool := range d.Tools {
 		lines = append(lines, map[definition.Tool]string{

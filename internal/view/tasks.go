@@ -25,17 +25,18 @@ func Tasks(w io.Writer, tasks []ops.Task) {
 			fill = fmt.Sprintf("%.0f%%", *t.ContextPercent)
 		}
 		if t.Tokens > 0 {
-			tokens = amount(t.Tokens)
+			tokens = Amount(t.Tokens)
 		}
 		if t.CostUSD != nil {
 			cost = fmt.Sprintf("$%.2f", *t.CostUSD)
 		}
-		rows[i] = []string{t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, excerpt(reason(t))}
+		rows[i] = []string{t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, excerpt(TaskReason(t))}
 	}
 	Table(w, []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, rows)
 }
 
-func amount(count int64) string {
+// Amount spells a count in a few characters.
+func Amount(count int64) string {
 	switch {
 	case count >= 1e6:
 		return fmt.Sprintf("%.1fM", float64(count)/1e6)
@@ -45,7 +46,8 @@ func amount(count int64) string {
 	return strconv.FormatInt(count, 10)
 }
 
-func reason(t ops.Task) string {
+// TaskReason says why a task is in its state.
+func TaskReason(t ops.Task) string {
 	if t.State == state.Parked {
 		return t.Reason + ", until " + clock(t.Until)
 	}
@@ -75,7 +77,7 @@ func clock(at protocol.Timestamp) string {
 // Task says in one line where a task stands.
 func Task(w io.Writer, t ops.Task) {
 	Printf(w, "%s: %s on %s", t.Name, Line(string(t.State)), Line(t.Machine))
-	if why := reason(t); why != "" {
+	if why := TaskReason(t); why != "" {
 		Printf(w, " (%s)", Line(why))
 	}
 	write(w, "\n")

@@ -1,0 +1,155 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/fleetfs/fleet/internal/feed"
+	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/view"
+)
+
+// A page is read by a function, and drawn by the template of its name.
+type page struct {
+	section string
+	// hears is what makes it worth reading again, beside what the frame hears.
+	hears feed.Kind
+	read  func(*visit) (any, error)
+}
+
+func pageOf[T any](section string, hears feed.Kind, read func(*visit) (T, error)) page {
+	return page{section, hears, func(v *visit) (any, error) { return read(v) }}
+}
+
+var pages = map[string]page{
+	"needs":          pageOf("needs", feed.Settings, needsPage),
+	"alerts":         pageOf("needs", 0, func(*visit) (any, error) { return nil, nil }), // all that a hidden tab asks for
+	"chat":           pageOf("chat", feed.Memory|feed.Settings, chatPage),
+	"agents":         pageOf("agents", feed.Agents|feed.Mail|feed.Settings, agentsPage),
+	"agent":          pageOf("agents", feed.Output|feed.Own, agentPage),
+	"spawn":          pageOf("agents", feed.Settings, spawnPage),
+	"clean":          pageOf("agents", 0, cleanPage),
+	"train":          pageOf("train", 0, trainPage),
+	"change":         pageOf("train", 0, changePage),
+	"timeline":       pageOf("timeline", 0, timelinePage),
+	"usage":          pageOf("usage", feed.Settings, usagePage),
+	"mail":           pageOf("mail", feed.Mail, mailPage),
+	"thread":         pageOf("mail", feed.Mail|feed.Context, threadPage),
+	"files":          pageOf("mail", feed.Context, filesPage),
+	"file":           pageOf("mail", feed.Context, filePage),
+	"search":         pageOf("mail", 0, searchPage),
+	"machines":       pageOf("machines", feed.Settings|feed.Mail, machinesPage),
+	"standing":       pageOf("standing", feed.Drafts|feed.Own|feed.Settings, standingPage),
+	"standing-agent": pageOf("standing", feed.Settings, standingAgentPage),
+	"draft":          pageOf("standing", feed.Drafts, draftPage),
+	"prompts":        pageOf("settings", feed.Own, promptsPage),
+	"prompt":         pageOf("settings", feed.Own, promptPage),
+	"instructions":   pageOf("settings", feed.Own, instructionsPage),
+	"memory":         pageOf("settings", feed.Memory|feed.Settings, memoryPage),
+	"turns":          pageOf("settings", feed.Settings, turnsPage),
+	"profiles":       pageOf("settings", feed.Settings, profilesPage),
+}
+
+// A visit is one request for a page. Its exported fields are for the frame.
+type visit struct {
+	*ops.Session
+	*reader
+	ctx    context.Context
+	server *server
+
+	Page, Section, Title, Topic string
+	Query                       url.Values
+	Topics                      []string
+	Needs                       []ops.FleetNeed
+	Notes                       []string
+	Failure                     error
+	Unlocked                    bool
+	// Hears and Every tell the tab when to ask again.
+	Hears feed.Kind
+	Every time.Duration
+}
+
+func (s *server) servePage(w http.ResponseWriter, r *http.Request) {
+	v := &visit{ctx: r.Context(), server: s, Page: r.PathValue("page"), Topic: r.PathValue("fleet"), Query: r.URL.Query(), Topics: s.fleets.topics(), Every: time.Minute}
+	if v.Topic == noFleet && len(v.Topics) > 0 {
+		http.Redirect(w, r, "/"+cmp.Or(s.fleets.first, v.Topics[0])+"/page/"+url.PathEscape(v.Page), http.StatusSeeOther)
+		return
+	}
+	_, v.Unlocked = s.keyring.passphrase(r.Header.Get(unlockHeader))
+	html, err := v.draw()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = w.Write([]byte(view.Block(html))) // which shows any character that would hide or reorder others
+}
+
+func (v *visit) draw() (string, error) {
+	v.reader, v.Failure = v.server.fleets.reader(v.Topic, v.Topics)
+	defer v.begin(v.note)()
+	p, known := pages[v.Page]
+	v.Session, v.Needs, v.Section, v.Hears = v.session, v.needs, p.section, p.hears|spoilsNeeds
+	var data any
+	name := v.Page
+	switch {
+	case v.Failure != nil:
+	case v.Topic == noFleet:
+		name = "welcome"
+	case !known:
+		v.Failure = errors.New("there is no such page")
+	default:
+		data, v.Failure = p.read(v)
+	}
+	if v.Failure != nil {
+		name, data = "failure", v.Failure
+	}
+	var html bytes.Buffer
+	err := errors.Join(templates().ExecuteTemplate(&html, "frame", v), templates().ExecuteTemplate(&html, name, data))
+	return html.String() + "</main></div>", err
+}
+
+func (v *visit) note(text string) {
+	const most = 5
+	if len(v.Notes) < most && !slices.Contains(v.Notes, text) {
+		v.Notes = append(v.Notes, text)
+	}
+}
+
+// choice returns the query's value for a key if it is one of some, else the first of those.
+func (v *visit) choice(key string, values ...string) string {
+	return values[max(0, slices.Index(values, v.Query.Get(key)))]
+}
+
+// A pager says which stretch of a long list is shown.
+type pager struct {
+	First, Last, Of int
+	Before, After   string // addresses
+}
+
+func paged[T any](v *visit, all []T, size int) ([]T, pager) {
+	from, _ := strconv.Atoi(v.Query.Get("from"))
+	from = max(0, min(from, (len(all)-1)/size*size))
+	p := pager{First: from + 1, Last: min(from+size, len(all)), Of: len(all)}
+	if from > 0 {
+		p.Before = v.with("from", strconv.Itoa(max(0, from-size)))
+	}
+	if p.Last < p.Of {
+		p.After = v.with("from", strconv.Itoa(p.Last))
+	}
+	return all[from:p.Last], p
+}
+
+// with returns this page's address, with one value changed.
+func (v *visit) with(key, value string) string {
+	query, _ := url.ParseQuery(v.Query.Encode())
+	query.Set(key, value)
+	return v.Page + "?" + query.Encode()
+}
