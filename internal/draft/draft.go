@@ -4,6 +4,7 @@ package draft
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -47,10 +48,8 @@ type Turn struct {
 
 // TitleOf returns a text's first line, cut to 100 characters.
 func TitleOf(text string) string {
-	const longest = 100
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	letters := []rune(strings.TrimSpace(line))
-	return string(letters[:min(len(letters), longest)])
+	return fmt.Sprintf("%.100s", strings.TrimSpace(line))
 }
 
 // Set changes the Definition, which voids any review.

@@ -11,9 +11,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -32,12 +31,7 @@ func Open(home, topic string) (Shelf, error) {
 func (s Shelf) path(id string) string { return filepath.Join(string(s), id+".json") }
 
 func (s Shelf) locked(name string, do func() error) error {
-	lock := flock.New(filepath.Join(string(s), name+".lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	return do()
+	return durable.Locked(filepath.Join(string(s), name), do)
 }
 
 func read(path string, into any) error {
@@ -60,7 +54,8 @@ func write(path string, value any) error {
 
 // Read returns one draft.
 func (s Shelf) Read(id string) (d Draft, err error) {
-	if err = fs.ErrNotExist; protocol.ValidID(id) {
+	err = fs.ErrNotExist
+	if protocol.ValidID(id) {
 		err = read(s.path(id), &d)
 	}
 	if errors.Is(err, fs.ErrNotExist) || err == nil && d.expired() {
@@ -106,10 +101,12 @@ func (s Shelf) Remove(id string) (d Draft, err error) {
 func (s Shelf) List() (drafts []Draft, problems error) {
 	files, problems := os.ReadDir(string(s))
 	for _, file := range files {
-		var d Draft
-		if path := filepath.Join(string(s), file.Name()); filepath.Ext(path) != ".json" {
+		path := filepath.Join(string(s), file.Name())
+		if filepath.Ext(path) != ".json" {
 			continue
-		} else if err := read(path, &d); err != nil {
+		}
+		var d Draft
+		if err := read(path, &d); err != nil {
 			problems = errors.Join(problems, err)
 		} else if d.expired() {
 			problems = errors.Join(problems, os.Remove(path))
@@ -146,7 +143,7 @@ func Once[Result any](s Shelf, key string, request any, do func() (Result, error
 	path, hash := s.path(filepath.Join("keys", protocol.DerivedID(key))), protocol.Hash(asked)
 	err := s.locked("keys", func() (err error) {
 		if err = read(path, &first); err == nil && first.Request != hash {
-			return fmt.Errorf("the key %.60q already made a different request: a new one needs a new key", key)
+			return ledger.KeyReused(key)
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/state"
@@ -119,7 +120,7 @@ func (k *Keeper) tend(ctx context.Context, l *ledger.Ledger, id string, chain va
 		return false, record(l, gate, state.Execution{State: state.GateRefused, Detail: "its approval had been used, so it did not run"})
 	case gate.State == state.GateDenied:
 		return false, record(l, gate, gate.Execution)
-	case state.OfficeOf(l.About(state.Lead)).Refuses(gate.ID, gate.Term):
+	case lead.Office(l).Refuses(gate.ID, gate.Term):
 		return false, record(l, gate, state.Execution{State: state.GateRefused, Detail: state.StaleLead})
 	}
 	for _, id := range slices.Sorted(maps.Keys(gate.Approvals)) {
@@ -138,7 +139,7 @@ func (k *Keeper) tend(ctx context.Context, l *ledger.Ledger, id string, chain va
 			continue
 		}
 		delete(k.doubted, id)
-		if _, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate.ID, By: byNode, Payload: state.Rebuff{Approval: id, Why: why.Error()}}); err != nil {
+		if _, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate.ID, By: state.ByNode, Payload: state.Rebuff{Approval: id, Why: why.Error()}}); err != nil {
 			return false, err
 		}
 	}
@@ -181,13 +182,10 @@ func (k *Keeper) start(ctx context.Context, l *ledger.Ledger, gate *state.Gate, 
 	return nil
 }
 
-const (
-	byNode      = "node"
-	nodeStopped = "the node stopped while it ran, so it may have done all, part or none of its work; it will not run again"
-)
+const nodeStopped = "the node stopped while it ran, so it may have done all, part or none of its work; it will not run again"
 
 func record(l *ledger.Ledger, gate *state.Gate, execution state.Execution) error {
-	_, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate.ID, By: byNode, Payload: execution})
+	_, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate.ID, By: state.ByNode, Payload: execution})
 	return err
 }
 

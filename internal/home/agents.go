@@ -1,6 +1,9 @@
 package home
 
-import "time"
+import (
+	"strconv"
+	"time"
+)
 
 // The settings of supervised agents.
 var (
@@ -14,6 +17,12 @@ var (
 	ProfileModel  = Setting{Key: "profiles." + wildcard + ".model", Roams: true, Help: "the profile's model"}
 	ProfileEffort = Setting{Key: "profiles." + wildcard + ".effort", Roams: true, Help: "the profile's reasoning effort"}
 )
+
+// Int returns a setting that is a number, which Load has checked.
+func (s Settings) Int(setting Setting) int {
+	number, _ := strconv.Atoi(s.Get(setting))
+	return number
+}
 
 // Duration returns a setting that is a time span, which Load has checked.
 func (s Settings) Duration(setting Setting) time.Duration {

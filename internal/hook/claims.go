@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/claims"
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
@@ -48,5 +49,5 @@ func (v *visit) describe(claim state.Claim) string {
 	if claim.Why != "" {
 		values["why"] = fmt.Sprintf("(%.200q)", claim.Why)
 	}
-	return shorten(view.Line(strings.TrimSpace(v.render("hook.claim", values))), 3*longestLine)
+	return excerpt.Start(view.Line(strings.TrimSpace(v.render("hook.claim", values))), 3*longestLine)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/internal/wake"
@@ -58,8 +59,8 @@ func (v *visit) deliver(news []fleetfs.Mail) {
 	for _, mail := range news[:min(len(news), mostListed)] {
 		lines = append(lines, headline(mail.Message, "from "+mail.From))
 		var quoted strings.Builder
-		view.Quote(&quoted, shorten(mail.Body, longestBody))
-		if body := shorten(quoted.String(), longestBody); body != "" { // marks and escapes take room too
+		view.Quote(&quoted, excerpt.Start(mail.Body, longestBody))
+		if body := excerpt.Start(quoted.String(), longestBody); body != "" { // marks and escapes take room too
 			lines = append(lines, strings.TrimSuffix(body, "\n"))
 		}
 		if quoted.Len() > longestBody || len(mail.Attachments) > 0 {
@@ -115,14 +116,7 @@ func headline(m protocol.Message, party string) string {
 	return fmt.Sprintf("%s  %s  %s: %s", line(m.ID), line(kind), party, line(m.Subject))
 }
 
-func line(text string) string { return shorten(view.Line(text), longestLine) }
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "..."
-}
+func line(text string) string { return excerpt.Start(view.Line(text), longestLine) }
 
 // disarm keeps a sender from closing the tag in which Claude Code wraps a
 // hook's text, and so from seeming to speak outside it.

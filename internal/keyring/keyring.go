@@ -82,7 +82,8 @@ func Ask(request Request) (answer Answer, err error) {
 	} else if err != nil {
 		return answer, fmt.Errorf("fleetd failed: %w: %.500s", err, complaint.String())
 	}
-	return answer, json.Unmarshal(output, &answer)
+	err = json.Unmarshal(output, &answer)
+	return answer, err
 }
 
 // A Deference lets the key of the machine that this one has just paired with

@@ -26,9 +26,6 @@ const MaxMessage = 100000
 // partSize keeps a part within one record, even if all of it needs escaping.
 const partSize = 32 << 10
 
-// byNode is the author of what no agent or person said.
-const byNode = "node"
-
 // Chat returns the last n messages, oldest first, or all of them if n is 0 or less.
 func Chat(l *ledger.Ledger, n int) []*state.Message {
 	messages := chatIn(l.Entries(state.ChatPrefix))
@@ -109,15 +106,15 @@ func split(text string) (parts []string) {
 // Notice tells the person something in the chat, once for each key, and wakes no
 // one. topic says what kind of thing ref names.
 func Notice(l *ledger.Ledger, key, topic, text, ref string) error {
-	_, err := Say(l, byNode, key, state.Remark{Voice: state.NoticeVoice, Text: text, Topic: topic, Ref: ref})
+	_, err := Say(l, state.ByNode, key, state.Remark{Voice: state.NoticeVoice, Text: text, Topic: topic, Ref: ref})
 	return err
 }
 
 // Tell gives the lead a line at its next wake, once for each key. prompt is the
 // id of the line's text. Whatever someone else wrote goes through [Quote].
 func Tell(l *ledger.Ledger, key, prompt string, values map[string]string) error {
-	id := cmp.Or(ledger.KeyID(byNode, key), protocol.NewID())
-	_, err := l.Write(ledger.Draft{Subject: state.EventPrefix + id, By: byNode, Payload: toldEvent{Prompt: prompt, Values: values}, ID: id})
+	id := cmp.Or(ledger.KeyID(state.ByNode, key), protocol.NewID())
+	_, err := l.Write(ledger.Draft{Subject: state.EventPrefix + id, By: state.ByNode, Payload: toldEvent{Prompt: prompt, Values: values}, ID: id})
 	return err
 }
 
@@ -128,13 +125,3 @@ type toldEvent struct {
 }
 
 func (toldEvent) RecordKind() string { return "event" }
-
-// Quote makes someone's words one line of data, of at most about limit bytes.
-func Quote(text string, limit int) string { return strconv.Quote(clip(text, limit)) }
-
-func clip(text string, limit int) string {
-	if text = strings.TrimSpace(text); len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -88,7 +89,7 @@ func (b *Board) Closing(order *state.Order, closure Closure) (closing state.Clos
 	}
 	closing.Findings = closing.Findings[:min(len(closing.Findings), mostAgents)]
 	for i, finding := range closing.Findings {
-		closing.Findings[i].Text = clip(finding.Text, usualQuote)
+		closing.Findings[i].Text = excerpt.Start(finding.Text, usualQuote)
 	}
 	current := order.Trial.Round > 0 && order.Trial.Landed == trial.Landed
 	switch trial.Round = order.Trial.Round + 1; {

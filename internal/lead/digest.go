@@ -13,13 +13,11 @@ import (
 // Render fills in a prompt.
 type Render func(id string, values map[string]string) string
 
-// A digest shows at most so many of each thing, and so many bytes of each text.
-// The tools list the rest.
+// A digest shows at most so many of each thing. The tools list the rest.
 const (
 	mostAgents = 64
 	mostLines  = 8
 	mostItems  = 12
-	lineQuote  = 120
 )
 
 // Surroundings are what a digest says that is not on the board.

@@ -6,18 +6,12 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
 
-// How much of someone's words an event quotes, in bytes.
-const (
-	shortQuote = 400
-	usualQuote = 1500
-	longQuote  = 8000
-)
-
-type values = map[string]string
+type values = prompts.Values
 
 // An Event is something that a lead is to be told once. It is not stored: the
 // records imply it, under the same id on every machine.
@@ -125,7 +119,7 @@ func (b *Board) personEvents() (events []Event) {
 		}
 		events = append(events, newEvent(state.GatePrefix+gate.ID, "", "lead.event.gate", urgency, gate.Changed, values{
 			"command": Quote(gate.Line, shortQuote), "machine": gate.Machine, "state": string(gate.State), "detail": Quote(gate.Detail, shortQuote),
-			"output": strconv.Quote(clipStart(gate.Output, longQuote/2)),
+			"output": quoteEnd(gate.Output, longQuote/2),
 		}))
 	}
 	for _, secret := range keep(b.Secrets, func(s *state.Secret) bool { return s.Wanted == "" }) {
@@ -163,16 +157,9 @@ func (b *Board) orderEvents() (events []Event) {
 				prompt = "lead.event.check.passed"
 			}
 			events = append(events, newEvent(state.OrderPrefix+order.Name, strconv.Itoa(tried.Round), prompt, state.Pressing, order.TriedAt, values{
-				"order": order.Name, "output": strconv.Quote(clipStart(tried.Log, usualQuote)),
+				"order": order.Name, "output": quoteEnd(tried.Log, usualQuote),
 			}))
 		}
 	}
 	return events
-}
-
-func clipStart(text string, limit int) string {
-	if text = strings.TrimSpace(text); len(text) <= limit {
-		return text
-	}
-	return "…" + strings.ToValidUTF8(text[len(text)-limit:], "")
 }

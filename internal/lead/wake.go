@@ -29,9 +29,8 @@ type Policy struct {
 
 // PolicyOf reads a machine's settings.
 func PolicyOf(settings home.Settings) Policy {
-	turns, _ := strconv.Atoi(settings.Get(home.LeadTurns)) // it was checked when it was loaded
 	return Policy{
-		Automatic: settings.On(home.LeadAuto), Turns: turns, Bundle: settings.Duration(home.LeadBundle),
+		Automatic: settings.On(home.LeadAuto), Turns: settings.Int(home.LeadTurns), Bundle: settings.Duration(home.LeadBundle),
 		LightModel: settings.Get(home.LeadLightModel), QuietCompletions: settings.On(home.LeadQuiet),
 	}
 }

@@ -31,6 +31,11 @@ func KeyID(by, key string) string {
 	return protocol.DerivedID("key", by, key)
 }
 
+// KeyReused is the error for a retry key that comes with another request.
+func KeyReused(key string) error {
+	return fmt.Errorf("the key %.60q already made a different request: a new one needs a new key", key)
+}
+
 // Write signs a record for this fleet, and returns once it is on disk.
 func (l *Ledger) Write(draft Draft) (state.Entry, error) {
 	if draft.ID != "" {

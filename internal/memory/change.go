@@ -169,7 +169,7 @@ func (s Store) checkCaps(m *state.Memory, hunks []hunk) error {
 		return nil
 	}
 	check := func(what string, total int, setting home.Setting) error {
-		if total <= s.limit(setting) {
+		if total <= s.Settings.Int(setting) {
 			return nil
 		}
 		return errors.New(what + " would hold " + strconv.Itoa(total) + " characters, over its cap of " + s.Settings.Get(setting) +

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -119,7 +118,7 @@ func (s Store) Read(topic string) File { return s.file(s.fold(), topic) }
 func (s Store) file(m *state.Memory, topic string) File {
 	lines := m.Files[topic]
 	text := strings.Join(texts(lines), "\n")
-	return File{Own: s.Ledger.Private(), Topic: topic, Text: text, Size: utf8.RuneCountInString(text), Cap: s.limit(capOf(topic)), lines: lines}
+	return File{Own: s.Ledger.Private(), Topic: topic, Text: text, Size: utf8.RuneCountInString(text), Cap: s.Settings.Int(capOf(topic)), lines: lines}
 }
 
 func capOf(topic string) home.Setting {
@@ -127,11 +126,6 @@ func capOf(topic string) home.Setting {
 		return home.MemoryFileCap
 	}
 	return home.MemoryTopicCap
-}
-
-func (s Store) limit(setting home.Setting) int {
-	limit, _ := strconv.Atoi(s.Settings.Get(setting)) // settings are checked as they are loaded
-	return limit
 }
 
 func texts(lines []state.Line) []string {

@@ -44,7 +44,7 @@ func (m *Mesh) invite(_ context.Context, request control.InviteRequest, _ func(s
 		return control.Invitation{}, err
 	}
 	m.reconcile()
-	time.AfterFunc(time.Until(invitation.Expires), m.replan.give)
+	time.AfterFunc(time.Until(invitation.Expires), m.replan.Give)
 	code := pairing.Code{
 		Device: syncer.DeviceBytes(m.roster.Self.Device), Secret: invitation.Secret, Expires: invitation.Expires,
 		Internet: m.network.internet, Fleet: request.Fleet, Addresses: append(given, m.roster.Self.Addresses...),

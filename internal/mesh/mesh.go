@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/syncer"
 )
@@ -25,7 +26,7 @@ type Mesh struct {
 	key     ed25519.PrivateKey
 	log     *slog.Logger
 	engine  *syncer.Engine
-	replan  cue
+	replan  pace.Cue
 	changed changes
 	pairing sync.Mutex // one `fleet pair` at a time
 
@@ -43,8 +44,8 @@ type Mesh struct {
 
 // Open loads a home's identity and roster, making them the first time.
 func Open(h control.Home, options control.Options, log *slog.Logger) (*Mesh, error) {
-	m := &Mesh{home: h, log: log, replan: newCue(), visitors: map[string]visitor{}, hurried: map[hurry]context.CancelFunc{}}
-	m.changed.cue = newCue()
+	m := &Mesh{home: h, log: log, replan: pace.NewCue(), visitors: map[string]visitor{}, hurried: map[hurry]context.CancelFunc{}}
+	m.changed.cue = pace.NewCue()
 	var rootErr, keyErr, rosterErr, settingsErr error
 	m.root, rootErr = home.Root()
 	m.key, keyErr = roster.EnsureSigningKey(string(h))
@@ -117,24 +118,12 @@ type service struct {
 func (s service) Serve(ctx context.Context) error { return s.serve(ctx) }
 func (s service) String() string                  { return s.name }
 
-// A cue wakes a loop. Any number of them count as one.
-type cue chan struct{}
-
-func newCue() cue { return make(cue, 1) }
-
-func (c cue) give() {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
 // host is the mesh as the engine sees it.
 type host struct{ *Mesh }
 
 func (h host) Changed(folder string) {
 	if folder == "" || folder == ownFolder {
-		h.replan.give()
+		h.replan.Give()
 	}
 	h.changed.add(folder)
 }

@@ -101,7 +101,7 @@ func (m *Mesh) reconcile() {
 	}
 	m.engine.Apply(m.enginePlan())
 	m.hurryOwnSyncthing()
-	m.changed.cue.give()
+	m.changed.cue.Give()
 }
 
 func (m *Mesh) trouble(subject string, cause error, fix string) {

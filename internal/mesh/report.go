@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/roster"
 )
 
@@ -18,13 +19,13 @@ const reportPause = 100 * time.Millisecond
 
 // changes collects the folders that have changed since the last report.
 type changes struct {
-	cue     cue
+	cue     pace.Cue
 	folders sync.Map
 }
 
 func (c *changes) add(folder string) {
 	c.folders.Store(folder, true)
-	c.cue.give()
+	c.cue.Give()
 }
 
 // report keeps the status files in the home true.

@@ -76,7 +76,7 @@ func (s *Session) speaker(in ChatInput) (l *ledger.Ledger, by string, voice stat
 		l, err = s.person("speak as the person (an agent or a script gives --from NAME)")
 		return l, state.Person, state.PersonVoice, err
 	}
-	if slices.Contains([]string{state.Person, state.Lead, state.AutoPilot, "node"}, by) {
+	if slices.Contains([]string{state.Person, state.Lead, state.AutoPilot, state.ByNode}, by) {
 		return nil, "", "", fmt.Errorf("input cannot come from %q: give another name", by)
 	} else if in.Now {
 		return nil, "", "", errors.New("only the person may cut the lead's work short: leave out --now")

@@ -185,7 +185,7 @@ func (s *Session) noteUnreachable(task *state.Task) {
 
 // latest folds a task again.
 func latest(l *ledger.Ledger, task *state.Task) *state.Task {
-	for _, named := range state.Tasks(l.About(state.TaskSubject(task.Name))) {
+	for _, named := range tasks.Named(l, task.Name) {
 		if named.ID == task.ID && len(named.Requests) >= len(task.Requests) {
 			return named
 		}

@@ -111,7 +111,7 @@ func (s *Session) FollowSteer(ctx context.Context, steer Steer, each func(Steer)
 	}
 	told := 0
 	return l.Until(ctx, func() (final bool, err error) {
-		for _, task := range state.Tasks(l.About(state.TaskSubject(steer.Task))) {
+		for _, task := range tasks.Named(l, steer.Task) {
 			if asked := task.Request(steer.ID); asked != nil {
 				for steers := history(task, asked); told < len(steers) && err == nil; told++ {
 					final, err = steers[told].State.Final(), each(steers[told])

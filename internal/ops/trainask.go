@@ -43,7 +43,7 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 	}
 	var offers []git.Offer
 	if here, registered := repoHere(repo); registered {
-		origin := git.Origin{Dir: here.Path, Remote: here.Remote, Base: here.Base}
+		origin := here.Origin()
 		if offers, err = origin.Offer(ctx, in.Branches, author.Person); err != nil {
 			return nil, err
 		}

@@ -94,6 +94,3 @@ func read(id string) (header, text string) {
 }
 
 var skillFiles = map[string]string{"skill.main": "SKILL.md", "skill.orchestrating": "references/orchestrating.md"}
-
-// Render fills in one of our defaults, to measure it. What is sent comes from a loaded [Set].
-func Render(id string, values Values) string { return Set{}.Render(id, values) }

@@ -92,8 +92,6 @@ func (s *survey) read(path string, source any) error {
 func (s *survey) call(call *ast.CallExpr) {
 	name, id := spell(call.Fun), ""
 	switch {
-	case name == "prompts.Render":
-		s.complain(call, "this ignores the person's edits: render a loaded Set")
 	case name == "add" && len(call.Args) == 4 && spell(call.Args[0]) == "s":
 		id = prompts.ToolPrefix + literal(call.Args[1])
 	case strings.HasSuffix(strings.ToLower(name), "render") && len(call.Args) == 2:
@@ -160,7 +158,6 @@ func TestNoCodeHoldsWordsForAModel(t *testing.T) {
 		`spec.Instructions += "and be quick about it"`,
 		`set.Render("task.resume", prompts.Values{"x": "and be quick about it"})`,
 		`set.Render("task.secret", nil)`,
-		`prompts.Render("task.resume", nil)`,
 		`add(s, "secret", verb, text)`,
 		"type in struct{ X int `jsonschema:\"a hint\"` }",
 	} {

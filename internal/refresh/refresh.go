@@ -47,12 +47,12 @@ func Find(l *ledger.Ledger, id string) state.Refreshing {
 func Begin(l *ledger.Ledger, slot time.Time, key string) (begun state.Refreshing, err error) {
 	by, next := state.Person, state.Refresh{Order: 1}
 	if !slot.IsZero() {
-		by, next.Slot = "node", protocol.At(slot)
+		by, next.Slot = state.ByNode, protocol.At(slot)
 		key = "refresh " + string(next.Slot)
 	}
 	id := cmp.Or(ledger.KeyID(by, key), protocol.NewID())
 	err = l.Exclusively(func() error {
-		office := state.OfficeOf(l.About(state.Lead))
+		office := lead.Office(l)
 		if next.Host, next.Profile = office.Host, office.Profile; office.Host == "" {
 			return errors.New("memory is refreshed from the chat with a lead, and this fleet has had none: run `fleet lead start`")
 		}

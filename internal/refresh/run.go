@@ -31,7 +31,7 @@ func advance(l *ledger.Ledger, r state.Refreshing, now time.Time) error {
 	if !over {
 		return nil
 	}
-	if failure != "" && task.State != state.Stopped && (task.Open() || len(task.Needs) > 0) {
+	if failure != "" && task.State != state.Stopped && !task.Ended() {
 		if _, _, err := tasks.Ask(l, author, name, state.Request{Verb: state.Stop}, "stop "+r.ID); err != nil {
 			return err
 		}
@@ -80,6 +80,6 @@ func end(l *ledger.Ledger, r state.Refreshing, failure string) error {
 		}
 	}
 	ending := state.RefreshEnd{Refresh: r.ID, Failure: failure, Line: line}
-	_, err = l.Write(ledger.Draft{Subject: state.RefreshSubject, By: "node", Payload: ending, ID: protocol.DerivedID("end", r.ID)})
+	_, err = l.Write(ledger.Draft{Subject: state.RefreshSubject, By: state.ByNode, Payload: ending, ID: protocol.DerivedID("end", r.ID)})
 	return err
 }

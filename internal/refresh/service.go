@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/schedule"
 	"github.com/fleetfs/fleet/internal/state"
@@ -22,7 +23,7 @@ const apart = time.Minute
 func Nightly(l *ledger.Ledger, settings home.Settings, place int) (job schedule.Job, on bool) {
 	cron, off := schedule.Daily(settings.Get(home.MemoryRefresh), settings.Get(home.TimeZone))
 	job = schedule.Job{Cron: cron, Delay: time.Duration(place) * apart, GiveUp: 3 * time.Hour}
-	host := state.OfficeOf(l.About(state.Lead)).Host
+	host := lead.Office(l).Host
 	for _, r := range All(l) {
 		if job.Running = job.Running || r.End == nil && r.Host == host; r.Slot.Time().After(job.Last) {
 			job.Last = r.Slot.Time()
@@ -73,7 +74,7 @@ func (s *Service) look(ledgers []*ledger.Ledger, settings home.Settings, now tim
 				s.warn(l, advance(l, r, now))
 			}
 		}
-		if job, on := Nightly(l, settings, place); on && state.OfficeOf(l.About(state.Lead)).Host == s.device {
+		if job, on := Nightly(l, settings, place); on && lead.Office(l).Host == s.device {
 			place++
 			if next := s.beginIfDue(l, job, now); wake.IsZero() || next.Before(wake) {
 				wake = next

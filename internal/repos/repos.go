@@ -12,9 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -32,6 +31,9 @@ type Repo struct {
 	// Unconfined lets work run where this machine has no sandbox.
 	Unconfined bool `json:"unconfined"`
 }
+
+// Origin returns the repository as git works from it.
+func (r Repo) Origin() git.Origin { return git.Origin{Dir: r.Path, Remote: r.Remote, Base: r.Base} }
 
 func file(home string) string { return filepath.Join(home, "repos.json") }
 
@@ -100,19 +102,16 @@ func index(list []Repo, name string) int {
 }
 
 func change(home string, edit func([]Repo) ([]Repo, error)) error {
-	lock := flock.New(file(home) + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	list, err := List(home)
-	if err != nil {
-		return err
-	}
-	if list, err = edit(list); err != nil {
-		return err
-	}
-	slices.SortFunc(list, func(a, b Repo) int { return strings.Compare(a.Name, b.Name) })
-	data, _ := json.MarshalIndent(list, "", "  ") // text always encodes
-	return durable.Replace(file(home), append(data, '\n'), 0o600)
+	return durable.Locked(file(home), func() error {
+		list, err := List(home)
+		if err != nil {
+			return err
+		}
+		if list, err = edit(list); err != nil {
+			return err
+		}
+		slices.SortFunc(list, func(a, b Repo) int { return strings.Compare(a.Name, b.Name) })
+		data, _ := json.MarshalIndent(list, "", "  ") // text always encodes
+		return durable.Replace(file(home), append(data, '\n'), 0o600)
+	})
 }

@@ -96,7 +96,7 @@ func SetMode(l *ledger.Ledger, name string, mode state.Mode, key string) (agent 
 				continue
 			}
 			if agent = Named(l, entry.Subject[len(state.StandingPrefix):]); agent == nil || change.Mode != mode || agent.Name != name && agent.Inbox() != name {
-				return fmt.Errorf("the key %.60q already made a different request: a new one needs a new key", key)
+				return ledger.KeyReused(key)
 			}
 			return nil
 		}

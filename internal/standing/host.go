@@ -91,7 +91,7 @@ func (h host) follow(run *state.Run) (again time.Time, err error) {
 	if err := h.end(run, end); err != nil {
 		return again, err
 	}
-	if task.Open() || len(task.Needs) > 0 { // the runner asks whether to resume it
+	if !task.Ended() { // the runner asks whether to resume it
 		return again, ask(state.Stop)
 	}
 	return again, ask(state.Clean)
@@ -150,6 +150,6 @@ func (h host) write(run *state.Run, step state.Payload) error { return Note(h.l,
 
 // Note records one step of a run, once.
 func Note(l *ledger.Ledger, id string, step state.Payload) error {
-	_, err := l.Write(ledger.Draft{Subject: state.RunPrefix + id, By: "node", Payload: step, ID: protocol.DerivedID(step.RecordKind(), id)})
+	_, err := l.Write(ledger.Draft{Subject: state.RunPrefix + id, By: state.ByNode, Payload: step, ID: protocol.DerivedID(step.RecordKind(), id)})
 	return err
 }

@@ -27,7 +27,7 @@ func Calling(agent *Agent, by, id string, call state.Call) ledger.Draft {
 func Message(l *ledger.Ledger, agent *Agent, by, text, key string) (*state.Run, error) {
 	id := cmp.Or(ledger.KeyID(by, key), protocol.NewID())
 	if first := FindRun(l, id); first != nil && (first.Agent != agent.Agent || first.Text != text) {
-		return nil, fmt.Errorf("the key %.60q already made a different request: a new one needs a new key", key)
+		return nil, ledger.KeyReused(key)
 	} else if first != nil {
 		return first, nil
 	}
@@ -106,6 +106,6 @@ func (g Grant) Repo() string {
 
 // Retract takes back a gated command that a run no longer waits for.
 func Retract(l *ledger.Ledger, gate, reason string) error {
-	_, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate, By: "node", Payload: state.Denial{Reason: reason}, ID: protocol.DerivedID("retract", gate)})
+	_, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate, By: state.ByNode, Payload: state.Denial{Reason: reason}, ID: protocol.DerivedID("retract", gate)})
 	return err
 }

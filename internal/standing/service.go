@@ -77,7 +77,7 @@ func (s *Service) look(x *Index, settings home.Settings, now time.Time) (wake ti
 	for name, agent := range x.Agents {
 		slots, next := Due(agent, byName[name], settings, now)
 		for _, slot := range slots {
-			_, err := x.Ledger.Write(Calling(agent, "node", slot.ID, slot.Call))
+			_, err := x.Ledger.Write(Calling(agent, state.ByNode, slot.ID, slot.Call))
 			s.warn(x.Ledger, err)
 		}
 		wake = sooner(wake, next)

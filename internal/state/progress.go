@@ -137,6 +137,9 @@ const (
 // Final reports whether no other receipt can follow.
 func (d Delivery) Final() bool { return d != Pending && d != Sending && d != Delivered }
 
+// Underway reports whether the agent is still to be given the instruction.
+func (d Delivery) Underway() bool { return d == Pending || d == Sending }
+
 // A Receipt says what became of an instruction.
 type Receipt struct {
 	For   string   `json:"for"`

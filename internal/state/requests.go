@@ -18,6 +18,9 @@ func TaskName(subject string) string { return strings.TrimPrefix(subject, TaskPr
 // Person is the author of a request that a person made.
 const Person = "person"
 
+// ByNode is the author of what no agent or person said.
+const ByNode = "node"
+
 // A Kind says what a task may do.
 type Kind string
 
@@ -160,3 +163,6 @@ type Statement struct {
 
 // RecordKind names the record.
 func (Statement) RecordKind() string { return "statement" }
+
+// IsVerdict reports whether the result is a reviewer's.
+func (r Result) IsVerdict() bool { return r == Approve || r == Block }

@@ -82,6 +82,9 @@ func (t *Task) AtRest() bool {
 // Open reports whether the task has work, or is about to.
 func (t *Task) Open() bool { return !t.State.Closed() || !t.AtRest() }
 
+// Ended reports whether the task has no work left, and waits for no answer.
+func (t *Task) Ended() bool { return !t.Open() && len(t.Needs) == 0 }
+
 // Apply adds the host's next step.
 func (t *Task) Apply(progress Progress, at protocol.Timestamp) {
 	if progress.State != t.State {

@@ -32,6 +32,21 @@ func Find(l *ledger.Ledger, name string) (*state.Task, error) {
 	return nil, fmt.Errorf("no task %.60q in %s: %s", name, l.Fleet.Topic(), suggest.Among(name, names))
 }
 
+// Named returns every task that has had a name, oldest first.
+func Named(l *ledger.Ledger, name string) []*state.Task {
+	return state.Tasks(l.About(state.TaskSubject(name)))
+}
+
+// WithID returns one of the tasks that have had a name, or nil.
+func WithID(l *ledger.Ledger, name, id string) *state.Task {
+	for _, task := range Named(l, name) {
+		if task.ID == id {
+			return task
+		}
+	}
+	return nil
+}
+
 // Stranded reports whether a task's machine has been removed, so that nothing
 // more will be heard of it.
 func Stranded(l *ledger.Ledger, task *state.Task) bool {

@@ -52,7 +52,7 @@ func Spawn(l *ledger.Ledger, author Author, order Order) (task *state.Task, repe
 	}
 	err = l.Exclusively(func() error {
 		open := state.Tasks(l.Entries(state.TaskPrefix))
-		earlier := state.Tasks(l.About(state.TaskSubject(order.Name)))
+		earlier := Named(l, order.Name)
 		if task, err = repeatOf(l, author, order, earlier, open); task != nil || err != nil {
 			repeated = true
 			return err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train/plan"
 	"github.com/fleetfs/fleet/internal/train/settings"
@@ -77,10 +78,7 @@ func (t *Train) status() state.TrainStatus {
 // Brief makes one short line of a reason.
 func Brief(text string) string {
 	const longest = 400
-	if text = strings.Join(strings.Fields(LastLines(text, len(text))), " "); len(text) > longest {
-		return strings.ToValidUTF8(text[:longest], "") + "..."
-	}
-	return text
+	return excerpt.Start(strings.Join(strings.Fields(LastLines(text, len(text))), " "), longest)
 }
 
 func (t *Train) standing(c *change, trouble string, suspects int) (state.Stage, string) {

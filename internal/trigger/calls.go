@@ -24,7 +24,7 @@ func (s *Service) store(l *ledger.Ledger, agent *standing.Agent, event string, c
 	if standing.FindRun(l, id) != nil {
 		return nil, nil
 	}
-	_, publish, err = l.Commit(standing.Calling(agent, "node", id, call))
+	_, publish, err = l.Commit(standing.Calling(agent, state.ByNode, id, call))
 	return publish, err
 }
 

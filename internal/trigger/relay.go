@@ -77,7 +77,7 @@ func (s *Service) noteRelayed(l *ledger.Ledger, subject string, failure error) {
 	if failure != nil {
 		outcome.Failure = label(failure.Error())
 	}
-	_, err := l.Write(ledger.Draft{Subject: subject, By: "node", Payload: outcome, ID: relayedID(subject)})
+	_, err := l.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: outcome, ID: relayedID(subject)})
 	s.warn("cannot note an answer as sent", err)
 }
 

@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/keyring"
 	"github.com/fleetfs/fleet/internal/roster"
@@ -32,31 +30,35 @@ func Trusted(home string) (Chain, error) {
 	return change(home, func(chain Chain) (Chain, error) { return chain, nil })
 }
 
-func change(home string, edit func(Chain) (Chain, error)) (Chain, error) {
+// change edits the chain, under a lock.
+func change(home string, edit func(Chain) (Chain, error)) (chain Chain, err error) {
 	known, err := roster.Load(home)
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(pinFile(home)), 0o700)); err != nil {
 		return nil, err
 	}
-	lock := flock.New(pinFile(home) + ".lock")
-	if err := lock.Lock(); err != nil {
-		return nil, err
-	}
-	defer lock.Close()
-	chain, err := readChain(pinFile(home))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s is damaged: restore it, or delete it to take the key of your other machines: %w", pinFile(home), err)
-	}
-	if chain, err = edit(follow(home, known, chain)); err != nil || len(chain) == 0 {
-		return nil, err
-	}
+	err = durable.Locked(pinFile(home), func() error {
+		pinned, err := readChain(pinFile(home))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%s is damaged: restore it, or delete it to take the key of your other machines: %w", pinFile(home), err)
+		}
+		if chain, err = edit(follow(home, known, pinned)); err != nil || len(chain) == 0 {
+			return err
+		}
+		return pin(home, known.Self.Device, chain)
+	})
+	return chain, err
+}
+
+// pin trusts a chain, and publishes it if this machine has a device id yet.
+func pin(home, device string, chain Chain) error {
 	data, _ := json.MarshalIndent(chain, "", "  ") // text and bytes always encode
-	if err := durable.Update(pinFile(home), data, 0o600); err != nil || known.Self.Device == "" {
-		return chain, err
+	if err := durable.Update(pinFile(home), data, 0o600); err != nil || device == "" {
+		return err
 	}
 	if err := os.MkdirAll(SharedDir(home), 0o700); err != nil {
-		return nil, err
+		return err
 	}
-	return chain, durable.Update(filepath.Join(SharedDir(home), known.Self.Device+".json"), data, 0o600)
+	return durable.Update(filepath.Join(SharedDir(home), device+".json"), data, 0o600)
 }
 
 func follow(home string, known *roster.Roster, chain Chain) Chain {

@@ -7,7 +7,6 @@ package wake
 
 import (
 	"context"
-	"strconv"
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
@@ -30,7 +29,7 @@ func Flags(agent *fleetfs.Agent) string {
 // Limit returns how many wake-ups in a row an agent may have.
 func Limit() int {
 	settings, _ := home.Load() // broken settings leave the default, never no cap
-	limit, _ := strconv.Atoi(settings.Get(home.WakeLimit))
+	limit := settings.Int(home.WakeLimit)
 	return limit
 }
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/harness"
 )
 
@@ -29,13 +30,7 @@ func Brief(arguments json.RawMessage) string {
 }
 
 // Tail returns the end of what a tool printed, for an event or an error.
-func Tail(text string) string {
-	const most = 4000
-	if len(text) > most {
-		text = "…" + strings.ToValidUTF8(text[len(text)-most:], "")
-	}
-	return strings.TrimSpace(text)
-}
+func Tail(text string) string { return strings.TrimSpace(excerpt.End(text, 4000)) }
 
 // Unix reads a time in seconds, where 0 is none.
 func Unix(seconds int64) time.Time {

@@ -54,7 +54,7 @@ func (d *desk) errand(ctx context.Context, subject, key string, run func() state
 	}
 	d.helpers.Go(func() {
 		if result := run(); ctx.Err() == nil {
-			if _, err := d.ledger.Write(ledger.Draft{Subject: subject, By: byNode, Payload: result, ID: id}); err != nil {
+			if _, err := d.ledger.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: result, ID: id}); err != nil {
 				d.log.Warn("cannot record a result", "subject", subject, "error", err)
 				d.started.Delete(id)
 			}
@@ -74,7 +74,7 @@ func (d *desk) try(ctx context.Context, settings home.Settings, repoName string,
 		if err = errors.Join(err, proctree.End(mark), os.RemoveAll(dir), os.MkdirAll(dir, 0o700)); err != nil {
 			return err
 		}
-		tree := git.Worktree{Origin: git.Origin{Dir: repo.Path, Remote: repo.Remote, Base: repo.Base}, Path: filepath.Join(dir, "work"), Store: filepath.Join(dir, "store")}
+		tree := git.Worktree{Origin: repo.Origin(), Path: filepath.Join(dir, "work"), Store: filepath.Join(dir, "store")}
 		if err := tree.Fetch(ctx, repo.Base); err != nil {
 			return err
 		} else if result.Commit, err = tree.BaseCommit(ctx); err != nil {

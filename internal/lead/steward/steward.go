@@ -18,9 +18,6 @@ import (
 	"github.com/fleetfs/fleet/internal/state"
 )
 
-// byNode is the author of what a steward writes.
-const byNode = "node"
-
 // A Steward attends on this machine's leads, in every fleet.
 type Steward struct {
 	hub          *ledger.Hub

@@ -47,7 +47,7 @@ func (d *desk) markHeard(b *lead.Board) (err error) {
 			err = errors.Join(err, d.fileMail(events))
 			continue
 		}
-		_, writeErr := d.ledger.Write(ledger.Draft{Subject: subject, By: byNode, Payload: state.Heard{Events: events}})
+		_, writeErr := d.ledger.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: state.Heard{Events: events}})
 		err = errors.Join(err, writeErr)
 	}
 	return err
@@ -69,7 +69,7 @@ func (d *desk) dismiss(b *lead.Board) (err error) {
 		if last := task.Requests[len(task.Requests)-1]; verb == state.Clean && last.Verb == verb {
 			continue // its host has kept it, and says why
 		}
-		_, _, askErr := tasks.Ask(d.ledger, tasks.Author{Name: byNode}, task.Name, state.Request{Verb: verb}, "")
+		_, _, askErr := tasks.Ask(d.ledger, tasks.Author{Name: state.ByNode}, task.Name, state.Request{Verb: verb}, "")
 		err = errors.Join(err, askErr)
 	}
 	return err

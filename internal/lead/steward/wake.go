@@ -42,7 +42,7 @@ func (d *desk) wake(b *lead.Board) error {
 	}
 	current := b.Current()
 	request.Task, request.Order = current.ID, current.NextOrder()
-	_, err := d.ledger.Write(ledger.Draft{Subject: state.TaskSubject(current.Name), By: byNode, Payload: request})
+	_, err := d.ledger.Write(ledger.Draft{Subject: state.TaskSubject(current.Name), By: state.ByNode, Payload: request})
 	return err
 }
 
@@ -110,7 +110,7 @@ func (d *desk) begin(b *lead.Board, request state.Request) error {
 		subject = state.TaskSubject(state.Lead + "-" + tasks.Short(id))
 	}
 	request.Task, request.Order = id, 1
-	if _, err := d.ledger.Write(ledger.Draft{Subject: subject, By: byNode, Payload: request, ID: protocol.DerivedID(id, "first")}); err != nil {
+	if _, err := d.ledger.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: request, ID: protocol.DerivedID(id, "first")}); err != nil {
 		return err
 	}
 	_, err := d.ledger.Write(ledger.Draft{Subject: subject, By: state.Person, Payload: spawn, ID: id})

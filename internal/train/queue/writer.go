@@ -2,13 +2,13 @@ package queue
 
 import (
 	"context"
-	"slices"
 
 	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/train/settings"
 )
 
@@ -17,11 +17,7 @@ func Writer(l *ledger.Ledger, change *state.Change) *state.Task {
 	if change.Task == "" {
 		return nil
 	}
-	named := state.Tasks(l.About(state.TaskSubject(change.Task)))
-	if i := slices.IndexFunc(named, func(t *state.Task) bool { return t.ID == change.TaskID }); i >= 0 {
-		return named[i]
-	}
-	return nil
+	return tasks.WithID(l, change.Task, change.TaskID)
 }
 
 // ReturnKey is the retry key of the request that sends a change back to its writer.
@@ -66,7 +62,7 @@ func isSetUp(l *ledger.Ledger, name string) bool {
 	if err != nil {
 		return true
 	}
-	base, _ := git.Origin{Dir: repo.Path, Remote: repo.Remote, Base: repo.Base}.BaseCommit(context.Background())
+	base, _ := repo.Origin().BaseCommit(context.Background())
 	listed, err := git.Run(context.Background(), repo.Path, "", nil, "ls-tree", base, settings.Path)
 	return listed != "" || err != nil
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/repos"
@@ -78,12 +79,7 @@ func quote(text string, size int) string {
 	return clip(quoted.String(), size)
 }
 
-func clip(text string, size int) string {
-	if len(text) > size {
-		return strings.ToValidUTF8(text[:size], "") + " [...]"
-	}
-	return strings.TrimSuffix(text, "\n")
-}
+func clip(text string, size int) string { return strings.TrimSuffix(excerpt.Start(text, size), "\n") }
 
 func findings(summary string, all []state.Finding, size int) string {
 	var text strings.Builder
@@ -109,7 +105,7 @@ func (r reviewers) Progress(inspection state.Inspected) train.Progress {
 		}
 	}
 	for _, report := range task.Reports {
-		if report.Outcome == state.Finished && (report.Result == state.Approve || report.Result == state.Block) {
+		if report.Outcome == state.Finished && report.Result.IsVerdict() {
 			return train.Progress{Started: true, Verdict: &state.Verdict{Result: report.Result, Text: report.Text, Findings: report.Findings}}
 		}
 	}
@@ -135,7 +131,7 @@ func (s *Station) dismiss(ctx context.Context, l *ledger.Ledger, task *state.Tas
 			return nil
 		}
 	}
-	if task.Open() || len(task.Needs) > 0 {
+	if !task.Ended() {
 		_, _, err = tasks.Ask(l, asTrain(), task.Name, state.Request{Verb: state.Stop}, "dismiss")
 		return err
 	}
