@@ -48,7 +48,7 @@ func (b *bench) lead() {
 			start := time.Now()
 			board := reader().Read(r.ledger)
 			values := board.Digest(board.Survey(r.ledger, []*ledger.Ledger{r.ledger}))
-			values["events"] = board.Lines(func(id string, values map[string]string) string { return prompts.Set{}.Render(id, values) }, r.ledger.Fleet, events)
+			values["events"] = board.Lines(prompts.Set{}, r.ledger.Fleet, events)
 			text = prompts.Set{}.Render("lead.wake", values)
 			return time.Since(start)
 		}

@@ -95,17 +95,7 @@ func (p *problems) words(path string, list []string, most int) {
 }
 
 func (p *problems) trigger(at string, t Trigger) {
-	for _, key := range []struct {
-		name, types string
-		given       bool
-	}{
-		{"schedule", Cron, t.Schedule != ""}, {"timezone", Cron, t.Timezone != ""}, {"message", Cron, t.Message != ""},
-		{"source", Webhook + Mention, t.Source != ""}, {"events", Webhook, t.Events != nil}, {"repositories", Webhook, t.Repositories != nil},
-		{"credential_name", Webhook, t.CredentialName != ""}, {"verifier", Webhook, t.Verifier != nil}, {"channels", Mention, t.Channels != nil},
-	} {
-		known := slices.Contains([]string{Cron, Webhook, Mention}, t.Type)
-		p.unless(!known || !key.given || strings.Contains(key.types, t.Type), at+key.name, "a %s trigger has no such key", t.Type)
-	}
+	p.keysOfType(at, t)
 	switch t.Type {
 	case Cron:
 		_, zoneErr := schedule.Zone(t.Timezone)
@@ -130,5 +120,28 @@ func (p *problems) trigger(at string, t Trigger) {
 		}
 	default:
 		p.unless(false, at+"type", "use %s, %s or %s", Cron, Webhook, Mention)
+	}
+}
+
+// keysOfType refuses the keys that belong to another type of trigger.
+func (p *problems) keysOfType(at string, t Trigger) {
+	if !slices.Contains([]string{Cron, Webhook, Mention}, t.Type) {
+		return
+	}
+	for _, key := range []struct {
+		name, types string
+		given       bool
+	}{
+		{"schedule", Cron, t.Schedule != ""},
+		{"timezone", Cron, t.Timezone != ""},
+		{"message", Cron, t.Message != ""},
+		{"source", Webhook + Mention, t.Source != ""},
+		{"events", Webhook, t.Events != nil},
+		{"repositories", Webhook, t.Repositories != nil},
+		{"credential_name", Webhook, t.CredentialName != ""},
+		{"verifier", Webhook, t.Verifier != nil},
+		{"channels", Mention, t.Channels != nil},
+	} {
+		p.unless(!key.given || strings.Contains(key.types, t.Type), at+key.name, "a %s trigger has no such key", t.Type)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -161,7 +162,7 @@ func Blank() Definition {
 
 // Inbox returns the agent name that goes with a Definition's name.
 func Inbox(name string) string {
-	if protocol.CheckNewName(name) == nil && name != "lead" && name != "person" {
+	if protocol.CheckNewName(name) == nil && name != state.Lead && name != state.Person {
 		return name
 	}
 	stem := cmp.Or(protocol.Slug(name), "agent")

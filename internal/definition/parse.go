@@ -1,6 +1,7 @@
 package definition
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,7 +48,7 @@ func walk(decoder *json.Decoder, want reflect.Type, path string) error {
 		want = want.Elem()
 	}
 	wrong := func(what string) error {
-		return fmt.Errorf("%s: must be %s", strings.TrimPrefix(path, ".")+map[bool]string{true: "the Definition"}[path == ""], what)
+		return fmt.Errorf("%s: must be %s", cmp.Or(strings.TrimPrefix(path, "."), "the Definition"), what)
 	}
 	switch want.Kind() {
 	case reflect.Struct:

@@ -32,15 +32,15 @@ func (e stoppedError) Error() string {
 }
 
 // secretsOf opens the secrets that a command names.
-func (k *Keeper) secretsOf(l *ledger.Ledger, gate *state.Gate) (map[string]string, error) {
+func (s *Service) secretsOf(l *ledger.Ledger, gate *state.Gate) (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range slices.Concat(gate.Secrets, gate.SecretFiles) {
-		secret := state.SecretOf(l.About(state.SecretSubject(name, k.device)))
+		secret := state.SecretOf(l.About(state.SecretSubject(name, s.device)))
 		if secret == nil || secret.Sealed == "" {
 			return nil, fmt.Errorf("%s has no secret %s: run `fleet secret set %[2]s --on %[1]s`, and approve it again", gate.Machine, name)
 		}
 		var err error
-		if values[name], err = vault.Unseal(k.home, secret.Sealed); err != nil {
+		if values[name], err = vault.Unseal(s.home, secret.Sealed); err != nil {
 			return nil, fmt.Errorf("%s cannot open the secret %s: set it again: %w", gate.Machine, name, err)
 		}
 	}
@@ -48,12 +48,12 @@ func (k *Keeper) secretsOf(l *ledger.Ledger, gate *state.Gate) (map[string]strin
 }
 
 // run runs a command with the user's full rights, and says how it ended.
-func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, secrets map[string]string) state.Execution {
+func (s *Service) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, secrets map[string]string) state.Execution {
 	settings, _ := home.Load() // a broken file leaves the defaults
 	limit := settings.Duration(home.GateTimeout)
 	limited, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	files := filepath.Join(k.filesDir(), markOf(l, gate))
+	files := filepath.Join(s.filesDir(), markOf(l, gate))
 	defer os.RemoveAll(files)
 
 	output := &proc.Tail{Size: 2 * keptOutput}
@@ -61,7 +61,7 @@ func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, se
 	if err == nil {
 		err = execute(limited, cmd, markOf(l, gate), output)
 	}
-	execution := state.Execution{State: state.GateFailed, Output: k.scrub(output.String())}
+	execution := state.Execution{State: state.GateFailed, Output: s.scrub(output.String())}
 	switch stopped, byPerson := errors.AsType[stoppedError](context.Cause(ctx)); {
 	case err == nil:
 		execution.State, execution.Detail = state.GateSucceeded, "exit status 0"
@@ -72,7 +72,7 @@ func (k *Keeper) run(ctx context.Context, l *ledger.Ledger, gate *state.Gate, se
 	case limited.Err() != nil:
 		execution.Detail = fmt.Sprintf("it was ended after %v (see the setting %s)", limit.Round(time.Millisecond), home.GateTimeout.Key)
 	default:
-		execution.Detail = k.scrub(err.Error())
+		execution.Detail = s.scrub(err.Error())
 	}
 	return execution
 }
@@ -132,10 +132,10 @@ func command(gate *state.Gate, secrets map[string]string, files string) (cmd *ex
 // scrub hides every secret of this machine's, as a command may print one that an
 // earlier command saved. It works on what will be shown, so that no character
 // which is dropped later can split a secret now.
-func (k *Keeper) scrub(text string) string {
+func (s *Service) scrub(text string) string {
 	var values []string
-	for _, l := range k.hub.Ledgers() {
-		for _, secret := range vault.Secrets(l, k.home) {
+	for _, l := range s.hub.Ledgers() {
+		for _, secret := range vault.Secrets(l, s.home) {
 			values = append(values, secret.Value)
 		}
 	}

@@ -22,7 +22,7 @@ func announce(l *ledger.Ledger, kind state.NeedKind, id, text string) error {
 // AskToRun puts a command before the person. The same one, while it waits, is not
 // put twice.
 func AskToRun(l *ledger.Ledger, command state.Command) (gate *state.Gate, err error) {
-	if err := checkTexts("command", command.Line, "directory", command.Dir, "reason", command.Reason); err != nil {
+	if err := cmp.Or(required("command", command.Line), required("directory", command.Dir), required("reason", command.Reason)); err != nil {
 		return nil, err
 	} else if !slices.Contains(state.Classes(), command.Class) {
 		return nil, fmt.Errorf("the class must be one of %v", state.Classes())
@@ -68,7 +68,7 @@ func CheckSecretName(name string) error {
 func StepSecret(l *ledger.Ledger, by, key, name string, machine roster.Machine, step state.SecretStep) (secret *state.Secret, err error) {
 	if err := CheckSecretName(name); err != nil {
 		return nil, err
-	} else if err := checkTexts("reason?", step.Wanted+step.Reason); err != nil {
+	} else if err := optional("reason", step.Wanted+step.Reason); err != nil {
 		return nil, err
 	}
 	subject := state.SecretSubject(name, machine.Device)

@@ -19,8 +19,8 @@ func (b *Board) piloted(need state.Need) bool {
 	return slices.ContainsFunc(b.Work, func(w *Work) bool { return w.Name == PlanReviewer(need) && w.State != state.Failed })
 }
 
-// grave holds the starts of words that may mean harm, money or access.
-const grave = `delet destroy destruct drop eras wip purg truncat overwrit forc remov reset revok discard uninstall kill terminat
+// riskyStems holds the starts of words that may mean harm, money or access.
+const riskyStems = `delet destroy destruct drop eras wip purg truncat overwrit forc remov reset revok discard uninstall kill terminat
 	prun nuk rewrit rewind clobber irrevers permanent migrat deploy publish releas prod pay paid buy purchas charg spend
 	subscri bill refund transfer credential secret password passphrase sudo email shut tear`
 
@@ -28,8 +28,10 @@ const grave = `delet destroy destruct drop eras wip purg truncat overwrit forc r
 // own recommendation. It is "" if there is none, or the matter may be destructive.
 func Advice(need state.Need) string {
 	advice := need.Recommendation
-	if i := slices.IndexFunc(need.Options, func(option string) bool { return strings.Contains(strings.ToLower(option), "(recommended)") }); advice == "" && i >= 0 {
-		advice = need.Options[i]
+	for _, option := range need.Options {
+		if advice == "" && strings.Contains(strings.ToLower(option), "(recommended)") {
+			advice = option
+		}
 	}
 	if need.Kind != state.Question || Destructive(need) {
 		return ""
@@ -40,10 +42,20 @@ func Advice(need state.Need) string {
 // Destructive errs towards yes, which only leaves the need to the lead or the
 // person. So does text in a script whose words it does not know.
 func Destructive(need state.Need) bool {
-	text := strings.ToLower(need.Text + " " + need.Recommendation + " " + strings.Join(need.Options, " "))
-	stems := strings.Fields(grave)
-	return need.Irreversible || slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
-		foreign := strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
-		return foreign || word == "rm" || word == "rmdir" || slices.ContainsFunc(stems, func(stem string) bool { return strings.HasPrefix(word, stem) })
-	})
+	text := need.Text + " " + need.Recommendation + " " + strings.Join(need.Options, " ")
+	return need.Irreversible || slices.ContainsFunc(wordsOf(text), risky)
+}
+
+func risky(word string) bool {
+	for stem := range strings.FieldsSeq(riskyStems) {
+		if strings.HasPrefix(word, stem) {
+			return true
+		}
+	}
+	return word == "rm" || word == "rmdir" || strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII })
+}
+
+// wordsOf returns the runs of letters in a text, in lower case.
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) })
 }

@@ -39,10 +39,12 @@ func (b *Board) Current() (current *state.Task) {
 
 // Order returns the order that has a name, unless it is archived.
 func (b *Board) Order(name string) *state.Order {
-	if i := slices.IndexFunc(b.Orders, func(o *state.Order) bool { return o.Name == name }); i >= 0 {
-		return b.Orders[i]
-	}
-	return nil
+	return find(b.Orders, func(o *state.Order) bool { return o.Name == name })
+}
+
+// Message returns the chat message that has an id, unless it is archived.
+func (b *Board) Message(id string) *state.Message {
+	return find(b.Chat, func(m *state.Message) bool { return m.ID == id })
 }
 
 // OpenOrders returns the orders that are open, oldest first.
@@ -65,4 +67,11 @@ func keep[T any](all []T, wanted func(T) bool) (kept []T) {
 		}
 	}
 	return kept
+}
+
+func find[T any](all []*T, wanted func(*T) bool) *T {
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
+		return all[i]
+	}
+	return nil
 }

@@ -109,19 +109,3 @@ func Notice(l *ledger.Ledger, key, topic, text, ref string) error {
 	_, err := Say(l, state.ByNode, key, state.Remark{Voice: state.NoticeVoice, Text: text, Topic: topic, Ref: ref})
 	return err
 }
-
-// Tell gives the lead a line at its next wake, once for each key. prompt is the
-// id of the line's text. Whatever someone else wrote goes through [Quote].
-func Tell(l *ledger.Ledger, key, prompt string, values map[string]string) error {
-	id := cmp.Or(ledger.KeyID(state.ByNode, key), protocol.NewID())
-	_, err := l.Write(ledger.Draft{Subject: state.EventPrefix + id, By: state.ByNode, Payload: toldEvent{Prompt: prompt, Values: values}, ID: id})
-	return err
-}
-
-// A toldEvent is an event that no other record implies.
-type toldEvent struct {
-	Prompt string            `json:"prompt"`
-	Values map[string]string `json:"values,omitempty"`
-}
-
-func (toldEvent) RecordKind() string { return "event" }

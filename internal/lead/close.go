@@ -28,7 +28,7 @@ var errUntried = errors.New("its check has not passed")
 // Close closes an order, if its work has ended and landed and its check has passed
 // since. If only the check is lacking, it asks for that to be run.
 func Close(l *ledger.Ledger, author tasks.Author, closure Closure) (order *state.Order, err error) {
-	if err := checkTexts("summary", closure.Summary); err != nil {
+	if err := required("summary", closure.Summary); err != nil {
 		return nil, err
 	}
 	err = l.Exclusively(func() error {

@@ -1,11 +1,8 @@
 package lead
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
@@ -32,7 +29,8 @@ func conversationOf(task *state.Task) conversation {
 	}
 	finishedSince := false
 	for _, asked := range slices.Backward(task.Requests) {
-		c.busy, finishedSince = c.busy || asked.Owed() || !asked.Settled, finishedSince || finished[asked.ID]
+		c.busy = c.busy || asked.Owed() || !asked.Settled
+		finishedSince = finishedSince || finished[asked.ID]
 		if asked.Wake == nil {
 			continue
 		}
@@ -96,48 +94,6 @@ func (b *Board) Begun() bool {
 	current, start := b.Current(), b.startEvent().ID
 	return b.heard[start] || current != nil && slices.ContainsFunc(current.Requests, func(a state.Asked) bool {
 		holds := a.Wake != nil && slices.ContainsFunc(a.Wake.Events, func(e state.Event) bool { return e.ID == start })
-		return holds && (a.Receipt().State != state.Pending && a.Receipt().State != state.Sending || current.State == state.Parked)
+		return holds && (!a.Receipt().State.Underway() || current.State == state.Parked)
 	})
-}
-
-// Replied reports whether the lead has ended the turn in which it read a message,
-// and what it said is in the chat. The error says that the turn failed.
-func (b *Board) Replied(message *state.Message) (bool, error) {
-	if message.Topic == string(Confirmation) && message.Voice == state.PersonVoice {
-		return b.heardConsents()
-	}
-	event, isEvent := eventOf(message)
-	task, wake := b.Carrier(message.ID)
-	if !isEvent || wake == nil {
-		return !isEvent, nil
-	}
-	for _, report := range task.Reports {
-		if !slices.Contains(report.For, wake.ID) {
-			continue
-		} else if report.Outcome != state.Finished && task == b.Current() {
-			return false, fmt.Errorf("the lead did not answer: %s", task.Reason)
-		}
-		id := ledger.KeyID(state.Lead, report.ID)
-		return b.heard[event.ID] && (Reply(report) == "" || slices.ContainsFunc(b.Chat, func(m *state.Message) bool { return m.ID == id })), nil
-	}
-	return false, nil
-}
-
-// heardConsents is Replied for a bare yes or no, of which the operator hears only the outcome.
-func (b *Board) heardConsents() (bool, error) {
-	enacting := slices.ContainsFunc(b.Proposals, func(p *state.Proposed) bool { return p.Consent != nil && !p.Ended() })
-	unheard := slices.ContainsFunc(b.Events(), func(e Event) bool { return strings.HasPrefix(e.Subject, state.ProposalPrefix) })
-	if current := b.Current(); unheard && current != nil && current.State == state.Failed {
-		return false, fmt.Errorf("the lead did not answer: %s", current.Reason)
-	}
-	return !enacting && !unheard, nil
-}
-
-// Reply returns what is posted in the chat for one of the lead's turns, if anything.
-func Reply(report state.Told) string {
-	text := strings.TrimSpace(report.Text)
-	if report.Outcome != state.Finished || strings.EqualFold(strings.Trim(text, "`*_. "), "(quiet)") {
-		return ""
-	}
-	return text
 }

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
-
-// Render fills in a prompt.
-type Render func(id string, values map[string]string) string
 
 // A digest shows at most so many of each thing. The tools list the rest.
 const (
@@ -20,46 +19,43 @@ const (
 	mostItems  = 12
 )
 
-// Surroundings are what a digest says that is not on the board.
-type Surroundings struct {
-	Hosts []tasks.Host
-	// Claims are those that are held in any fleet, on the lead's repositories.
-	Claims []state.Claim
-	// Strangers are other fleets' open tasks there, as FLEET/NAME.
-	Strangers []string
-	// Commits landed outside the train, newest first.
-	Commits []string
-}
-
-// Digest returns the values of the prompt lead.digest. They are data, and the
+// Digest returns the values of the prompt lead.wake. They are data, and the
 // prompt says what they mean.
-func (b *Board) Digest(around Surroundings) map[string]string {
+func (b *Board) Digest(around Surroundings) prompts.Values {
+	running := keep(b.Gates, func(g *state.Gate) bool { return !g.Ended() && g.State != state.GateWaiting })
+	sealed := keep(b.Secrets, func(s *state.Secret) bool { return s.Sealed != "" })
+	checklist := slices.Concat(b.Items(state.Checklist, state.Doing), b.Items(state.Checklist, state.ToDo))
+	decisions := newestFirst(b.Items(state.Decisions, state.Decided))
 	return values{
-		"slots": lines(around.Hosts, mostLines, slotsLine), "orders": lines(b.OpenOrders(), mostLines, b.orderLine),
-		"agents": b.agentLines(), "steers": b.steerLines(),
-		"waiting": lines(b.AllWaits(), mostLines, func(w Wait) string { return w.Task + " " + string(w.Kind) + " " + Quote(w.Brief, lineQuote) }),
-		"gates":   lines(keep(b.Gates, func(g *state.Gate) bool { return !g.Ended() && g.State != state.GateWaiting }), mostLines, gateLine),
-		"secrets": words(keep(b.Secrets, func(s *state.Secret) bool { return s.Sealed != "" }), mostItems, func(s *state.Secret) string { return s.Name + "@" + s.Machine }),
-		"checklist": lines(slices.Concat(b.Items(state.Checklist, state.Doing), b.Items(state.Checklist, state.ToDo)), mostItems, func(item *state.Item) string {
-			return strings.TrimSpace(fmt.Sprintf("%s %s %s %s", tasks.Short(item.ID), item.State, Quote(item.Text, lineQuote/2), strings.Join(item.Agents, " ")))
-		}),
-		"decisions": lines(newestFirst(b.Items(state.Decisions, state.Decided)), mostLines, func(item *state.Item) string { return Quote(item.Text, lineQuote) }),
-		"memos":     fmt.Sprint(len(b.Items(state.Memos, state.Unsent))),
+		"slots":     lines(around.Hosts, mostLines, slotsLine),
+		"orders":    lines(b.OpenOrders(), mostLines, b.orderLine),
+		"agents":    b.agentLines(),
+		"steers":    b.steerLines(),
+		"waiting":   lines(b.AllWaits(), mostLines, waitLine),
+		"gates":     lines(running, mostLines, gateLine),
+		"secrets":   words(sealed, mostItems, func(s *state.Secret) string { return s.Name + "@" + s.Machine }),
+		"checklist": lines(checklist, mostItems, checklistLine),
+		"decisions": lines(decisions, mostLines, func(item *state.Item) string { return Quote(item.Text, lineQuote) }),
+		"memos":     strconv.Itoa(len(b.Items(state.Memos, state.Unsent))),
 		"claims":    words(around.Claims, mostLines, func(c state.Claim) string { return c.Holder + " " + Quote(c.Target, lineQuote/2) }),
 		"strangers": words(around.Strangers, mostLines, func(name string) string { return name }),
 		"commits":   words(around.Commits, mostLines/2, func(line string) string { return Quote(line, lineQuote/2) }),
 	}
 }
 
+func waitLine(w Wait) string { return w.Task + " " + string(w.Kind) + " " + Quote(w.Brief, lineQuote) }
+
+func checklistLine(item *state.Item) string {
+	line := fmt.Sprintf("%s %s %s", tasks.Short(item.ID), item.State, Quote(item.Text, lineQuote/2))
+	return strings.TrimSpace(line + " " + strings.Join(item.Agents, " "))
+}
+
 func slotsLine(host tasks.Host) string {
-	slots, tools := fmt.Sprintf("%d/%d", host.Free, host.Slots), make([]string, len(host.Tools))
+	slots := fmt.Sprintf("%d/%d", host.Free, host.Slots)
 	if !host.Online {
 		slots = "offline"
 	}
-	for i, tool := range host.Tools {
-		tools[i] = tool.Name
-	}
-	return fmt.Sprintf("%s %s; %s; %s", host.Name, slots, strings.Join(host.Repos, " "), strings.Join(tools, " "))
+	return fmt.Sprintf("%s %s; %s; %s", host.Name, slots, strings.Join(host.Repos, " "), strings.Join(host.ToolNames(), " "))
 }
 
 func (b *Board) orderLine(order *state.Order) string {

@@ -12,12 +12,10 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
-func render(id string, values map[string]string) string { return prompts.Set{}.Render(id, values) }
-
 func (w *world) compose(around Surroundings) string {
 	b := Read(w)
 	values := b.Digest(around)
-	values["events"] = b.Lines(render, nil, w.decide().Request.Wake.Events)
+	values["events"] = b.Lines(prompts.Set{}, nil, w.decide().Request.Wake.Events)
 	return render("lead.wake", values)
 }
 

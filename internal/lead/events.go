@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
@@ -33,7 +32,7 @@ func newEvent(subject, source, prompt string, urgency state.Urgency, at protocol
 
 // Events returns those that are not marked as heard, oldest first.
 func (b *Board) Events() []Event {
-	events := slices.Concat(b.told, b.chatEvents(), b.itemEvents(), b.personEvents(), b.orderEvents())
+	events := slices.Concat(b.told, b.chatEvents(), b.itemEvents(), b.gateEvents(), b.secretEvents(), b.proposalEvents(), b.orderEvents())
 	if b.Office.Held() {
 		events = append(events, b.startEvent())
 	}
@@ -50,13 +49,6 @@ func (b *Board) Events() []Event {
 
 func (b *Board) startEvent() Event {
 	return newEvent(state.Lead, string(b.Office.Term), "lead.event.start", state.Personal, b.Office.Since, nil)
-}
-
-func toldIn(entries []state.Entry) (events []Event) {
-	for entry, told := range state.Each[toldEvent](entries) {
-		events = append(events, newEvent(entry.Subject, entry.ID, told.Prompt, state.Passive, entry.Created, told.Values))
-	}
-	return events
 }
 
 func (b *Board) chatEvents() (events []Event) {
@@ -106,45 +98,6 @@ func (b *Board) itemEvents() (events []Event) {
 				}))
 			}
 		}
-	}
-	return events
-}
-
-// personEvents tells how the things that waited on the person have ended.
-func (b *Board) personEvents() (events []Event) {
-	for _, gate := range keep(b.Gates, (*state.Gate).Ended) {
-		urgency := state.Personal
-		if gate.Asker != "" || gate.State == state.GateRefused && gate.Detail == state.StaleLead {
-			urgency = state.Passive
-		}
-		events = append(events, newEvent(state.GatePrefix+gate.ID, "", "lead.event.gate", urgency, gate.Changed, values{
-			"command": Quote(gate.Line, shortQuote), "machine": gate.Machine, "state": string(gate.State), "detail": Quote(gate.Detail, shortQuote),
-			"output": quoteEnd(gate.Output, longQuote/2),
-		}))
-	}
-	for _, secret := range keep(b.Secrets, func(s *state.Secret) bool { return s.Wanted == "" }) {
-		prompt, urgency := "lead.event.secret", state.Passive
-		if secret.Sealed == "" {
-			prompt = "lead.event.secret.withheld"
-		}
-		if secret.Answers {
-			urgency = state.Personal
-		}
-		events = append(events, newEvent(state.SecretSubject(secret.Name, secret.Host), secret.ID, prompt, urgency, secret.Created, values{
-			"name": secret.Name, "machine": secret.Machine, "fingerprint": secret.Fingerprint(), "reason": Quote(secret.Reason, shortQuote),
-		}))
-	}
-	for _, proposed := range keep(b.Proposals, (*state.Proposed).Ended) {
-		prompt, detail := "lead.event.confirmed", ""
-		if proposed.Enacted == nil {
-			prompt, detail = "lead.event.declined", proposed.Consent.Reason
-		} else if proposed.Enacted.Failure != "" {
-			prompt, detail = "lead.event.confirmed.failed", proposed.Enacted.Failure
-		}
-		what, _, _ := strings.Cut(proposed.Shown, "\n")
-		events = append(events, newEvent(state.ProposalPrefix+proposed.ID, "", prompt, state.Personal, proposed.Changed, values{
-			"what": Quote(what, shortQuote), "detail": Quote(detail, usualQuote),
-		}))
 	}
 	return events
 }

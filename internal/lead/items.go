@@ -2,7 +2,6 @@ package lead
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -54,7 +53,7 @@ func AddItem(l *ledger.Ledger, author tasks.Author, list state.List, revision st
 
 func addItem(l *ledger.Ledger, author tasks.Author, list state.List, revision state.Revision, key string) (*state.Item, error) {
 	revision.Text = strings.TrimSpace(revision.Text)
-	if err := checkTexts("text", cmp.Or(revision.Text, revision.Question)); err != nil {
+	if err := required("text", cmp.Or(revision.Text, revision.Question)); err != nil {
 		return nil, err
 	}
 	for _, item := range Items(l, list, false) {
@@ -90,61 +89,9 @@ func revise(l *ledger.Ledger, author tasks.Author, list state.List, item *state.
 	next := item.Revision
 	next.Revision, next.FromPerson, next.Reason = next.Revision+1, author.Person, ""
 	change(&next)
-	if err := checkTexts("text", cmp.Or(next.Text, next.Question), "reason?", next.Reason); err != nil {
+	if err := cmp.Or(required("text", cmp.Or(next.Text, next.Question)), optional("reason", next.Reason)); err != nil {
 		return nil, err
 	}
 	_, err := l.Write(ledger.Draft{Subject: string(list) + item.ID, By: author.Name, Payload: next, ID: id})
 	return state.ItemOf(l.About(string(list) + item.ID)), err
-}
-
-// Ask puts a numbered question to the person, in the chat. One that has been asked
-// before is returned as it stands, and is not asked again.
-func Ask(l *ledger.Ledger, author tasks.Author, question, advice, order string) (item *state.Item, err error) {
-	question = strings.TrimSpace(question)
-	if err := checkTexts("question", question, "advice", advice); err != nil {
-		return nil, err
-	}
-	err = l.Exclusively(func() error {
-		revision := state.Revision{State: state.Undecided, Number: 1, Question: question, Advice: advice, Order: order, AfterSeq: lastSeq(l)}
-		for _, earlier := range Items(l, state.Decisions, false) {
-			if strings.EqualFold(earlier.Question, question) && (earlier.Order == order || earlier.State == state.Undecided) {
-				item = earlier
-			} else if earlier.State == state.Undecided {
-				revision.Number = max(revision.Number, earlier.Number+1)
-			}
-		}
-		if item == nil {
-			if item, err = addItem(l, author, state.Decisions, revision, ""); err != nil {
-				return err
-			}
-		}
-		text := fmt.Sprintf("%d. %s\nAdvice: %s", item.Number, item.Question, item.Advice)
-		_, err := Say(l, state.Lead, item.ID, state.Remark{Voice: state.LeadVoice, Text: text, Order: item.Order, Topic: string(state.Question), Ref: item.ID})
-		return err
-	})
-	return item, err
-}
-
-// Settle logs the person's answer to a numbered question, or withdraws the question
-// if there is no decision. Only the person can have answered.
-func Settle(l *ledger.Ledger, author tasks.Author, number int, decision string) (item *state.Item, err error) {
-	err = l.Exclusively(func() error {
-		open := keep(Items(l, state.Decisions, false), func(i *state.Item) bool { return i.State == state.Undecided && i.Number == number })
-		if len(open) == 0 {
-			return fmt.Errorf("no question %d is open", number)
-		}
-		answered := func(m *state.Message) bool {
-			return m.Voice == state.PersonVoice && m.Topic == "" && m.Seq > open[0].AfterSeq
-		}
-		if decision != "" && !slices.ContainsFunc(Chat(l, max(keptMessages, 2*(lastSeq(l)-open[0].AfterSeq))), answered) {
-			return errors.New("the person has said nothing since you asked, and no one else's words are their answer")
-		}
-		item, err = revise(l, author, state.Decisions, open[0], "", func(r *state.Revision) {
-			if r.State, r.Text = state.Decided, decision; decision == "" {
-				r.State = state.Removed
-			}
-		})
-		return err
-	})
-	return item, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
@@ -17,17 +16,13 @@ import (
 // longestNote bounds each text of an order or an item, in bytes.
 const longestNote = 8 << 10
 
-// checkTexts takes pairs of a name and a text. A name that ends in ? may have no text.
-func checkTexts(pairs ...string) error {
-	for i := 0; i < len(pairs); i += 2 {
-		what, optional := strings.CutSuffix(pairs[i], "?")
-		if !optional && strings.TrimSpace(pairs[i+1]) == "" {
-			return fmt.Errorf("the %s is missing", what)
-		} else if err := protocol.CheckText(what, pairs[i+1], longestNote); err != nil {
-			return err
-		}
+func optional(what, text string) error { return protocol.CheckText(what, text, longestNote) }
+
+func required(what, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return fmt.Errorf("the %s is missing", what)
 	}
-	return nil
+	return optional(what, text)
 }
 
 // FindOrder returns the order that has a name, even if it is archived.
@@ -65,8 +60,7 @@ var ErrNoOrder = errors.New("no order is open")
 
 // NamesCheck reports whether a done-when quotes a command, or says that something passes.
 func NamesCheck(doneWhen string) bool {
-	words := strings.FieldsFunc(strings.ToLower(doneWhen), func(r rune) bool { return !unicode.IsLetter(r) })
-	return strings.Count(doneWhen, "`") > 1 || slices.ContainsFunc(words, func(word string) bool {
+	return strings.Count(doneWhen, "`") > 1 || slices.ContainsFunc(wordsOf(doneWhen), func(word string) bool {
 		return slices.Contains([]string{"pass", "passes", "passing", "passed", "succeeds", "exits"}, word)
 	})
 }
@@ -78,7 +72,7 @@ func OpenOrder(l *ledger.Ledger, name string, opening state.Opening) (order *sta
 		words := strings.Split(protocol.Slug(opening.Goal), "-")
 		name = strings.Join(words[:min(len(words), mostWords)], "-")
 	}
-	if err := checkTexts("goal", opening.Goal, "why", opening.Why, "done_when", opening.DoneWhen, "check?", opening.Check); err != nil {
+	if err := cmp.Or(required("goal", opening.Goal), required("why", opening.Why), required("done_when", opening.DoneWhen), optional("check", opening.Check)); err != nil {
 		return nil, err
 	} else if err := protocol.CheckNewName(name); err != nil {
 		return nil, fmt.Errorf("give the order a short name: %w", err)
@@ -99,58 +93,4 @@ func OpenOrder(l *ledger.Ledger, name string, opening state.Opening) (order *sta
 		return err
 	})
 	return order, err
-}
-
-// Plan replaces an order's parts, and returns them in the order to start them in.
-func Plan(l *ledger.Ledger, name string, parts []state.Part) (order *state.Order, err error) {
-	if err := checkParts(parts); err != nil {
-		return nil, err
-	}
-	largest := func(p state.Part) int { return strings.Index("lms", p.Size) }
-	parts = slices.SortedStableFunc(slices.Values(parts), func(a, b state.Part) int {
-		return cmp.Or(min(len(a.After), 1)-min(len(b.After), 1), largest(a)-largest(b))
-	})
-	err = l.Exclusively(func() error {
-		if order, err = FindOpenOrder(l, name); err != nil {
-			return err
-		}
-		order.Plan = state.Planning{Revision: order.Plan.Revision + 1, Parts: parts}
-		_, err := l.Write(ledger.Draft{Subject: state.OrderPrefix + order.Name, By: state.Lead, Payload: order.Plan})
-		return err
-	})
-	return order, err
-}
-
-func checkParts(parts []state.Part) error {
-	if len(parts) == 0 || len(parts) > mostAgents {
-		return fmt.Errorf("a plan has 1 to %d parts", mostAgents)
-	}
-	for i, part := range parts {
-		if err := cmp.Or(protocol.CheckNewName(part.Name), checkTexts("what of "+part.Name, part.What)); err != nil {
-			return err
-		}
-		switch {
-		case !slices.Contains([]string{"s", "m", "l"}, part.Size):
-			return fmt.Errorf("the size of %s must be s, m or l", part.Name)
-		case slices.ContainsFunc(parts[:i], func(p state.Part) bool { return p.Name == part.Name }):
-			return fmt.Errorf("two parts are named %s", part.Name)
-		case slices.ContainsFunc(part.Paths, func(path string) bool { return len(path) > state.MaxTarget }):
-			return fmt.Errorf("a path of %s is over %d bytes", part.Name, state.MaxTarget)
-		}
-	}
-	return nil
-}
-
-// Overlaps names the pairs of parts that would change the same files at once.
-func Overlaps(parts []state.Part) (pairs []string) {
-	for i, a := range parts {
-		for _, b := range parts[:i] {
-			if !slices.Contains(a.After, b.Name) && !slices.Contains(b.After, a.Name) && slices.ContainsFunc(a.Paths, func(x string) bool {
-				return slices.ContainsFunc(b.Paths, func(y string) bool { return protocol.GlobsOverlap(protocol.CleanGlob(x), protocol.CleanGlob(y)) })
-			}) {
-				pairs = append(pairs, b.Name+" and "+a.Name)
-			}
-		}
-	}
-	return pairs
 }

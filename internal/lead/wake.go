@@ -54,12 +54,12 @@ func (b *Board) Decide(policy Policy, now time.Time, seen func(Event) time.Time)
 	}
 	current, untold := b.Current(), b.Untold()
 	talk := conversationOf(current)
-	urgency, since, renewed := state.Passive, now, false
+	urgency, since := state.Passive, now
 	othersBusy := slices.ContainsFunc(b.Work, func(w *Work) bool { return w.Ours() && w.Busy() })
 	for _, event := range untold {
-		renewed = renewed || event.Landing
+		hushed := policy.QuietCompletions && event.Completion && event.Urgency == state.Routine && othersBusy
 		// What a conversation failed to take is no reason to try it again.
-		if event.Urgency == state.Passive || talk.offered[event.ID] || policy.QuietCompletions && event.Completion && event.Urgency == state.Routine && othersBusy {
+		if event.Urgency == state.Passive || talk.offered[event.ID] || hushed {
 			continue
 		}
 		if urgency = max(urgency, event.Urgency); seen(event).Before(since) {
@@ -67,7 +67,7 @@ func (b *Board) Decide(policy Policy, now time.Time, seen func(Event) time.Time)
 		}
 	}
 	streak := talk.streak + 1
-	if renewed {
+	if slices.ContainsFunc(untold, func(e Event) bool { return e.Landing }) {
 		streak = 1
 	}
 	switch {
@@ -86,7 +86,8 @@ func (b *Board) Decide(policy Policy, now time.Time, seen func(Event) time.Time)
 	d.Blank = current == nil || current.Cleaned || !talk.busy && !talk.broken && talk.wakes >= longestConversation
 	d.Request = &state.Request{Verb: state.Steer, Wake: &state.Wake{Streak: streak}, Profile: b.Office.Profile}
 	for _, event := range fit(untold) {
-		d.Request.Wake.Events, d.Request.Now = append(d.Request.Wake.Events, event.Event), d.Request.Now || event.Now && talk.busy
+		d.Request.Wake.Events = append(d.Request.Wake.Events, event.Event)
+		d.Request.Now = d.Request.Now || event.Now && talk.busy
 	}
 	if urgency == state.Routine && policy.LightModel != "" {
 		d.Request.Model = policy.LightModel

@@ -99,10 +99,10 @@ func (b *Board) Holds(task *state.Task) bool {
 	if current := b.Current(); task.Spawn.Role.Leads() {
 		return current != nil && current.ID == task.ID
 	}
-	i := slices.IndexFunc(b.Work, func(w *Work) bool { return w.ID == task.ID })
-	if i < 0 {
+	work := find(b.Work, func(w *Work) bool { return w.ID == task.ID })
+	if work == nil {
 		return false
 	}
 	order := b.Order(task.Spawn.Order)
-	return order != nil && order.Open() || slices.ContainsFunc(b.Work[i].events(), func(e Event) bool { return !b.heard[e.ID] })
+	return order != nil && order.Open() || slices.ContainsFunc(work.events(), func(e Event) bool { return !b.heard[e.ID] })
 }

@@ -113,7 +113,7 @@ func (w *Work) changeEvent(change *state.Change) (Event, bool) {
 func findings(all []state.Finding) string {
 	var lines []string
 	for _, finding := range all {
-		lines = append(lines, strings.TrimSpace(finding.Where+" "+finding.Text))
+		lines = append(lines, finding.Line())
 	}
 	return strings.Join(lines, "\n")
 }

@@ -121,13 +121,6 @@ func (s Store) file(m *state.Memory, topic string) File {
 	return File{Own: s.Ledger.Private(), Topic: topic, Text: text, Size: utf8.RuneCountInString(text), Cap: s.Settings.Int(capOf(topic)), lines: lines}
 }
 
-func capOf(topic string) home.Setting {
-	if topic == "" {
-		return home.MemoryFileCap
-	}
-	return home.MemoryTopicCap
-}
-
 func texts(lines []state.Line) []string {
 	all := make([]string, len(lines))
 	for i, line := range lines {

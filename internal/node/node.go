@@ -5,10 +5,8 @@ package node
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
-	"time"
 
 	"github.com/thejerf/suture/v4"
 	"gopkg.in/natefinch/lumberjack.v2"
@@ -71,62 +69,14 @@ func Run(ctx context.Context, options control.Options, parts runner.Parts, conso
 	if err != nil {
 		return err
 	}
-	records := ledger.NewHub(string(home), root, log.With("service", "ledger"))
-	tasks := runner.New(parts, records, string(home), machines.Roster().Self.Device, log.With("service", "runner"))
-	tasks.Handle(server)
-	trains := station.New(records, string(home), machines.Roster().Self.Device, log.With("service", "train"))
-	refreshes := refresh.NewService(records, machines.Roster().Self.Device, log.With("service", "refresh"))
-	stewards := steward.New(records, string(home), machines.Roster().Self.Device, machines.Awaited, log.With("service", "steward"))
-	gates := gate.New(records, string(home), machines.Roster().Self.Device, log.With("service", "gate"))
-	bell := notify.New(records, string(home), log.With("service", "notify"))
-
-	agents := &standing.Service{Hub: records, Device: machines.Roster().Self.Device, Restock: tasks.Restock, Log: log.With("service", "standing")}
-	triggers := trigger.New(records, machines.Roster().Self.Device, log.With("service", "triggers"))
+	services := append(machines.Services(), memoryReleaser{}, server)
+	services = append(services, orchestration(string(home), root, machines, parts, server, log)...)
 
 	wake.ReviveAll() // the node may be all that starts after a reboot
 	log.Info("started", "home", home)
 	defer log.Info("stopped")
-	return Supervise(ctx, log, append(machines.Services(), thrift{}, server, records, tasks, trains, stewards, gates, bell, refreshes, agents, triggers)...)
+	return Supervise(ctx, log, services...)
 }
-
-// Supervise runs services until ctx ends. One that fails or panics is started
-// again, and the others never notice.
-func Supervise(ctx context.Context, log *slog.Logger, services ...suture.Service) error {
-	spec := suture.Spec{
-		FailureThreshold: 2,
-		FailureBackoff:   2 * time.Second,
-		Timeout:          20 * time.Second,
-		EventHook: func(event suture.Event) {
-			if kind := event.Type(); kind != suture.EventTypeBackoff && kind != suture.EventTypeResume {
-				log.Error("a service failed", "event", event.String())
-			}
-		},
-	}
-	all := suture.New("node", spec)
-	for _, service := range services {
-		// A supervisor backs off as a whole, so each service has its own.
-		own := suture.New(fmt.Sprint(service), spec)
-		own.Add(contained{service})
-		all.Add(own)
-	}
-	if err := all.Serve(ctx); ctx.Err() == nil {
-		return err
-	}
-	return nil
-}
-
-// contained hides the errors with which a service would end the whole tree, or
-// never be restarted. Syncthing's parts return both kinds.
-type contained struct{ suture.Service }
-
-func (c contained) Serve(ctx context.Context) error {
-	if err := c.Service.Serve(ctx); ctx.Err() == nil {
-		return fmt.Errorf("%v: %v", c.Service, err) //nolint:errorlint // on purpose
-	}
-	return ctx.Err()
-}
-
-func (c contained) String() string { return fmt.Sprint(c.Service) }
 
 func newLog(file, console io.Writer) *slog.Logger {
 	handlers := []slog.Handler{slog.NewJSONHandler(file, nil)}
@@ -134,4 +84,23 @@ func newLog(file, console io.Writer) *slog.Logger {
 		handlers = append(handlers, slog.NewTextHandler(console, nil))
 	}
 	return slog.New(slog.NewMultiHandler(handlers...))
+}
+
+// orchestration returns the services that work from signed records.
+func orchestration(home, root string, machines *mesh.Mesh, parts runner.Parts, server *control.Server, log *slog.Logger) []suture.Service {
+	logOf := func(service string) *slog.Logger { return log.With("service", service) }
+	hub, device := ledger.NewHub(home, root, logOf("ledger")), machines.Roster().Self.Device
+	tasks := runner.New(parts, hub, home, device, logOf("runner"))
+	tasks.Handle(server)
+	return []suture.Service{
+		hub,
+		tasks,
+		station.New(hub, home, device, logOf("train")),
+		steward.New(hub, home, device, machines.Awaited, logOf("steward")),
+		gate.New(hub, home, device, logOf("gate")),
+		notify.New(hub, home, logOf("notify")),
+		refresh.NewService(hub, device, logOf("refresh")),
+		standing.NewService(hub, device, tasks.PostOffer, logOf("standing")),
+		trigger.New(hub, device, logOf("triggers")),
+	}
 }

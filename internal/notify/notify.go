@@ -16,6 +16,7 @@ import (
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/schedule"
 )
 
@@ -27,24 +28,24 @@ const (
 	mostAtOnce = 3
 )
 
-// A Bell rings for the needs of every fleet.
-type Bell struct {
+// A Service notifies of the needs of every fleet.
+type Service struct {
 	hub     *ledger.Hub
-	file    string // lists what it has rung for
+	file    string // lists what it has notified of
 	log     *slog.Logger
 	readers map[*ledger.Ledger]*lead.Reader
 }
 
-// New returns the bell of the machine with a home.
-func New(hub *ledger.Hub, homeDir string, log *slog.Logger) *Bell {
-	return &Bell{hub: hub, file: filepath.Join(homeDir, "node", "notified.json"), log: log}
+// New returns the service of the machine with a home.
+func New(hub *ledger.Hub, homeDir string, log *slog.Logger) *Service {
+	return &Service{hub: hub, file: filepath.Join(homeDir, "node", "notified.json"), log: log}
 }
 
-func (*Bell) String() string { return "notifications" }
+func (*Service) String() string { return "notifications" }
 
-// Serve rings until ctx ends.
-func (b *Bell) Serve(ctx context.Context) error {
-	changes := b.hub.Subscribe("")
+// Serve notifies until ctx ends.
+func (s *Service) Serve(ctx context.Context) error {
+	changes := s.hub.Subscribe("")
 	defer changes.Close()
 	var again <-chan time.Time
 	for {
@@ -54,30 +55,28 @@ func (b *Bell) Serve(ctx context.Context) error {
 		case <-changes.Ready:
 		case <-again:
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, settle) {
 			return ctx.Err()
-		case <-time.After(settle):
 		}
 		changes.Take()
-		if again = nil; b.look(ctx, time.Now()) {
+		if again = nil; s.look(ctx, time.Now()) {
 			again = time.After(retryEvery)
 		}
 	}
 }
 
-// look rings for what is new, and reports whether something was held back.
-func (b *Bell) look(ctx context.Context, now time.Time) (held bool) {
+// look notifies of what is new, and reports whether something was held back.
+func (s *Service) look(ctx context.Context, now time.Time) (held bool) {
 	settings, err := home.Load()
 	if err != nil {
 		return true
 	}
-	var rung, waiting []string
-	data, _ := os.ReadFile(b.file)
-	_ = json.Unmarshal(data, &rung) // at worst it rings again
+	var notified, waiting []string
+	data, _ := os.ReadFile(s.file)
+	_ = json.Unmarshal(data, &notified) // at worst it notifies again
 	var fresh []note
-	for _, n := range b.notes() {
-		if waiting = append(waiting, n.id); !slices.Contains(rung, n.id) {
+	for _, n := range s.notes() {
+		if waiting = append(waiting, n.id); !slices.Contains(notified, n.id) {
 			fresh = append(fresh, n)
 		}
 	}
@@ -93,22 +92,22 @@ func (b *Bell) look(ctx context.Context, now time.Time) (held bool) {
 	}
 	for _, n := range fresh {
 		if err := show(ctx, settings, n); err != nil && settings.Get(home.NotifyCommand) != "" {
-			b.log.Warn("the notification command failed", "error", err)
+			s.log.Warn("the notification command failed", "error", err)
 		}
 	}
 	data, _ = json.Marshal(waiting) // text always encodes
-	if err := durable.Replace(b.file, data, 0o600); err != nil {
-		b.log.Warn("cannot note what was notified", "error", err)
+	if err := durable.Replace(s.file, data, 0o600); err != nil {
+		s.log.Warn("cannot note what was notified", "error", err)
 	}
 	return false
 }
 
 type note struct{ id, fleet, title, text string }
 
-func (b *Bell) notes() (notes []note) {
+func (s *Service) notes() (notes []note) {
 	readers := map[*ledger.Ledger]*lead.Reader{}
-	for _, l := range b.hub.Ledgers() {
-		if readers[l] = b.readers[l]; readers[l] == nil {
+	for _, l := range s.hub.Ledgers() {
+		if readers[l] = s.readers[l]; readers[l] == nil {
 			readers[l] = &lead.Reader{}
 		}
 		for _, wait := range readers[l].Read(l).AllWaits() {
@@ -117,6 +116,6 @@ func (b *Bell) notes() (notes []note) {
 			}
 		}
 	}
-	b.readers = readers
+	s.readers = readers
 	return notes
 }

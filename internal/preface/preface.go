@@ -4,7 +4,7 @@ package preface
 
 import (
 	"errors"
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -58,8 +58,7 @@ func listTopics(files []memory.File) string {
 	var lines []string
 	for _, file := range files {
 		first, _, _ := strings.Cut(file.Text, "\n")
-		start := []rune(strings.TrimLeft(first, "#- "))
-		lines = append(lines, "- "+file.Topic+": "+strconv.Quote(string(start[:min(len(start), longest)])))
+		lines = append(lines, fmt.Sprintf("- %s: %.*q", file.Topic, longest, strings.TrimLeft(first, "#- ")))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -67,7 +66,7 @@ func listTopics(files []memory.File) string {
 func listSkills(offered []skills.Skill) string {
 	var lines []string
 	for _, skill := range offered {
-		lines = append(lines, "- "+skill.Name+", in "+strconv.Quote(skill.Path)+": "+strconv.Quote(skill.Description))
+		lines = append(lines, fmt.Sprintf("- %s, in %q: %q", skill.Name, skill.Path, skill.Description))
 	}
 	return strings.Join(lines, "\n")
 }

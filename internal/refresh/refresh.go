@@ -61,7 +61,9 @@ func Begin(l *ledger.Ledger, slot time.Time, key string) (begun state.Refreshing
 			if earlier.ID == id || earlier.End == nil && earlier.Host == office.Host {
 				begun = earlier
 				return nil
-			} else if next.Order = earlier.Order + 1; earlier.End != nil && earlier.End.Failure == "" {
+			}
+			next.Order = earlier.Order + 1
+			if earlier.End != nil && earlier.End.Failure == "" {
 				covered = earlier.Refresh
 			}
 		}

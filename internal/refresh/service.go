@@ -76,9 +76,7 @@ func (s *Service) look(ledgers []*ledger.Ledger, settings home.Settings, now tim
 		}
 		if job, on := Nightly(l, settings, place); on && lead.Office(l).Host == s.device {
 			place++
-			if next := s.beginIfDue(l, job, now); wake.IsZero() || next.Before(wake) {
-				wake = next
-			}
+			wake = schedule.Sooner(wake, s.beginIfDue(l, job, now))
 		}
 	}
 	return wake

@@ -17,8 +17,8 @@ import (
 	"github.com/fleetfs/fleet/internal/vault"
 )
 
-// Restock has the machine's offer posted soon.
-func (r *Runner) Restock() { r.shop.changed.give() }
+// PostOffer has the machine's offer posted soon.
+func (r *Runner) PostOffer() { r.shop.changed.give() }
 
 var abilityOf = map[definition.Tool]harness.Ability{
 	definition.ReadFiles: harness.ReadFiles, definition.Shell: harness.Shell, definition.Web: harness.Web, definition.AskPerson: harness.AskPerson,

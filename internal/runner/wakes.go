@@ -64,7 +64,6 @@ func (a *actor) withWakes(parts []part) (filled []part) {
 	}
 	a.board.Skip = a.subject // it is the costliest to fold, and here already
 	b, settings := a.board.Read(a.ledger), a.currentSettings()
-	render := func(id string, values map[string]string) string { return a.run.words.Render(id, values) }
 	for _, p := range parts {
 		var events []state.Event
 		for id := range strings.FieldsSeq(p.values[wakesValue]) {
@@ -79,9 +78,9 @@ func (a *actor) withWakes(parts []part) (filled []part) {
 			}
 		case wakePrompt:
 			p.values = b.Digest(b.Survey(a.ledger, a.hub.Ledgers()))
-			p.values["events"] = b.Lines(render, a.ledger.Fleet, events)
+			p.values["events"] = b.Lines(a.run.words, a.ledger.Fleet, events)
 		case steerPrompt:
-			p.values = prompts.Values{"events": b.Lines(render, a.ledger.Fleet, events)}
+			p.values = prompts.Values{"events": b.Lines(a.run.words, a.ledger.Fleet, events)}
 		}
 		filled = append(filled, p)
 	}

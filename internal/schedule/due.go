@@ -68,3 +68,11 @@ func Loop(ctx context.Context, changed <-chan struct{}, look func(now time.Time)
 		}
 	}
 }
+
+// Sooner returns the earlier of two times. It takes the zero time for never.
+func Sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -44,15 +44,7 @@ func Due(agent *Agent, runs []*state.Run, settings home.Settings, now time.Time)
 		if at := protocol.At(slot); !slot.IsZero() {
 			slots = append(slots, Slot{idOf(at), state.Call{Cause: state.ByCron, From: string(at), Text: trigger.Message}})
 		}
-		next = sooner(next, following)
+		next = schedule.Sooner(next, following)
 	}
 	return slots, next
-}
-
-// sooner takes the zero time for never.
-func sooner(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
 }

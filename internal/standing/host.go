@@ -14,6 +14,8 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
+const killed = "it was killed"
+
 var author = tasks.Author{Name: "standing"}
 
 // A host takes the runs of one name a step further. Each step is safe to repeat
@@ -31,13 +33,13 @@ func (h host) advance(runs []*state.Run) (again time.Time, err error) {
 		return h.follow(open[i])
 	}
 	// A person does not wait behind a burst of events.
-	slices.SortStableFunc(open, func(a, b *state.Run) int { return patience(a) - patience(b) })
+	slices.SortStableFunc(open, func(a, b *state.Run) int { return rank(a) - rank(b) })
 	for _, run := range open {
 		if h.agent == nil {
 			break // its revision is on its way
 		}
 		if h.gone(run) {
-			err = errors.Join(err, h.end(run, state.RunEnd{Failure: "it was killed"}))
+			err = errors.Join(err, h.end(run, state.RunEnd{Failure: killed}))
 			continue
 		} else if h.agent.Mode != state.Active {
 			break
@@ -45,7 +47,7 @@ func (h host) advance(runs []*state.Run) (again time.Time, err error) {
 		_, refusal := Account{h.l, h.settings, &Grant{run, h.agent.Def}}.Left(h.now)
 		switch refusal = cmp.Or(h.agent.Unreadable, refusal); {
 		case refusal == nil:
-			return again, errors.Join(err, h.write(run, state.RunStart{Revision: h.agent.RevisionID, Number: h.agent.Number}))
+			return again, errors.Join(err, Note(h.l, run.ID, state.RunStart{Revision: h.agent.RevisionID, Number: h.agent.Number}))
 		case run.Cause == state.ByWebhook: // no one will send it again, so it waits for the next day
 			return again, errors.Join(err, h.tell(run, "holds its events, as "+refusal.Error()))
 		}
@@ -54,7 +56,7 @@ func (h host) advance(runs []*state.Run) (again time.Time, err error) {
 	return again, err
 }
 
-func patience(run *state.Run) int {
+func rank(run *state.Run) int {
 	if run.Cause == state.ByWebhook {
 		return 1
 	}
@@ -70,21 +72,17 @@ func (h host) follow(run *state.Run) (again time.Time, err error) {
 	if task == nil {
 		return h.spawn(run)
 	}
-	ask := func(verb state.Verb) error {
-		_, _, err := tasks.Ask(h.l, author, task.Name, state.Request{Verb: verb}, string(verb)+" "+run.ID)
-		return err
-	}
 	end := state.RunEnd{Nanos: task.CostNanos}
 	if len(task.Reports) > 0 && task.State == state.Done {
 		end.Answer = task.Reports[len(task.Reports)-1].Text
 	}
 	switch {
 	case h.gone(run) && task.Open():
-		return again, ask(state.Stop)
+		return again, ask(h.l, task, state.Stop)
 	case !task.AtRest() || !task.State.Closed() && task.State != state.Idle:
 		return again, nil
 	case h.gone(run) && task.State != state.Done:
-		end.Failure = "it was killed"
+		end.Failure = killed
 	case task.State != state.Done:
 		end.Failure = cmp.Or(task.Reason, "it is "+string(task.State))
 	}
@@ -92,14 +90,33 @@ func (h host) follow(run *state.Run) (again time.Time, err error) {
 		return again, err
 	}
 	if !task.Ended() { // the runner asks whether to resume it
-		return again, ask(state.Stop)
+		return again, ask(h.l, task, state.Stop)
 	}
-	return again, ask(state.Clean)
+	return again, ask(h.l, task, state.Clean)
+}
+
+// ask makes a request of a run's task, once.
+func ask(l *ledger.Ledger, task *state.Task, verb state.Verb) error {
+	_, _, err := tasks.Ask(l, author, task.Name, state.Request{Verb: verb}, string(verb)+" "+task.Spawn.Prompt)
+	return err
+}
+
+// cleanStopped frees the worktree of a run that has failed. That had to wait for
+// its task to stop.
+func cleanStopped(l *ledger.Ledger, name, device string) error {
+	task := l.Task(name)
+	if task == nil || task.Spawn.Role != state.StandingRole || task.Spawn.Host != device || task.Cleaned || !task.Ended() {
+		return nil
+	}
+	if run := FindRun(l, task.Spawn.Prompt); run == nil || run.End == nil {
+		return nil
+	}
+	return ask(l, task, state.Clean)
 }
 
 func (h host) spawn(run *state.Run) (again time.Time, err error) {
 	if h.gone(run) {
-		return again, h.end(run, state.RunEnd{Failure: "it was killed"})
+		return again, h.end(run, state.RunEnd{Failure: killed})
 	}
 	job := state.Job{Kind: state.Read, Role: state.StandingRole, Brief: Brief(run.Cause), Prompt: run.ID}
 	grant, err := GrantOf(h.l, job)
@@ -110,7 +127,8 @@ func (h host) spawn(run *state.Run) (again time.Time, err error) {
 	if err == nil {
 		return again, nil
 	}
-	if offer, offered := ledger.Posted[state.Offer](h.l, run.Host, run.Host); errors.Is(err, tasks.ErrNoFit) && (!offered || offer.Probing) {
+	offer, offered := ledger.Posted[state.Offer](h.l, run.Host, run.Host)
+	if errors.Is(err, tasks.ErrNoFit) && (!offered || offer.Probing) {
 		return h.now.Add(250 * time.Millisecond), nil // the node is still looking for its tools
 	}
 	return again, h.end(run, state.RunEnd{Failure: err.Error()})
@@ -138,15 +156,13 @@ func (h host) end(run *state.Run, end state.RunEnd) (err error) {
 	case run.Cause == state.ByCron && end.Answer != "":
 		err = lead.Notice(h.l, "run "+run.ID, "standing", run.Name+" says: "+lead.Quote(end.Answer, 4000), run.Name)
 	}
-	return cmp.Or(h.write(run, end), err)
+	return cmp.Or(Note(h.l, run.ID, end), err)
 }
 
 // tell puts a trouble in the chat, once a day.
 func (h host) tell(run *state.Run, trouble string) error {
 	return lead.Notice(h.l, run.Agent+dayOf(h.now)+trouble, "standing", "The standing agent "+run.Name+" "+trouble, run.Name)
 }
-
-func (h host) write(run *state.Run, step state.Payload) error { return Note(h.l, run.ID, step) }
 
 // Note records one step of a run, once.
 func Note(l *ledger.Ledger, id string, step state.Payload) error {

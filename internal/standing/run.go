@@ -97,10 +97,10 @@ func GrantOf(l *ledger.Ledger, job state.Job) (*Grant, error) {
 // Repo returns the repository that the run works in: its event's, if the
 // Definition lists that one, and else the first.
 func (g Grant) Repo() string {
-	i := slices.IndexFunc(g.Def.Repositories, func(r string) bool { return RepoName(r) == RepoName(g.Repository) })
 	if len(g.Def.Repositories) == 0 {
 		return ""
 	}
+	i := slices.IndexFunc(g.Def.Repositories, func(r string) bool { return RepoName(r) == RepoName(g.Repository) })
 	return RepoName(g.Def.Repositories[max(0, i)])
 }
 

@@ -88,6 +88,11 @@ func TestBudgetsAndGrants(t *testing.T) {
 	_, err := d.Run("standing", "run", "notes", "@unpriced", "--wait")
 	require.Error(t, err)
 	require.Contains(t, d.ended("notes", 1)[0].Reason, "needs prices")
+	records := d.Ledger("shop")
+	testbin.Eventually(t, "the worktree of the failed run is freed", func() bool {
+		d.Must(records.Refresh())
+		return state.Tasks(records.Entries(state.TaskPrefix))[0].Cleaned
+	})
 	d.Fleet("config", "set", "prices.stand-in", "1.5,0,0")
 	_, err = d.Run("standing", "run", "notes", "@unpriced", "--wait")
 	require.Error(t, err)

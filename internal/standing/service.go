@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/schedule"
 	"github.com/fleetfs/fleet/internal/state"
 )
@@ -16,26 +17,33 @@ import (
 // A Service is the part of a node that fires its agents' schedules, and takes
 // each agent's runs through the runner, one at a time.
 type Service struct {
-	Hub    *ledger.Hub
-	Device string
-	// Restock has the runner post its offer soon.
-	Restock func()
-	Log     *slog.Logger
+	hub       *ledger.Hub
+	device    string
+	postOffer func()
+	log       *slog.Logger
+}
+
+// NewService returns the service of the machine with a device id. postOffer has
+// the runner post its offer soon.
+func NewService(hub *ledger.Hub, device string, postOffer func(), log *slog.Logger) *Service {
+	return &Service{hub, device, postOffer, log}
 }
 
 func (*Service) String() string { return "standing" }
 
 // Serve runs until ctx ends.
 func (s *Service) Serve(ctx context.Context) error {
-	changes, indexes := s.Hub.Subscribe(state.StandingPrefix, state.RunPrefix, state.TaskSubject(taskPrefix)), Indexes{}
+	changes, indexes := s.hub.Subscribe(state.StandingPrefix, state.RunPrefix, state.TaskSubject(taskPrefix)), Indexes{}
 	defer changes.Close()
 	return schedule.Loop(ctx, changes.Ready, func(now time.Time) (wake time.Time) {
 		taken := changes.Take()
-		indexes.Apply(taken, s.Hub.Ledgers(), s.Device)
+		indexes.Apply(taken, s.hub.Ledgers(), s.device)
 		for _, change := range taken {
 			if name, ok := strings.CutPrefix(change.Subject, state.StandingPrefix); ok {
 				s.warn(change.Ledger, erase(change.Ledger, name))
-				s.Restock()
+				s.postOffer()
+			} else if strings.HasPrefix(change.Subject, state.TaskPrefix) && change.Ledger.Count(change.Subject) > 0 {
+				s.warn(change.Ledger, cleanStopped(change.Ledger, state.TaskName(change.Subject), s.device))
 			}
 		}
 		settings, err := home.Load()
@@ -43,10 +51,10 @@ func (s *Service) Serve(ctx context.Context) error {
 			return now.Add(time.Second)
 		}
 		for _, index := range indexes {
-			wake = sooner(wake, s.look(index, settings, now))
+			wake = schedule.Sooner(wake, s.look(index, settings, now))
 		}
 		if len(taken) > 0 {
-			time.Sleep(gather)
+			pace.Sleep(ctx, gather)
 		}
 		return wake
 	})
@@ -67,7 +75,7 @@ func (s *Service) look(x *Index, settings home.Settings, now time.Time) (wake ti
 		h := host{x.Ledger, x.Agents[name], settings, now}
 		again, err := h.advance(runs)
 		s.warn(x.Ledger, err)
-		wake = sooner(wake, again)
+		wake = schedule.Sooner(wake, again)
 		for _, run := range runs[:max(0, len(runs)-keptInView)] {
 			if run.Settled() || run.End != nil && h.gone(run) {
 				old = append(old, state.RunPrefix+run.ID)
@@ -80,7 +88,7 @@ func (s *Service) look(x *Index, settings home.Settings, now time.Time) (wake ti
 			_, err := x.Ledger.Write(Calling(agent, state.ByNode, slot.ID, slot.Call))
 			s.warn(x.Ledger, err)
 		}
-		wake = sooner(wake, next)
+		wake = schedule.Sooner(wake, next)
 	}
 	if len(old) >= packAt {
 		s.warn(x.Ledger, x.Ledger.Archive(old...))
@@ -96,6 +104,6 @@ const (
 
 func (s *Service) warn(l *ledger.Ledger, err error) {
 	if err != nil {
-		s.Log.Warn("cannot run a standing agent", "fleet", l.Fleet.Topic(), "error", err)
+		s.log.Warn("cannot run a standing agent", "fleet", l.Fleet.Topic(), "error", err)
 	}
 }

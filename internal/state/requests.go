@@ -166,3 +166,6 @@ func (Statement) RecordKind() string { return "statement" }
 
 // IsVerdict reports whether the result is a reviewer's.
 func (r Result) IsVerdict() bool { return r == Approve || r == Block }
+
+// Line returns a finding's place and its text.
+func (f Finding) Line() string { return strings.TrimSpace(f.Where + " " + f.Text) }

@@ -148,7 +148,7 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 	}{
 		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.AnswersTo(on) }},
 		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return repo == "" || slices.Contains(h.Repos, repo) }},
-		{"tool", profile.Tool, Host.toolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
+		{"tool", profile.Tool, Host.ToolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
 		{"model", profile.Model, func(h Host) []string { return h.allOf(profile.Tool).Models }, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool, Model: profile.Model}) }},
 		{"effort", profile.Effort, func(h Host) []string { return h.allOf(profile.Tool).Efforts }, func(h Host) bool { return h.offers(profile) }},
 	} {
@@ -178,7 +178,8 @@ func (h Host) offers(profile state.Profile) bool {
 	return slices.ContainsFunc(h.Tools, func(tool state.ToolOffer) bool { return fits(tool, profile) })
 }
 
-func (h Host) toolNames() (names []string) {
+// ToolNames lists the coding tools that the host has.
+func (h Host) ToolNames() (names []string) {
 	for _, tool := range h.Tools {
 		names = append(names, tool.Name)
 	}

@@ -17,6 +17,9 @@ import (
 // MaxSteer is the longest steer or answer, in characters.
 const MaxSteer = 20000
 
+// ChoicesMark ends the cause of a failure in its report, and starts what can be done about it.
+const ChoicesMark = "\nChoices:"
+
 // Find returns the task that holds a name.
 func Find(l *ledger.Ledger, name string) (*state.Task, error) {
 	if task := l.Task(name); task != nil {

@@ -30,7 +30,7 @@ func (t *Train) look(ctx context.Context) error {
 	if view.Base != t.plan.Base {
 		t.cancel(func(plan.Run) bool { return true })
 		t.plan.Reset(view.Base)
-		t.redBase, t.stirred = backoff{}, t.Now()
+		t.redBase, t.lastActive = backoff{}, t.Now()
 		clear(t.cars)
 	}
 	t.readRules(view)

@@ -54,7 +54,7 @@ func (t *Train) read() {
 			}
 			c := t.find(recorded.ID)
 			if c == nil {
-				c, t.nextLook, t.stirred = &change{}, time.Time{}, t.Now()
+				c, t.nextLook, t.lastActive = &change{}, time.Time{}, t.Now()
 			}
 			c.Change = recorded
 			open = append(open, c)
@@ -67,8 +67,8 @@ func (t *Train) read() {
 	}
 }
 
-// smuggles says which held or dropped change would land as part of this one, if any.
-func (t *Train) smuggles(c *change) string {
+// heldWithin says which held or dropped change would land as part of this one, if any.
+func (t *Train) heldWithin(c *change) string {
 	for _, other := range t.changes {
 		stopped := other.Of.Latest() == other.Change && (other.held() || other.Drop != nil || other.closed)
 		if stopped && other.Branch != c.Branch && slices.Contains(c.patch.Commits, cmp.Or(other.patch.Head, other.Head)) {
@@ -85,8 +85,9 @@ func (t *Train) smuggles(c *change) string {
 
 // tryAgain ends every wait: someone has asked whether what blocked is mended.
 func (t *Train) tryAgain() {
-	t.nextLook, t.setback, t.redBase, t.troubles, t.pulls.fetched = time.Time{}, backoff{}, backoff{}, 0, time.Time{}
-	t.stirred = t.Now()
+	t.nextLook, t.pulls.fetched = time.Time{}, time.Time{}
+	t.setback, t.redBase, t.troubles = backoff{}, backoff{}, 0
+	t.lastActive = t.Now()
 	t.plan.Doubt()
 	for _, c := range t.changes {
 		c.refused.until = time.Time{}

@@ -49,14 +49,16 @@ func (t *Train) start(stack plan.Stack) {
 		}
 	}
 	run := t.plan.Start(stack)
-	t.trials[run] = &trial{checked{Result{Outcome: plan.Running}, stack.Tip(), under, protocol.At(t.Now()), ""}, t.Checker.Start(request, func(result Result) {
+	started := &trial{checked: checked{Result{Outcome: plan.Running}, stack.Tip(), under, protocol.At(t.Now()), ""}}
+	t.trials[run] = started
+	started.cancel = t.Checker.Start(request, func(result Result) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		t.reports = append(t.reports, report{run, result})
 		if result.Outcome != plan.Running {
 			t.Wake()
 		}
-	})}
+	})
 }
 
 // cancel stops the running checks that are unwanted.

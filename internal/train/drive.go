@@ -23,7 +23,8 @@ func (t *Train) merging() bool {
 }
 
 func (t *Train) mayRide(c *change) bool {
-	return t.fit() && c.admitted() && !c.held() && !c.withdrawn() && !c.closed && t.smuggles(c) == "" && c.refused.over(t.Now()) && (c.pull != nil || !t.merging())
+	wanted := !c.held() && !c.withdrawn() && !c.closed && t.heldWithin(c) == ""
+	return wanted && t.fit() && c.admitted() && c.refused.over(t.Now()) && (c.pull != nil || !t.merging())
 }
 
 // drive does what the planner says, until it says no more.

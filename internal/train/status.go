@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train/plan"
 	"github.com/fleetfs/fleet/internal/train/settings"
@@ -19,22 +18,8 @@ const (
 	briefLog = 2 << 10
 )
 
-// LastLines returns the end of some output as valid text, within a size.
-func LastLines(output string, size int) string {
-	output = strings.ToValidUTF8(strings.ReplaceAll(output, "\x00", ""), "?")
-	if len(output) <= size {
-		return output
-	}
-	output = strings.ToValidUTF8(output[len(output)-size:], "")
-	if _, rest, _ := strings.Cut(output, "\n"); len(rest) > size/2 {
-		return rest
-	}
-	return output
-}
-
 // status says where everything stands. The sizes keep it within one record.
 func (t *Train) status() state.TrainStatus {
-	const mostChecks, mostCars = 8, 100
 	status := state.TrainStatus{Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base, Unset: errors.Is(t.unfit, settings.ErrNoCheck)}
 	switch {
 	case t.troubles >= patience && t.trouble != nil:
@@ -52,14 +37,21 @@ func (t *Train) status() state.TrainStatus {
 		}
 		status.Changes = append(status.Changes, standing)
 	}
+	status.Checks = t.checkRuns()
+	return status
+}
+
+// checkRuns returns the latest checks, newest first.
+func (t *Train) checkRuns() (checks []state.CheckRun) {
+	const mostChecks, mostCars = 8, 100
 	for _, run := range slices.Backward(t.plan.Runs) {
 		trial, size := t.trials[run.ID], briefLog
-		if slices.ContainsFunc(status.Checks, func(later state.CheckRun) bool { return later.Commit == run.Tip() }) {
+		if slices.ContainsFunc(checks, func(later state.CheckRun) bool { return later.Commit == run.Tip() }) {
 			continue // its rerun stands for it
 		}
 		if run.Outcome == plan.Red && run.Tip() == t.plan.Base {
 			size = FullLog
-		} else if len(status.Checks) >= mostChecks {
+		} else if len(checks) >= mostChecks {
 			continue
 		}
 		check := state.CheckRun{Commit: run.Tip(), Changes: []string{}, Outcome: string(run.Outcome), Since: trial.began, Ended: trial.ended, Summary: Brief(trial.Summary), Log: LastLines(trial.Log, size)}
@@ -69,16 +61,10 @@ func (t *Train) status() state.TrainStatus {
 			}
 		}
 		if len(check.Changes) > 0 || run.Tip() == t.plan.Base {
-			status.Checks = append(status.Checks, check)
+			checks = append(checks, check)
 		}
 	}
-	return status
-}
-
-// Brief makes one short line of a reason.
-func Brief(text string) string {
-	const longest = 400
-	return excerpt.Start(strings.Join(strings.Fields(LastLines(text, len(text))), " "), longest)
+	return checks
 }
 
 func (t *Train) standing(c *change, trouble string, suspects int) (state.Stage, string) {
@@ -88,8 +74,8 @@ func (t *Train) standing(c *change, trouble string, suspects int) (state.Stage, 
 		return state.Held, "by " + c.Of.HeldBy
 	case c.held() && !c.withdrawn():
 		return state.Held, "by the hold label on its pull request"
-	case t.smuggles(c) != "" && !c.withdrawn():
-		return state.Held, t.smuggles(c)
+	case t.heldWithin(c) != "" && !c.withdrawn():
+		return state.Held, t.heldWithin(c)
 	case trouble != "":
 		return state.Blocked, trouble
 	case t.trouble != nil:

@@ -16,7 +16,7 @@ const (
 // lookEvery is how often a train with open changes looks at the remote: often
 // just after something happened, and seldom later. No landing relies on it.
 func (t *Train) lookEvery() time.Duration {
-	return min(max(2*time.Second, t.Now().Sub(t.stirred)/4), time.Minute)
+	return min(max(2*time.Second, t.Now().Sub(t.lastActive)/4), time.Minute)
 }
 
 // A backoff spaces out the retries of one thing.

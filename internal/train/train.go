@@ -40,10 +40,10 @@ type Train struct {
 	dropped map[string]string // branches, by head
 	host    state.TrainHost
 
-	rules    settings.Settings
-	unfit    error     // why the rules allow nothing to land
-	nextLook time.Time // at the remote; zero means before anything else
-	stirred  time.Time // when a change last boarded, or the base moved
+	rules      settings.Settings
+	unfit      error     // why the rules allow nothing to land
+	nextLook   time.Time // at the remote; zero means before anything else
+	lastActive time.Time // when a change last boarded, or the base moved
 	// protected means that the remote refused a push for want of a pull request.
 	protected bool
 	// singly means that the remote refused a stack, perhaps for one change in it.

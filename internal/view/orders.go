@@ -40,7 +40,7 @@ func Order(w io.Writer, o ops.Order) {
 	field("summary", o.Summary)
 	field("abandoned", strings.Join(o.Abandoned, ", "))
 	for _, finding := range o.Findings {
-		field("finding", strings.TrimSpace(finding.Where+" "+finding.Text))
+		field("finding", finding.Line())
 	}
 }
 

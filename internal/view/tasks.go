@@ -102,7 +102,7 @@ func ReportHeadline(r ops.Report) string {
 func ReportFacts(r ops.Report) string {
 	var lines []string
 	for _, finding := range r.Findings {
-		lines = append(lines, map[bool]string{true: "blocking: ", false: "note: "}[finding.Blocking]+strings.TrimSpace(finding.Where+" "+finding.Text))
+		lines = append(lines, map[bool]string{true: "blocking: ", false: "note: "}[finding.Blocking]+finding.Line())
 	}
 	if r.Head != "" {
 		lines = append(lines, fmt.Sprintf("branch %s at %.10s", r.Branch, r.Head))

@@ -1,15 +1,14 @@
 package steward
 
 import (
-	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/train/queue"
@@ -23,40 +22,40 @@ type absence struct {
 
 // noteAbsences tells the lead of each machine that has its work and has long been
 // out of reach. That is all: a silent machine is not a dead one.
-func (d *desk) noteAbsences(b *lead.Board) (err error) {
+func (a *attendant) noteAbsences(b *lead.Board) (err error) {
 	online, stranded := tasks.Online(), map[string][]*lead.Work{}
 	for _, work := range b.Work {
-		if host := work.Spawn.Host; work.Ours() && work.Open() && host != d.device && !online[host] {
+		if host := work.Spawn.Host; work.Ours() && work.Open() && host != a.device && !online[host] {
 			stranded[host] = append(stranded[host], work)
 		}
 	}
 	absent := map[string]absence{}
 	for host, works := range stranded {
-		gone, known := d.absent[host]
+		gone, known := a.absent[host]
 		if !known {
 			gone.since = time.Now()
 		}
-		limit := d.settings.Duration(home.LeadOffline)
+		limit := a.settings.Duration(home.LeadOffline)
 		if due := gone.since.Add(limit); time.Now().Before(due) {
-			d.remindAt(due)
+			a.remindAt(due)
 		} else if !gone.told {
 			// While it is away its records stand still, so a restart here arrives at the same key.
 			var names, key []string
 			for _, work := range works {
 				names, key = append(names, work.Name), append(key, fmt.Sprint(work.ID, work.Seq))
 			}
-			tellErr := lead.Tell(d.ledger, "offline "+strings.Join(key, " "), "lead.event.offline",
-				map[string]string{"machine": works[0].Spawn.Machine, "span": limit.String(), "names": strings.Join(names, ", ")})
+			tellErr := lead.Tell(a.ledger, "offline "+strings.Join(key, " "), "lead.event.offline",
+				prompts.Values{"machine": works[0].Spawn.Machine, "span": limit.String(), "names": strings.Join(names, ", ")})
 			gone.told, err = tellErr == nil, errors.Join(err, tellErr)
 		}
 		absent[host] = gone
 	}
-	d.absent = absent
+	a.absent = absent
 	return err
 }
 
 // readTrains finds the changes that a train cannot go on with.
-func (d *desk) readTrains(b *lead.Board) {
+func (a *attendant) readTrains(b *lead.Board) {
 	posts := map[string]state.TrainStatus{}
 	for _, work := range b.Work {
 		if !work.Boarded() {
@@ -65,8 +64,7 @@ func (d *desk) readTrains(b *lead.Board) {
 		repo := work.Spawn.Repo
 		status, read := posts[repo]
 		if !read {
-			host := state.TrainHosts(d.ledger.About(state.HostSubject(repo)))[repo]
-			status, _ = queue.Status(d.ledger, host)
+			status, _ = queue.Status(a.ledger, queue.Host(a.ledger, repo))
 			posts[repo] = status
 		}
 		for _, standing := range status.Changes {
@@ -74,12 +72,5 @@ func (d *desk) readTrains(b *lead.Board) {
 				work.Stall = standing.Reason
 			}
 		}
-	}
-}
-
-// cancelOnPanic turns a panic into the failure of the service, which is restarted.
-func cancelOnPanic(cancel context.CancelCauseFunc) {
-	if problem := recover(); problem != nil {
-		cancel(fmt.Errorf("%v\n%s", problem, debug.Stack()))
 	}
 }

@@ -3,7 +3,7 @@ package steward
 import (
 	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
@@ -11,62 +11,82 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
+// noticeQuote is how many bytes of a text a notice quotes.
+const noticeQuote = 300
+
+// A choice is auto-pilot's answer to a need, and what the chat is told of it.
+type choice struct {
+	answer state.Request
+	notice string
+}
+
 // pilot answers for the person where they have allowed that, and reports whether
 // it did. An operator asks first, so it has no auto-pilot.
-func (d *desk) pilot(b *lead.Board) (answered bool, err error) {
-	if !d.settings.On(home.LeadAutoPilot) || b.Office.Role != state.LeadRole {
+func (a *attendant) pilot(b *lead.Board) (answered bool, problems error) {
+	if !a.settings.On(home.LeadAutoPilot) || b.Office.Role != state.LeadRole {
 		return false, nil
 	}
-	author := tasks.Author{Name: state.AutoPilot, Term: b.Office.Term}
 	for _, work := range b.Work {
 		for _, need := range work.Needs {
 			if !work.Ours() || work.Answered(need) {
 				continue
 			}
-			answer, said, choiceErr := d.choose(author, work, need)
-			if choiceErr == nil && said != "" {
-				// The notice comes first, so that no crash hides an answer.
-				if choiceErr = lead.Notice(d.ledger, "pilot "+need.ID, state.AutoPilot, said, need.ID); choiceErr == nil {
-					answer.Verb, answer.Target = state.Answer, need.ID
-					_, _, choiceErr = tasks.Ask(d.ledger, author, work.Name, answer, need.ID)
-				}
-				answered = answered || choiceErr == nil
+			chosen, err := a.choose(work, need)
+			if chosen != nil {
+				err = a.answer(b.Office.Term, work, need, *chosen)
+				answered = answered || err == nil
 			}
-			err = errors.Join(err, choiceErr)
+			problems = errors.Join(problems, err)
 		}
 	}
-	return answered, err
+	return answered, problems
 }
 
-// choose returns the answer to a need, and what to say of it, or nothing to say if
-// the need is not auto-pilot's to answer, or not yet.
-func (d *desk) choose(author tasks.Author, work *lead.Work, need state.Need) (answer state.Request, said string, err error) {
-	const excerpt = 300
+// answer writes the notice first, so that no crash hides an answer.
+func (a *attendant) answer(term state.Term, work *lead.Work, need state.Need, chosen choice) error {
+	if err := lead.Notice(a.ledger, "pilot "+need.ID, state.AutoPilot, chosen.notice, need.ID); err != nil {
+		return err
+	}
+	chosen.answer.Verb, chosen.answer.Target = state.Answer, need.ID
+	_, _, err := tasks.Ask(a.ledger, tasks.Author{Name: state.AutoPilot, Term: term}, work.Name, chosen.answer, need.ID)
+	return err
+}
+
+// choose returns nil if the need is not auto-pilot's to answer, or not yet.
+func (a *attendant) choose(work *lead.Work, need state.Need) (*choice, error) {
 	if advice := lead.Advice(need); advice != "" {
-		said = fmt.Sprintf("Auto-pilot answered %s. It asked %s, and got its own recommendation: %s", work.Name, lead.Quote(need.Text, excerpt), lead.Quote(advice, excerpt))
-		return state.Request{Allow: true, Text: advice}, said, nil
-	} else if need.Kind != state.Plan || lead.Destructive(need) {
-		return answer, "", nil
+		notice := fmt.Sprintf("Auto-pilot answered %s. It asked %s, and got its own recommendation: %s",
+			work.Name, lead.Quote(need.Text, noticeQuote), lead.Quote(advice, noticeQuote))
+		return &choice{state.Request{Allow: true, Text: advice}, notice}, nil
+	}
+	if need.Kind != state.Plan || lead.Destructive(need) {
+		return nil, nil
 	}
 	name := lead.PlanReviewer(need)
-	reviewer := d.ledger.Task(name)
-	if reviewer == nil {
-		job := state.Job{Repo: work.Spawn.Repo, Kind: state.Review, Brief: lead.PlanBrief, Prompt: lead.Quote(work.Spawn.Prompt, 16<<10) + "\n\n" + lead.Quote(need.Text, 24<<10)}
-		_, _, err = tasks.Spawn(d.ledger, tasks.Author{Name: author.Name}, tasks.Order{Name: name, Job: job})
-		return answer, "", err
+	if reviewer := a.ledger.Task(name); reviewer != nil {
+		return verdictOf(reviewer, work.Name), nil
 	}
-	for _, report := range reviewer.Reports {
-		reasons := report.Text
-		for _, finding := range report.Findings {
-			reasons += "\n" + strings.TrimSpace(finding.Where+" "+finding.Text)
-		}
-		switch report.Result {
-		case state.Approve:
-			return state.Request{Allow: true}, fmt.Sprintf("Auto-pilot had the plan of %s reviewed by another agent, and let it go ahead: %s", work.Name, lead.Quote(reasons, excerpt)), nil
-		case state.Block:
-			return state.Request{Text: fmt.Sprintf("%.*s", tasks.MaxSteer, reasons)}, fmt.Sprintf("Auto-pilot had the plan of %s reviewed by another agent, and sent it back: %s", work.Name, lead.Quote(reasons, excerpt)), nil
-		default: // with no verdict, the plan is still the person's
-		}
+	goalAndPlan := lead.Quote(work.Spawn.Prompt, 16<<10) + "\n\n" + lead.Quote(need.Text, 24<<10)
+	job := state.Job{Repo: work.Spawn.Repo, Kind: state.Review, Brief: lead.PlanBrief, Prompt: goalAndPlan}
+	_, _, err := tasks.Spawn(a.ledger, tasks.Author{Name: state.AutoPilot}, tasks.Order{Name: name, Job: job})
+	return nil, err
+}
+
+// verdictOf returns nil with no verdict: the plan is then still the person's.
+func verdictOf(reviewer *state.Task, worker string) *choice {
+	i := slices.IndexFunc(reviewer.Reports, func(report state.Told) bool { return report.Result.IsVerdict() })
+	if i < 0 {
+		return nil
 	}
-	return answer, "", nil
+	report := reviewer.Reports[i]
+	reasons := report.Text
+	for _, finding := range report.Findings {
+		reasons += "\n" + finding.Line()
+	}
+	answer, did := state.Request{Allow: true}, "let it go ahead"
+	if report.Result == state.Block {
+		answer, did = state.Request{Text: fmt.Sprintf("%.*s", tasks.MaxSteer, reasons)}, "sent it back"
+	}
+	const notice = "Auto-pilot had the plan of %s reviewed by another agent, and %s: %s"
+	return &choice{answer, fmt.Sprintf(notice, worker, did, lead.Quote(reasons, noticeQuote))}
 }

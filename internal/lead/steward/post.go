@@ -9,6 +9,7 @@ import (
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -18,7 +19,7 @@ type post struct {
 	agent   *fleetfs.Agent
 	term    state.Term // in which it joined
 	unwatch func()
-	mailed  chan struct{}
+	mailed  pace.Cue
 
 	unread  []protocol.MessageName
 	letters []lead.Letter
@@ -27,12 +28,12 @@ type post struct {
 // keepCard makes the lead the fleet's orchestrator, and shows whether it is at work.
 // It writes only what differs: a node that has just started may have lost the lead and
 // not know it yet. If such a node does win the card, the lead's host takes it back.
-func (d *desk) keepCard(b *lead.Board) (err error) {
+func (a *attendant) keepCard(b *lead.Board) (err error) {
 	const heartbeat = fleetfs.Silence / 3
-	fleet, office := d.ledger.Fleet, b.Office
+	fleet, office := a.ledger.Fleet, b.Office
 	card, _ := fleet.Card(state.Lead)
 	deposed := false
-	if d.term != office.Term {
+	if a.term != office.Term {
 		cards, _ := fleet.Cards()
 		deposed = fleet.Orchestrator(cards) != state.Lead
 	}
@@ -43,13 +44,13 @@ func (d *desk) keepCard(b *lead.Board) (err error) {
 		}
 		card = protocol.Card{}
 	}
-	if d.term != office.Term {
-		d.leavePost()
-		if d.agent, err = fleet.Agent(state.Lead); err != nil {
+	if a.term != office.Term {
+		a.leavePost()
+		if a.agent, err = fleet.Agent(state.Lead); err != nil {
 			return err
 		}
-		d.term, d.unwatch = office.Term, d.hub.Watch(fleet.InboxDir(state.Lead), d.noteMail)
-		d.noteMail()
+		a.term, a.unwatch = office.Term, a.hub.Watch(fleet.InboxDir(state.Lead), a.mailed.Give)
+		a.mailed.Give()
 	}
 	status := protocol.Idle
 	if current := b.Current(); current != nil && current.State == state.Running {
@@ -60,37 +61,30 @@ func (d *desk) keepCard(b *lead.Board) (err error) {
 	if status == card.Status && card.Wake == protocol.WakeNode && (status != protocol.Busy || time.Since(card.LastSeen.Time()) < heartbeat) {
 		return nil
 	}
-	_, err = d.agent.UpdateCard(func(card *protocol.Card) {
+	_, err = a.agent.UpdateCard(func(card *protocol.Card) {
 		card.Status, card.Wake = status, protocol.WakeNode
 	})
 	return err
 }
 
-func (d *desk) noteMail() {
-	select {
-	case d.mailed <- struct{}{}:
-	default:
+func (a *attendant) leavePost() {
+	if a.unwatch != nil {
+		a.unwatch()
 	}
-}
-
-func (d *desk) leavePost() {
-	if d.unwatch != nil {
-		d.unwatch()
-	}
-	d.agent, d.term, d.unwatch, d.unread, d.letters = nil, "", nil, nil, nil
+	a.agent, a.term, a.unwatch, a.unread, a.letters = nil, "", nil, nil, nil
 }
 
 // vacate gives up the card. That of a lead which has moved is its new host's to write.
-func (d *desk) vacate(b *lead.Board) error {
-	d.leavePost()
-	if b.Office.Host != d.device {
+func (a *attendant) vacate(b *lead.Board) error {
+	a.leavePost()
+	if b.Office.Host != a.device {
 		return nil
 	}
-	card, _ := d.ledger.Fleet.Card(state.Lead)
+	card, _ := a.ledger.Fleet.Card(state.Lead)
 	if card.Wake != protocol.WakeNode || card.Status == protocol.Offline {
 		return nil
 	}
-	agent, err := d.ledger.Fleet.Agent(state.Lead)
+	agent, err := a.ledger.Fleet.Agent(state.Lead)
 	if err == nil {
 		_, err = agent.UpdateCard(func(card *protocol.Card) {
 			card.Status, card.Orchestrator, card.Wake, card.Machine = protocol.Offline, false, "", home.Machine()
@@ -99,26 +93,26 @@ func (d *desk) vacate(b *lead.Board) error {
 	return err
 }
 
-func (d *desk) readMail(b *lead.Board) {
+func (a *attendant) readMail(b *lead.Board) {
 	const mostLetters = 100
-	if d.agent == nil {
+	if a.agent == nil {
 		return
 	}
-	if unread := d.ledger.Fleet.Unread(state.Lead); !slices.Equal(unread, d.unread) {
-		mail, _ := d.agent.Inbox(fleetfs.Filter{Limit: mostLetters})
-		d.unread, d.letters = unread, nil
-		for _, letter := range ops.LettersFor(d.ledger.Fleet, mail) {
-			d.letters = append(d.letters, lead.Letter{Message: letter.Message, File: letter.File, Unverified: letter.Unverified})
+	if unread := a.ledger.Fleet.Unread(state.Lead); !slices.Equal(unread, a.unread) {
+		mail, _ := a.agent.Inbox(fleetfs.Filter{Limit: mostLetters})
+		a.unread, a.letters = unread, nil
+		for _, letter := range ops.LettersFor(a.ledger.Fleet, mail) {
+			a.letters = append(a.letters, lead.Letter{Message: letter.Message, File: letter.File, Unverified: letter.Unverified})
 		}
 	}
-	b.Mail = d.letters
+	b.Mail = a.letters
 }
 
 // fileMail marks as handled the letters of some events.
-func (d *desk) fileMail(events []string) (err error) {
-	for _, letter := range d.letters {
+func (a *attendant) fileMail(events []string) (err error) {
+	for _, letter := range a.letters {
 		if slices.Contains(events, letter.Event().ID) {
-			_, doneErr := d.agent.Done(string(letter.File))
+			_, doneErr := a.agent.Done(string(letter.File))
 			err = cmp.Or(err, doneErr)
 		}
 	}

@@ -1,6 +1,7 @@
 package steward
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -14,35 +15,33 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-func (d *desk) wake(b *lead.Board) error {
-	now, policy, seen := time.Now(), lead.PolicyOf(d.settings), map[string]time.Time{}
+func (a *attendant) wake(b *lead.Board) error {
+	now, policy, seen := time.Now(), lead.PolicyOf(a.settings), map[string]time.Time{}
 	firstSeen := func(e lead.Event) time.Time {
-		if seen[e.ID] = d.seen[e.ID]; seen[e.ID].IsZero() {
-			seen[e.ID] = now
-		}
+		seen[e.ID] = cmp.Or(a.seen[e.ID], now)
 		return seen[e.ID]
 	}
 	decision := b.Decide(policy, now, firstSeen)
-	d.seen = seen
-	if d.remindAt(decision.Alarm); decision.Request == nil {
-		d.lag = lag{}
+	a.seen = seen
+	if a.remindAt(decision.Alarm); decision.Request == nil {
+		a.lag = lag{}
 	}
 	if decision.Paused != "" {
-		return d.once(decision.Paused, func() error {
+		return a.posted.once(decision.Paused, func() error {
 			text := fmt.Sprintf("The lead has taken %d turns in a row with no word from you, so it has paused. Its agents carry on. Say anything to wake it.", policy.Turns)
-			return lead.Notice(d.ledger, "paused "+decision.Paused, string(lead.Paused), text, decision.Paused)
+			return lead.Notice(a.ledger, "paused "+decision.Paused, string(lead.Paused), text, decision.Paused)
 		})
-	} else if decision.Request == nil || d.awaitsAttachment(b, decision.Request.Wake, now) || d.catchesUp(now) {
+	} else if decision.Request == nil || a.awaitsAttachment(b, decision.Request.Wake, now) || a.catchesUp(now) {
 		return nil
 	}
 	request := *decision.Request
 	request.Text = strconv.Itoa(len(request.Wake.Events)) + " events"
 	if decision.Blank {
-		return d.begin(b, request)
+		return a.begin(b, request)
 	}
 	current := b.Current()
 	request.Task, request.Order = current.ID, current.NextOrder()
-	_, err := d.ledger.Write(ledger.Draft{Subject: state.TaskSubject(current.Name), By: state.ByNode, Payload: request})
+	_, err := a.ledger.Write(ledger.Draft{Subject: state.TaskSubject(current.Name), By: state.ByNode, Payload: request})
 	return err
 }
 
@@ -55,37 +54,37 @@ type lag struct {
 // catchesUp holds a wake while records are arriving, as they do in any order when a
 // machine comes back. One of them may replace the lead, or say that an earlier lead
 // has dealt with these events.
-func (d *desk) catchesUp(now time.Time) bool {
+func (a *attendant) catchesUp(now time.Time) bool {
 	const stalled, longest, pause = 2 * time.Second, time.Minute, 5 * time.Millisecond
-	was := d.lag
-	if d.lag.records = d.awaited(d.ledger.Fleet.Topic(), "records"); d.lag.records == 0 {
-		if d.lag = (lag{}); was.records > 0 { // the last of them are on disk, and may not be on the board
-			_ = d.ledger.Refresh() // the hub reports what is wrong
-			d.remindAt(now)
+	was := a.lag
+	if a.lag.records = a.awaited(a.ledger.Fleet.Topic(), "records"); a.lag.records == 0 {
+		if a.lag = (lag{}); was.records > 0 { // the last of them are on disk, and may not be on the board
+			_ = a.ledger.Refresh() // the hub reports what is wrong
+			a.remindAt(now)
 		}
 		return was.records > 0
 	}
 	if was.records == 0 {
-		d.lag.since = now
+		a.lag.since = now
 	}
-	if d.lag.records != was.records {
-		d.lag.moved = now
+	if a.lag.records != was.records {
+		a.lag.moved = now
 	}
-	if now.Sub(d.lag.moved) > stalled || now.Sub(d.lag.since) > longest {
+	if now.Sub(a.lag.moved) > stalled || now.Sub(a.lag.since) > longest {
 		return false
 	}
-	d.remindAt(now.Add(max(pause, now.Sub(d.lag.since)/10)))
+	a.remindAt(now.Add(max(pause, now.Sub(a.lag.since)/10)))
 	return true
 }
 
 // awaitsAttachment gives a file the time to catch up with its message.
-func (d *desk) awaitsAttachment(b *lead.Board, wake *state.Wake, now time.Time) bool {
+func (a *attendant) awaitsAttachment(b *lead.Board, wake *state.Wake, now time.Time) bool {
 	const patience, pause = time.Minute, 100 * time.Millisecond
+	missing := func(file protocol.Attachment) bool { return !lead.Arrived(a.ledger.Fleet, file) }
 	for _, event := range wake.Events {
-		i := slices.IndexFunc(b.Chat, func(m *state.Message) bool { return m.ID == event.Message })
-		if i >= 0 && now.Sub(d.seen[event.ID]) < patience &&
-			slices.ContainsFunc(b.Chat[i].Attachments, func(a protocol.Attachment) bool { return !lead.Arrived(d.ledger.Fleet, a) }) {
-			d.remindAt(now.Add(pause))
+		message := b.Message(event.Message)
+		if message != nil && now.Sub(a.seen[event.ID]) < patience && slices.ContainsFunc(message.Attachments, missing) {
+			a.remindAt(now.Add(pause))
 			return true
 		}
 	}
@@ -94,10 +93,10 @@ func (d *desk) awaitsAttachment(b *lead.Board, wake *state.Wake, now time.Time) 
 
 // begin starts a blank conversation. Its first wake is written before its task, so
 // that the two reach the model as one message.
-func (d *desk) begin(b *lead.Board, request state.Request) error {
+func (a *attendant) begin(b *lead.Board, request state.Request) error {
 	office := b.Office
 	spawn := state.Spawn{
-		FromPerson: true, Host: office.Host, Machine: office.Machine, Conversation: office.Conversation(), Guidance: strings.Join(d.ledger.LatestGuidance(), " "),
+		FromPerson: true, Host: office.Host, Machine: office.Machine, Conversation: office.Conversation(), Guidance: strings.Join(a.ledger.LatestGuidance(), " "),
 		Job: state.Job{Role: office.Role, Kind: state.Read, Repo: office.Repo, Profile: request.Profile, Prompt: string(office.Role)},
 	}
 	if current := b.Current(); current != nil {
@@ -105,14 +104,14 @@ func (d *desk) begin(b *lead.Board, request state.Request) error {
 	}
 	id := protocol.DerivedID(string(spawn.Conversation), strconv.Itoa(spawn.Generation))
 	subject := state.TaskSubject(state.Lead + "-" + tasks.Short(id))
-	if slices.ContainsFunc(d.ledger.About(subject), func(e state.Entry) bool { return e.ID == id }) { // and archived
+	if slices.ContainsFunc(a.ledger.About(subject), func(e state.Entry) bool { return e.ID == id }) { // and archived
 		id = protocol.NewID()
 		subject = state.TaskSubject(state.Lead + "-" + tasks.Short(id))
 	}
 	request.Task, request.Order = id, 1
-	if _, err := d.ledger.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: request, ID: protocol.DerivedID(id, "first")}); err != nil {
+	if _, err := a.ledger.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: request, ID: protocol.DerivedID(id, "first")}); err != nil {
 		return err
 	}
-	_, err := d.ledger.Write(ledger.Draft{Subject: subject, By: state.Person, Payload: spawn, ID: id})
+	_, err := a.ledger.Write(ledger.Draft{Subject: subject, By: state.Person, Payload: spawn, ID: id})
 	return err
 }

@@ -107,7 +107,8 @@ func trainOf(l *ledger.Ledger, repo string) train {
 func (t train) row(change *state.Change) Row {
 	row := Row{ID: change.ID, Repo: change.Repo, Branch: change.Branch, Task: change.Task, Machine: t.host.Machine, Head: change.Head, Boarded: change.Created}
 	if e := change.Ending; e != nil {
-		row.Reason, row.Cause, row.Head, row.Commit, row.Flaky, row.Pull, row.Findings = e.Reason, e.Cause, e.Head, e.Commit, e.Flaky, e.Pull, e.Findings
+		row.Reason, row.Cause, row.Head, row.Commit = e.Reason, e.Cause, e.Head, e.Commit
+		row.Flaky, row.Pull, row.Findings = e.Flaky, e.Pull, e.Findings
 		if row.State, row.Ended, row.Heard = state.Rejected, change.EndedAt, true; change.Landed() {
 			row.State = state.Landed
 		}

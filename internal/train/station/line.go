@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/train"
@@ -24,7 +25,7 @@ type lineKey struct {
 
 // A line is a train that runs here.
 type line struct {
-	woken chan struct{}
+	woken pace.Cue
 	stop  func() // returns once it has
 }
 
@@ -45,9 +46,9 @@ func (s *Station) assign(ctx context.Context) {
 		if s.lines[key] == nil {
 			ctx, cancel := context.WithCancel(ctx)
 			var running sync.WaitGroup
-			started := &line{make(chan struct{}, 1), func() { cancel(); running.Wait() }}
+			started := &line{pace.NewCue(), func() { cancel(); running.Wait() }}
 			s.lines[key] = started
-			running.Go(func() { s.keepRunning(ctx, key, started) })
+			running.Go(func() { s.keepRunning(ctx, key, started.woken) })
 		}
 	}
 }
@@ -64,23 +65,16 @@ func (s *Station) closeLines(unwanted func(lineKey, *line) bool) {
 func (s *Station) wake(l *ledger.Ledger) {
 	for key, line := range s.lines {
 		if key.ledger == l {
-			line.wake()
+			line.woken.Give()
 		}
 	}
 }
 
-func (n *line) wake() {
-	select {
-	case n.woken <- struct{}{}:
-	default:
-	}
-}
-
 // keepRunning posts why a train cannot run, and tries again.
-func (s *Station) keepRunning(ctx context.Context, key lineKey, n *line) {
-	book := &records{Ledger: key.ledger, repo: key.repo.Name, device: s.device}
+func (s *Station) keepRunning(ctx context.Context, key lineKey, woken pace.Cue) {
+	records := &trainRecords{Ledger: key.ledger, repo: key.repo.Name, device: s.device}
 	for logged := ""; ; {
-		err := s.run(ctx, key, n, book)
+		err := s.run(ctx, key, woken, records)
 		if ctx.Err() != nil {
 			return
 		}
@@ -90,19 +84,19 @@ func (s *Station) keepRunning(ctx context.Context, key lineKey, n *line) {
 			logged = err.Error()
 			s.log.Warn("the train cannot run", "repo", key.repo.Name, "error", err)
 		}
-		host := book.Host()
-		_ = book.Post(state.TrainStatus{Epoch: host.Epoch, Look: host.Look, Trouble: train.Brief(fmt.Sprintf("on %s: %v", host.Machine, err))})
+		host := records.Host()
+		_ = records.Post(state.TrainStatus{Epoch: host.Epoch, Look: host.Look, Trouble: train.Brief(fmt.Sprintf("on %s: %v", host.Machine, err))})
 		select {
 		case <-ctx.Done():
 			return
-		case <-n.woken:
+		case <-woken:
 		case <-time.After(time.Minute):
 		}
 	}
 }
 
 // run returns no error when it is to be called again at once.
-func (s *Station) run(ctx context.Context, key lineKey, n *line, book *records) (err error) {
+func (s *Station) run(ctx context.Context, key lineKey, woken pace.Cue, records *trainRecords) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil { // the node's agents must outlive a fault here
 			err = fmt.Errorf("the train crashed: %v", cause)
@@ -122,12 +116,12 @@ func (s *Station) run(ctx context.Context, key lineKey, n *line, book *records) 
 	defer checks.running.Wait()
 	defer cancel()
 	engine := train.New(train.Parts{
-		Base: key.repo.Base, Repo: y, Checker: checks, Records: book, Connect: forge.connect, Now: time.Now, Wake: n.wake,
+		Base: key.repo.Base, Repo: y, Checker: checks, Records: records, Connect: forge.connect, Now: time.Now, Wake: woken.Give,
 		Reviewers: reviewers{key.ledger, y, s.device},
 	})
 	for untidy := true; ctx.Err() == nil && !y.Gone(); {
 		wait, busy := engine.Step(ctx)
-		if err := book.archive(); err != nil {
+		if err := records.archive(); err != nil {
 			s.log.Warn("cannot archive ended changes", "repo", key.repo.Name, "error", err)
 		}
 		const restBeforeTidying = 2 * time.Second
@@ -139,7 +133,7 @@ func (s *Station) run(ctx context.Context, key lineKey, n *line, book *records) 
 		}
 		select {
 		case <-ctx.Done():
-		case <-n.woken:
+		case <-woken:
 		case <-due:
 		case <-rested:
 			untidy = false

@@ -12,8 +12,8 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-// records is a train's part of a ledger.
-type records struct {
+// trainRecords is a train's part of a ledger.
+type trainRecords struct {
 	*ledger.Ledger
 	repo, device string
 	posted       state.TrainStatus
@@ -21,9 +21,9 @@ type records struct {
 	archivedAt   time.Time
 }
 
-func (r *records) Host() state.TrainHost { return queue.Host(r.Ledger, r.repo) }
+func (r *trainRecords) Host() state.TrainHost { return queue.Host(r.Ledger, r.repo) }
 
-func (r *records) Branches() []*state.Branch {
+func (r *trainRecords) Branches() []*state.Branch {
 	branches := state.Branches(r.Entries(state.RepoPrefix(r.repo)))
 	for _, branch := range branches {
 		r.heedWriter(branch)
@@ -31,13 +31,13 @@ func (r *records) Branches() []*state.Branch {
 	return branches
 }
 
-func (r *records) Branch(name string) *state.Branch {
+func (r *trainRecords) Branch(name string) *state.Branch {
 	return r.heedWriter(queue.Branch(r.Ledger, r.repo, name))
 }
 
 // heedWriter drops a change whose task was called off. The train reads that for
 // itself, so an offer that a host made before it heard of the stop lands nothing.
-func (r *records) heedWriter(branch *state.Branch) *state.Branch {
+func (r *trainRecords) heedWriter(branch *state.Branch) *state.Branch {
 	if latest := branch.Latest(); latest.Open() && latest.Drop == nil {
 		if task := queue.Writer(r.Ledger, latest); task != nil && task.CalledOff() {
 			latest.Drop = &state.Drop{Change: latest.ID, Why: "its task was stopped, or gave up; `fleet train add " + branch.Name + "` boards it all the same"}
@@ -46,18 +46,18 @@ func (r *records) heedWriter(branch *state.Branch) *state.Branch {
 	return branch
 }
 
-func (r *records) Write(branch string, payload state.Payload) error {
+func (r *trainRecords) Write(branch string, payload state.Payload) error {
 	_, err := r.Ledger.Write(ledger.Draft{Subject: state.BranchSubject(r.repo, branch), By: state.ByTrain, Payload: payload})
 	return err
 }
 
-func (r *records) NoteMove(move state.BaseMove) error {
+func (r *trainRecords) NoteMove(move state.BaseMove) error {
 	_, err := r.Ledger.Write(ledger.Draft{Subject: state.MovePrefix(r.repo) + protocol.NewID(), By: state.ByTrain, Payload: move})
 	return err
 }
 
 // Post writes what has changed, and now and then what has not: a post can be lost.
-func (r *records) Post(status state.TrainStatus) error {
+func (r *trainRecords) Post(status state.TrainStatus) error {
 	if reflect.DeepEqual(status, r.posted) && (len(status.Changes) == 0 || time.Since(r.postedAt) < time.Minute) {
 		return nil
 	}
@@ -69,7 +69,7 @@ func (r *records) Post(status state.TrainStatus) error {
 }
 
 // archive moves what ended a while ago out of every command's way, in batches.
-func (r *records) archive() error {
+func (r *trainRecords) archive() error {
 	const keptInView, keptFor = 20, time.Hour
 	if time.Since(r.archivedAt) < time.Minute {
 		return nil

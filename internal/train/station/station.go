@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -52,6 +53,8 @@ func (s *Station) Serve(ctx context.Context) error {
 			}
 		case <-ticker.C:
 			s.assign(ctx)
+			present := s.hub.Ledgers()
+			maps.DeleteFunc(s.failed, func(c ledger.Change, _ string) bool { return !slices.Contains(present, c.Ledger) })
 			for change := range maps.Clone(s.failed) {
 				s.note(change, s.attend(ctx, change))
 			}

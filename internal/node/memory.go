@@ -7,11 +7,11 @@ import (
 	"time"
 )
 
-// thrift gives memory back when a spell of work has ended. Left alone, the
+// memoryReleaser gives memory back when a spell of work has ended. Left alone, the
 // runtime would hold it for many minutes.
-type thrift struct{}
+type memoryReleaser struct{}
 
-func (thrift) Serve(ctx context.Context) error {
+func (memoryReleaser) Serve(ctx context.Context) error {
 	const quiet, worthwhile = 2 << 20, 16 << 20 // bytes allocated
 	ticker := time.NewTicker(10 * time.Second)
 	defer ticker.Stop()
@@ -32,4 +32,4 @@ func (thrift) Serve(ctx context.Context) error {
 	}
 }
 
-func (thrift) String() string { return "thrift" }
+func (memoryReleaser) String() string { return "memory" }
