@@ -88,7 +88,8 @@ func isWord(text string) bool {
 
 // words checks a list that may be left out, but not left empty.
 func (p *problems) words(path string, list []string, most int) {
-	p.unless(len(list) <= most && (list == nil || len(list) > 0 || path == policyPath+"repositories"), path, "must have 1 to %d entries", most)
+	filled := list == nil || len(list) > 0 || path == policyPath+"repositories"
+	p.unless(len(list) <= most && filled, path, "must have 1 to %d entries", most)
 	for i, word := range list {
 		p.unless(isWord(word), fmt.Sprintf("%s[%d]", path, i), "%.60q is not one word", word)
 	}
@@ -109,8 +110,10 @@ func (p *problems) trigger(at string, t Trigger) {
 		p.words(at+"repositories", t.Repositories, 64)
 		p.unless(t.Verifier != nil || t.Source == "github", at+"verifier", "is required, unless the source is github")
 		signature := t.Signature()
-		p.unless(signature.Scheme == HexScheme || signature.Scheme == Base64Scheme, at+"verifier.scheme", "use %s or %s", HexScheme, Base64Scheme)
-		p.unless(signature.Header != "" && strings.Trim(strings.ToLower(signature.Header), nameLetters) == "", at+"verifier.header", "must name an HTTP header")
+		known := signature.Scheme == HexScheme || signature.Scheme == Base64Scheme
+		p.unless(known, at+"verifier.scheme", "use %s or %s", HexScheme, Base64Scheme)
+		isHeader := signature.Header != "" && strings.Trim(strings.ToLower(signature.Header), nameLetters) == ""
+		p.unless(isHeader, at+"verifier.header", "must name an HTTP header")
 	case Mention:
 		p.unless(t.Source == Slack || t.Source == Discord, at+"source", "use %s or %s", Slack, Discord)
 		p.words(at+"channels", append([]string{}, t.Channels...), 64)

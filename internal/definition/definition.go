@@ -157,7 +157,10 @@ func (d Definition) JSON() string {
 
 // Blank returns the Definition from which a chat starts.
 func Blank() Definition {
-	return Definition{SchemaVersion: 1, Config: Config{"new-agent", Policy{Triggers: []Trigger{}, Tools: []Tool{}, Budget: Budget{Daily: "1000000000"}}}}
+	return Definition{
+		SchemaVersion: 1,
+		Config:        Config{"new-agent", Policy{Triggers: []Trigger{}, Tools: []Tool{}, Budget: Budget{Daily: "1000000000"}}},
+	}
 }
 
 // Inbox returns the agent name that goes with a Definition's name.

@@ -50,7 +50,8 @@ func judge(gate *state.Gate, approval state.Approval, fleet string, chain vault.
 	case len(chain) == 0:
 		return fmt.Errorf("%s knows of no approval key: approve it again once that has synced", gate.Machine)
 	case !chain.Verify(gate.Statement(fleet, approval.Expires), approval.Signature):
-		return fmt.Errorf("its approval was not signed for this command by %s, the key that %s trusts: use that key, or pair %[2]s again", chain.Key().Fingerprint, gate.Machine)
+		return fmt.Errorf("its approval was not signed for this command by %s, the key that %s trusts: use that key, or pair %[2]s again",
+			chain.Key().Fingerprint, gate.Machine)
 	case approval.Expired(now):
 		return errExpired
 	}

@@ -61,7 +61,8 @@ func (s *Service) Serve(ctx context.Context) error {
 	}
 	for {
 		wait := keyEvery
-		if changes.Take(); s.look(ctx) {
+		changes.Take()
+		if s.look(ctx) {
 			wait = patience / 20
 		}
 		select {

@@ -93,7 +93,8 @@ func execute(ctx context.Context, cmd *exec.Cmd, mark string, output io.Writer) 
 	}()
 	cmd.Stdout, cmd.Stderr = writer, writer
 	tree, err := proctree.Start(cmd, mark, proctree.Options{Spare: true})
-	if _ = writer.Close(); err != nil {
+	_ = writer.Close()
+	if err != nil {
 		return err
 	}
 	select {

@@ -13,7 +13,8 @@ func (b *Board) gateEvents() (events []Event) {
 			urgency = state.Passive
 		}
 		events = append(events, newEvent(state.GatePrefix+gate.ID, "", "lead.event.gate", urgency, gate.Changed, values{
-			"command": Quote(gate.Line, shortQuote), "machine": gate.Machine, "state": string(gate.State), "detail": Quote(gate.Detail, shortQuote),
+			"command": Quote(gate.Line, shortQuote), "machine": gate.Machine, "state": string(gate.State),
+			"detail": Quote(gate.Detail, shortQuote),
 			"output": quoteEnd(gate.Output, longQuote/2),
 		}))
 	}

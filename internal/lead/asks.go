@@ -28,7 +28,8 @@ func AskToRun(l *ledger.Ledger, command state.Command) (gate *state.Gate, err er
 		return nil, fmt.Errorf("the class must be one of %v", state.Classes())
 	}
 	for _, name := range slices.Concat(command.Secrets, command.SecretFiles) {
-		if secret := state.SecretOf(l.About(state.SecretSubject(name, command.Host))); secret == nil || secret.Sealed == "" && secret.Wanted == "" {
+		secret := state.SecretOf(l.About(state.SecretSubject(name, command.Host)))
+		if secret == nil || secret.Sealed == "" && secret.Wanted == "" {
 			return nil, fmt.Errorf("%s has no secret %.60q: ask for it with request_secret first", command.Machine, name)
 		}
 	}
@@ -37,7 +38,8 @@ func AskToRun(l *ledger.Ledger, command state.Command) (gate *state.Gate, err er
 		for _, earlier := range state.EachSubject(l.Entries(state.GatePrefix), state.GateOf) {
 			same := command
 			same.Nonce, same.Term, same.Reason = earlier.Nonce, earlier.Term, earlier.Reason
-			if !earlier.Ended() && !office.Refuses(earlier.ID, earlier.Term) && reflect.DeepEqual(state.Encode(same), state.Encode(earlier.Command)) {
+			repeats := reflect.DeepEqual(state.Encode(same), state.Encode(earlier.Command))
+			if !earlier.Ended() && !office.Refuses(earlier.ID, earlier.Term) && repeats {
 				gate = earlier
 			}
 		}

@@ -73,7 +73,10 @@ func Say(l *ledger.Ledger, by, key string, remark state.Remark) (*state.Message,
 	// The remark comes last, so that a crash leaves no half of a message.
 	parts := split(text)
 	for i, part := range parts[1:] {
-		draft := ledger.Draft{Subject: subject, By: by, Payload: state.Sequel{Part: i + 1, Text: part}, ID: protocol.DerivedID(id, strconv.Itoa(i), part)}
+		draft := ledger.Draft{
+			Subject: subject, By: by, Payload: state.Sequel{Part: i + 1, Text: part},
+			ID: protocol.DerivedID(id, strconv.Itoa(i), part),
+		}
 		if _, err := l.Write(draft); err != nil {
 			return nil, err
 		}

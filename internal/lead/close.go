@@ -69,12 +69,13 @@ func (b *Board) Closing(order *state.Order, closure Closure) (closing state.Clos
 		trial.Landed += len(keep(work.Changes, (*state.Change).Landed))
 		closing.Findings = append(closing.Findings, work.Findings()...)
 		givenUp := work.State == state.Stopped && (closure.Dropped || slices.Contains(closure.Abandon, work.Name))
+		ready := work.Result == state.Ready && work.State == state.Done
 		switch {
 		case work.Open():
 			obstacles = append(obstacles, fmt.Sprintf("%s is %s", work.Name, work.Standing()))
 		case work.Boarded():
 			obstacles = append(obstacles, work.Name+" is on the train")
-		case work.Unmerged() && work.Result == state.Ready && work.State == state.Done && (work.Change() == nil || work.Change().Head != work.Head):
+		case work.Unmerged() && ready && (work.Change() == nil || work.Change().Head != work.Head):
 			obstacles = append(obstacles, work.Name+" is about to board the train")
 		case work.Unmerged() && !givenUp:
 			obstacles = append(obstacles, work.Name+" has commits that have not landed (to give them up, stop it and name it in abandon)")
@@ -92,7 +93,8 @@ func (b *Board) Closing(order *state.Order, closure Closure) (closing state.Clos
 		closing.Findings[i].Text = excerpt.Start(finding.Text, usualQuote)
 	}
 	current := order.Trial.Round > 0 && order.Trial.Landed == trial.Landed
-	switch trial.Round = order.Trial.Round + 1; {
+	trial.Round = order.Trial.Round + 1
+	switch {
 	case len(obstacles) > 0:
 		return closing, trial, errors.New(strings.Join(obstacles, "; "))
 	case order.Check == "" || closure.Dropped || current && order.Tried != nil && order.Tried.Passed:

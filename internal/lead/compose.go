@@ -60,7 +60,8 @@ func (b *Board) Recent() string {
 			continue
 		}
 		line := "- " + string(message.Voice) + ": " + Quote(message.Text, usualQuote)
-		if size += len(line); len(recent) == mostMessages || size > longest {
+		size += len(line)
+		if len(recent) == mostMessages || size > longest {
 			break
 		}
 		recent = append(recent, line)

@@ -34,7 +34,8 @@ func conversationOf(task *state.Task) conversation {
 		if asked.Wake == nil {
 			continue
 		}
-		if c.wakes++; c.lastWake == "" {
+		c.wakes++
+		if c.lastWake == "" {
 			c.lastWake, c.streak = asked.ID, asked.Wake.Streak
 		}
 		delivered := slices.ContainsFunc(asked.Receipts, func(r state.Receipt) bool { return r.State == state.Delivered })

@@ -16,7 +16,7 @@ func (w *world) compose(around Surroundings) string {
 	b := Read(w)
 	values := b.Digest(around)
 	values["events"] = b.Lines(prompts.Set{}, nil, w.decide().Request.Wake.Events)
-	return render("lead.wake", values)
+	return prompts.Set{}.Render("lead.wake", values)
 }
 
 // bytesPerToken is fewer than any tokenizer takes for English with short names.

@@ -94,7 +94,8 @@ func (b *Board) itemEvents() (events []Event) {
 					prompt = "lead.event.decision.revoked"
 				}
 				events = append(events, newEvent(string(list)+item.ID, revision.ID, prompt, state.Passive, item.Changed, values{
-					"was": Quote(cmp.Or(was.Text, was.Question), usualQuote), "text": Quote(revision.Text, usualQuote), "reason": Quote(revision.Reason, usualQuote),
+					"was": Quote(cmp.Or(was.Text, was.Question), usualQuote), "text": Quote(revision.Text, usualQuote),
+					"reason": Quote(revision.Reason, usualQuote),
 				}))
 			}
 		}

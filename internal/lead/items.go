@@ -57,7 +57,8 @@ func addItem(l *ledger.Ledger, author tasks.Author, list state.List, revision st
 		return nil, err
 	}
 	for _, item := range Items(l, list, false) {
-		if item.Text == revision.Text && item.Question == revision.Question && item.Order == revision.Order && slices.Equal(item.Agents, revision.Agents) {
+		sameWords := item.Text == revision.Text && item.Question == revision.Question
+		if sameWords && item.Order == revision.Order && slices.Equal(item.Agents, revision.Agents) {
 			return item, nil
 		}
 		revision.Place = max(revision.Place, item.Place)

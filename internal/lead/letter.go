@@ -25,7 +25,8 @@ func (l Letter) Event() Event {
 		urgency = state.Pressing
 	}
 	event := newEvent("", string(l.File), prompt, urgency, l.Created, values{
-		"from": l.From, "id": l.ID, "type": Quote(string(l.Type), shortQuote), "subject": Quote(l.Subject, shortQuote), "text": Quote(l.Body, longQuote),
+		"from": l.From, "id": l.ID, "type": Quote(string(l.Type), shortQuote), "subject": Quote(l.Subject, shortQuote),
+		"text": Quote(l.Body, longQuote),
 	})
 	if len(l.Body) > longQuote || len(l.Attachments) > 0 {
 		event.Values[fileValue] = string(l.File)

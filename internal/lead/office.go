@@ -67,7 +67,8 @@ func Machine(l *ledger.Ledger, name string) (roster.Machine, error) {
 		if machine.Device != self.Device && machine.Kind != roster.Owner {
 			continue
 		}
-		if names = append(names, machine.Name); machine.AnswersTo(strings.TrimSpace(name)) {
+		names = append(names, machine.Name)
+		if machine.AnswersTo(strings.TrimSpace(name)) {
 			found = append(found, machine)
 		}
 	}
@@ -77,5 +78,6 @@ func Machine(l *ledger.Ledger, name string) (roster.Machine, error) {
 	case 1:
 		return found[0], nil
 	}
-	return self, fmt.Errorf("%d machines are called %.60q: name one by its device, such as %s", len(found), name, roster.Short(found[0].Device))
+	return self, fmt.Errorf("%d machines are called %.60q: name one by its device, such as %s",
+		len(found), name, roster.Short(found[0].Device))
 }

@@ -72,13 +72,15 @@ func OpenOrder(l *ledger.Ledger, name string, opening state.Opening) (order *sta
 		words := strings.Split(protocol.Slug(opening.Goal), "-")
 		name = strings.Join(words[:min(len(words), mostWords)], "-")
 	}
-	if err := cmp.Or(required("goal", opening.Goal), required("why", opening.Why), required("done_when", opening.DoneWhen), optional("check", opening.Check)); err != nil {
+	err = cmp.Or(required("goal", opening.Goal), required("why", opening.Why), required("done_when", opening.DoneWhen))
+	if err := cmp.Or(err, optional("check", opening.Check)); err != nil {
 		return nil, err
 	} else if err := protocol.CheckNewName(name); err != nil {
 		return nil, fmt.Errorf("give the order a short name: %w", err)
 	}
 	err = l.Exclusively(func() error {
-		switch order, _ = FindOrder(l, name); {
+		order, _ = FindOrder(l, name)
+		switch {
 		case order != nil && order.Open() && order.Opening == opening:
 			return nil
 		case order != nil:

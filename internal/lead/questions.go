@@ -20,7 +20,10 @@ func Ask(l *ledger.Ledger, author tasks.Author, question, advice, order string) 
 		return nil, err
 	}
 	err = l.Exclusively(func() error {
-		revision := state.Revision{State: state.Undecided, Number: 1, Question: question, Advice: advice, Order: order, AfterSeq: lastSeq(l)}
+		revision := state.Revision{
+			State: state.Undecided, Number: 1, Question: question, Advice: advice, Order: order,
+			AfterSeq: lastSeq(l),
+		}
 		for _, earlier := range Items(l, state.Decisions, false) {
 			if strings.EqualFold(earlier.Question, question) && (earlier.Order == order || earlier.State == state.Undecided) {
 				item = earlier
@@ -34,7 +37,9 @@ func Ask(l *ledger.Ledger, author tasks.Author, question, advice, order string) 
 			}
 		}
 		text := fmt.Sprintf("%d. %s\nAdvice: %s", item.Number, item.Question, item.Advice)
-		_, err := Say(l, state.Lead, item.ID, state.Remark{Voice: state.LeadVoice, Text: text, Order: item.Order, Topic: string(state.Question), Ref: item.ID})
+		_, err := Say(l, state.Lead, item.ID, state.Remark{
+			Voice: state.LeadVoice, Text: text, Order: item.Order, Topic: string(state.Question), Ref: item.ID,
+		})
 		return err
 	})
 	return item, err
@@ -55,7 +60,8 @@ func Settle(l *ledger.Ledger, author tasks.Author, number int, decision string) 
 			return errors.New("the person has said nothing since you asked, and no one else's words are their answer")
 		}
 		item, err = revise(l, author, state.Decisions, open[0], "", func(r *state.Revision) {
-			if r.State, r.Text = state.Decided, decision; decision == "" {
+			r.State, r.Text = state.Decided, decision
+			if decision == "" {
 				r.State = state.Removed
 			}
 		})

@@ -29,7 +29,8 @@ func (b *Board) Spent() (subjects []string) {
 	for list, items := range b.Lists {
 		for _, item := range items {
 			ofOldOrder := slices.ContainsFunc(gone, func(o *state.Order) bool { return o.Name == item.Order })
-			if item.State == state.Removed || item.State == state.Mailed || ofOldOrder && item.State == state.Ticked || slices.Contains(oldDecisions, item) {
+			over := item.State == state.Removed || item.State == state.Mailed
+			if over || ofOldOrder && item.State == state.Ticked || slices.Contains(oldDecisions, item) {
 				subjects = append(subjects, string(list)+item.ID)
 			}
 		}

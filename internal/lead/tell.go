@@ -13,7 +13,10 @@ import (
 // id of the line's text. Whatever someone else wrote goes through [Quote].
 func Tell(l *ledger.Ledger, key, prompt string, filled prompts.Values) error {
 	id := cmp.Or(ledger.KeyID(state.ByNode, key), protocol.NewID())
-	_, err := l.Write(ledger.Draft{Subject: state.EventPrefix + id, By: state.ByNode, Payload: toldEvent{Prompt: prompt, Values: filled}, ID: id})
+	_, err := l.Write(ledger.Draft{
+		Subject: state.EventPrefix + id, By: state.ByNode, Payload: toldEvent{Prompt: prompt, Values: filled},
+		ID: id,
+	})
 	return err
 }
 

@@ -37,7 +37,10 @@ type Wait struct {
 // Waits returns what the lead waits on the person for, oldest first.
 func (b *Board) Waits() (waits []Wait) {
 	add := func(id string, kind state.NeedKind, since protocol.Timestamp, brief, text string) *Wait {
-		waits = append(waits, Wait{Need: state.Need{ID: id, Kind: kind, Text: text, Since: since}, Task: state.Lead, Machine: b.Office.Machine, Brief: brief})
+		waits = append(waits, Wait{
+			Need: state.Need{ID: id, Kind: kind, Text: text, Since: since}, Task: state.Lead,
+			Machine: b.Office.Machine, Brief: brief,
+		})
 		return &waits[len(waits)-1]
 	}
 	questions := b.Items(state.Decisions, state.Undecided)
@@ -87,7 +90,8 @@ func sortWaits(waits []Wait) []Wait {
 func asks(text string) bool {
 	for line := range strings.Lines(text) {
 		rest := strings.TrimLeft(line, " *")
-		if after := strings.TrimLeft(rest, "0123456789"); after != rest && strings.IndexAny(after, ".)") == 0 && strings.Contains(after, "?") {
+		after := strings.TrimLeft(rest, "0123456789")
+		if after != rest && strings.IndexAny(after, ".)") == 0 && strings.Contains(after, "?") {
 			return true
 		}
 	}
@@ -103,7 +107,10 @@ func (b *Board) AllWaits() []Wait {
 	for _, task := range all {
 		for _, need := range task.Needs {
 			if need.Of == "" {
-				waits = append(waits, Wait{Need: need, Task: task.Name, Machine: task.Spawn.Machine, Brief: need.Text, Piloted: b.piloted(need)})
+				waits = append(waits, Wait{
+					Need: need, Task: task.Name, Machine: task.Spawn.Machine, Brief: need.Text,
+					Piloted: b.piloted(need),
+				})
 			}
 		}
 	}

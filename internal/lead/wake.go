@@ -62,7 +62,8 @@ func (b *Board) Decide(policy Policy, now time.Time, seen func(Event) time.Time)
 		if event.Urgency == state.Passive || talk.offered[event.ID] || hushed {
 			continue
 		}
-		if urgency = max(urgency, event.Urgency); seen(event).Before(since) {
+		urgency = max(urgency, event.Urgency)
+		if seen(event).Before(since) {
 			since = seen(event)
 		}
 	}

@@ -33,7 +33,8 @@ func (w *Work) events() (events []Event) {
 	for _, need := range w.Needs {
 		if need.Kind == state.Question && need.Of == state.Lead && !w.Answered(need) {
 			events = append(events, w.event(need.ID, "lead.event.question", state.Pressing, need.Since, values{
-				"text": Quote(need.Text, longQuote), "options": Quote(strings.Join(need.Options, " | "), usualQuote), "recommendation": Quote(need.Recommendation, usualQuote),
+				"text": Quote(need.Text, longQuote), "options": Quote(strings.Join(need.Options, " | "), usualQuote),
+				"recommendation": Quote(need.Recommendation, usualQuote),
 			}))
 		}
 	}
@@ -44,7 +45,9 @@ func (w *Work) events() (events []Event) {
 		} else if !asked.FromPerson || asked.Verb == state.Clean {
 			continue
 		}
-		events = append(events, w.event(asked.ID, prompt, state.Passive, asked.Created, values{"verb": string(asked.Verb), "text": Quote(asked.Text, usualQuote)}))
+		events = append(events, w.event(asked.ID, prompt, state.Passive, asked.Created, values{
+			"verb": string(asked.Verb), "text": Quote(asked.Text, usualQuote),
+		}))
 	}
 	for _, change := range w.Changes {
 		if event, ok := w.changeEvent(change); ok {
@@ -68,11 +71,12 @@ func (w *Work) reportEvent(report state.Told) (Event, bool) {
 	wentWell = wentWell && (forLead || !slices.ContainsFunc(w.Changes, func(c *state.Change) bool {
 		return c.Head == report.Head && c.Returns() && w.Change() == c && c.EndedAt < report.Created
 	}))
+	failed := report.Outcome == state.Crashed || report.Outcome == state.ModelError || report.Result == state.GaveUp
 	urgency, limit := state.Routine, longQuote
 	switch {
 	case !forLead && !w.Ours():
 		return Event{}, false
-	case !forLead && (wentWell || forPerson && report.Outcome != state.Crashed && report.Outcome != state.ModelError && report.Result != state.GaveUp):
+	case !forLead && (wentWell || forPerson && !failed):
 		urgency = state.Passive // it answers the person, or the train
 	case !finished || report.Result == state.GaveUp || w.Spawn.Brief == ConsultBrief:
 		urgency = state.Pressing
@@ -87,7 +91,9 @@ func (w *Work) reportEvent(report state.Told) (Event, bool) {
 	if report.Result != "" {
 		outcome += ", " + string(report.Result)
 	}
-	event := w.event(report.ID, prompt, urgency, report.Created, values{"outcome": outcome, "text": Quote(report.Text+"\n"+findings(report.Findings), limit)})
+	event := w.event(report.ID, prompt, urgency, report.Created, values{
+		"outcome": outcome, "text": Quote(report.Text+"\n"+findings(report.Findings), limit),
+	})
 	event.Completion = wentWell
 	return event, true
 }
@@ -107,7 +113,9 @@ func (w *Work) changeEvent(change *state.Change) (Event, bool) {
 	if change.Returns() {
 		prompt, urgency = "lead.event.returned", state.Passive
 	}
-	return w.event(change.ID, prompt, urgency, change.EndedAt, values{"cause": string(change.Ending.Cause), "reason": Quote(change.Ending.Reason, shortQuote)}), true
+	return w.event(change.ID, prompt, urgency, change.EndedAt, values{
+		"cause": string(change.Ending.Cause), "reason": Quote(change.Ending.Reason, shortQuote),
+	}), true
 }
 
 func findings(all []state.Finding) string {
@@ -134,7 +142,9 @@ func setbacks(task *state.Task, entries []state.Entry) (events []Event) {
 	for _, step := range steps {
 		if source := task.ID + string(step.Until) + strconv.Itoa(step.Recoveries); !seen[source] {
 			seen[source] = true
-			events = append(events, work.event(source, "lead.event.resumed", state.Passive, at[step.Seq], values{"reason": Quote(step.Reason, shortQuote), "until": string(step.Until)}))
+			events = append(events, work.event(source, "lead.event.resumed", state.Passive, at[step.Seq], values{
+				"reason": Quote(step.Reason, shortQuote), "until": string(step.Until),
+			}))
 		}
 	}
 	return events

@@ -68,7 +68,8 @@ func OnThisMachine(settings home.Settings) (known []Secret) {
 		words := strings.Split(strings.ToUpper(name), "_")
 		// A plain word, such as a local database's password "postgres", turns up in any text.
 		plain := len(value) < 2*shortest && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == ""
-		if !plain && slices.Contains([]string{"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD", "PASSPHRASE", "PAT"}, words[len(words)-1]) {
+		endings := []string{"KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD", "PGPASSWORD", "PASSPHRASE", "PAT"}
+		if !plain && slices.Contains(endings, words[len(words)-1]) {
 			known = append(known, Secret{"the value of $" + name, value})
 		}
 	}

@@ -98,12 +98,14 @@ func (s Store) change(key string, plan func(*state.Memory) ([]hunk, error)) (cha
 	err = s.Ledger.Exclusively(func() error {
 		m := s.fold()
 		if key != "" {
-			if changes = s.changes(m, func(r *state.Remembered) bool { return r.Batch == s.Batch }); changes != nil {
+			changes = s.changes(m, func(r *state.Remembered) bool { return r.Batch == s.Batch })
+			if changes != nil {
 				return nil
 			}
 		}
 		hunks, err := plan(m)
-		if hunks = slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.add)+len(h.remove) == 0 }); err != nil || len(hunks) == 0 {
+		hunks = slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.add)+len(h.remove) == 0 })
+		if err != nil || len(hunks) == 0 {
 			return err
 		}
 		if err := cmp.Or(s.checkText(hunks), s.checkCaps(m, hunks)); err != nil {

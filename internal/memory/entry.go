@@ -76,5 +76,6 @@ func (s Store) findEntry(m *state.Memory, text string, topics ...string) (topic 
 	case 1:
 		return topic, entry, nil
 	}
-	return "", nil, fmt.Errorf("%d entries hold %.80q, such as %s: give more of the one that you mean", len(holders), text, strings.Join(holders[:2], " and "))
+	return "", nil, fmt.Errorf("%d entries hold %.80q, such as %s: give more of the one that you mean",
+		len(holders), text, strings.Join(holders[:2], " and "))
 }

@@ -83,9 +83,12 @@ func (s Store) CheckUndo(ids []string) error {
 			continue
 		}
 		for id := range strings.FieldsSeq(later.Remove) {
-			i := slices.IndexFunc(m.Changes, func(r *state.Remembered) bool { return strings.HasPrefix(id, r.ID+".") && slices.Contains(ids, r.ID) })
+			i := slices.IndexFunc(m.Changes, func(r *state.Remembered) bool {
+				return strings.HasPrefix(id, r.ID+".") && slices.Contains(ids, r.ID)
+			})
 			if i >= 0 && (m.Changes[i].Remove != "" || len(m.Changes[i].Lines) == 1) {
-				return fmt.Errorf("nothing was undone, as %s has since rewritten what %s wrote: undo that first, or edit the memory", Short(later.ID), Short(m.Changes[i].ID))
+				return fmt.Errorf("nothing was undone, as %s has since rewritten what %s wrote: undo that first, or edit the memory",
+					Short(later.ID), Short(m.Changes[i].ID))
 			}
 		}
 	}
@@ -97,7 +100,8 @@ func (s Store) Undo(ids []string, key string) (undone []Change, err error) {
 	undone = s.changes(s.fold(), func(r *state.Remembered) bool { return !r.Undone && slices.Contains(ids, r.ID) })
 	for i, change := range slices.Backward(undone) {
 		undo := state.MemoryUndo{Change: change.ID, Key: ledger.KeyID(s.By, key)}
-		if _, err := s.Ledger.Write(ledger.Draft{Subject: state.MemorySubject, By: s.By, Payload: undo, ID: protocol.DerivedID("undo", change.ID)}); err != nil {
+		draft := ledger.Draft{Subject: state.MemorySubject, By: s.By, Payload: undo, ID: protocol.DerivedID("undo", change.ID)}
+		if _, err := s.Ledger.Write(draft); err != nil {
 			return nil, err
 		}
 		undone[i].Undone = true

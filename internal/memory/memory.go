@@ -118,7 +118,10 @@ func (s Store) Read(topic string) File { return s.file(s.fold(), topic) }
 func (s Store) file(m *state.Memory, topic string) File {
 	lines := m.Files[topic]
 	text := strings.Join(texts(lines), "\n")
-	return File{Own: s.Ledger.Private(), Topic: topic, Text: text, Size: utf8.RuneCountInString(text), Cap: s.Settings.Int(capOf(topic)), lines: lines}
+	return File{
+		Own: s.Ledger.Private(), Topic: topic, Text: text, Size: utf8.RuneCountInString(text),
+		Cap: s.Settings.Int(capOf(topic)), lines: lines,
+	}
 }
 
 func texts(lines []state.Line) []string {

@@ -59,7 +59,8 @@ func (s *Service) Serve(ctx context.Context) error {
 			return ctx.Err()
 		}
 		changes.Take()
-		if again = nil; s.look(ctx, time.Now()) {
+		again = nil
+		if s.look(ctx, time.Now()) {
 			again = time.After(retryEvery)
 		}
 	}
@@ -76,7 +77,8 @@ func (s *Service) look(ctx context.Context, now time.Time) (held bool) {
 	_ = json.Unmarshal(data, &notified) // at worst it notifies again
 	var fresh []note
 	for _, n := range s.notes() {
-		if waiting = append(waiting, n.id); !slices.Contains(notified, n.id) {
+		waiting = append(waiting, n.id)
+		if !slices.Contains(notified, n.id) {
 			fresh = append(fresh, n)
 		}
 	}
@@ -107,7 +109,8 @@ type note struct{ id, fleet, title, text string }
 func (s *Service) notes() (notes []note) {
 	readers := map[*ledger.Ledger]*lead.Reader{}
 	for _, l := range s.hub.Ledgers() {
-		if readers[l] = s.readers[l]; readers[l] == nil {
+		readers[l] = s.readers[l]
+		if readers[l] == nil {
 			readers[l] = &lead.Reader{}
 		}
 		for _, wait := range readers[l].Read(l).AllWaits() {

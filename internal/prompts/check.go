@@ -60,7 +60,10 @@ func (p Prompt) Check(text string) []Warning {
 // CheckInstructions returns the warnings for a person's instructions.
 func CheckInstructions(text string) []Warning {
 	if length := utf8.RuneCountInString(text); length > slack {
-		return []Warning{{TooLong, fmt.Sprintf("they have %d characters, and every agent is sent them; past %d, consider memory or a skill", length, slack)}}
+		return []Warning{{
+			TooLong,
+			fmt.Sprintf("they have %d characters, and every agent is sent them; past %d, consider memory or a skill", length, slack),
+		}}
 	}
 	return []Warning{}
 }

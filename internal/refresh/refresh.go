@@ -53,7 +53,8 @@ func Begin(l *ledger.Ledger, slot time.Time, key string) (begun state.Refreshing
 	id := cmp.Or(ledger.KeyID(by, key), protocol.NewID())
 	err = l.Exclusively(func() error {
 		office := lead.Office(l)
-		if next.Host, next.Profile = office.Host, office.Profile; office.Host == "" {
+		next.Host, next.Profile = office.Host, office.Profile
+		if office.Host == "" {
 			return errors.New("memory is refreshed from the chat with a lead, and this fleet has had none: run `fleet lead start`")
 		}
 		var covered state.Refresh
@@ -82,7 +83,8 @@ func uncovered(next, covered state.Refresh, chat []*state.Message) state.Refresh
 	earlier := 0
 	for _, message := range chat {
 		if message.Voice == state.PersonVoice || message.Voice == state.LeadVoice {
-			if next.Said++; message.Seq <= covered.Through {
+			next.Said++
+			if message.Seq <= covered.Through {
 				earlier++
 			}
 		}

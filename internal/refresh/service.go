@@ -25,7 +25,8 @@ func Nightly(l *ledger.Ledger, settings home.Settings, place int) (job schedule.
 	job = schedule.Job{Cron: cron, Delay: time.Duration(place) * apart, GiveUp: 3 * time.Hour}
 	host := lead.Office(l).Host
 	for _, r := range All(l) {
-		if job.Running = job.Running || r.End == nil && r.Host == host; r.Slot.Time().After(job.Last) {
+		job.Running = job.Running || r.End == nil && r.Host == host
+		if r.Slot.Time().After(job.Last) {
 			job.Last = r.Slot.Time()
 		}
 	}

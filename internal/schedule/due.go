@@ -41,7 +41,8 @@ func (c Cron) latest(since, until time.Time) (slot time.Time) {
 	const longest = 10 * 365 * 24 * time.Hour
 	for span, whole := time.Minute, false; slot.IsZero() && !whole && span < longest; span *= 2 {
 		from := until.Add(-span)
-		if whole = !from.After(since); whole {
+		whole = !from.After(since)
+		if whole {
 			from = since
 		}
 		for next := c.Next(from); !next.IsZero() && !next.After(until); next = c.Next(next) {

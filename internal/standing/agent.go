@@ -92,7 +92,8 @@ func SetMode(l *ledger.Ledger, name string, mode state.Mode, key string) (agent 
 			if entry.ID != id {
 				continue
 			}
-			if agent = Named(l, entry.Subject[len(state.StandingPrefix):]); agent == nil || change.Mode != mode || agent.Name != name && agent.Inbox() != name {
+			agent = Named(l, entry.Subject[len(state.StandingPrefix):])
+			if agent == nil || change.Mode != mode || agent.Name != name && agent.Inbox() != name {
 				return ledger.KeyReused(key)
 			}
 			return nil

@@ -82,12 +82,14 @@ func (a Account) LeftOn(host string, now time.Time) (left int64, err error) {
 	own, err := Spent(a.Ledger, host, now)
 	left = math.MaxInt64
 	hold := func(what string, limit, used int64) {
-		if left = min(left, limit-used); used >= limit {
+		left = min(left, limit-used)
+		if used >= limit {
 			err = cmp.Or(err, fmt.Errorf("%s of %s %w", what, definition.Dollars(limit), ErrSpent))
 		}
 	}
 	if g := a.Grant; g != nil {
-		if hold("its daily budget", g.Def.Budget.Daily.Int(), own.Today[g.Agent]); g.Def.Budget.Monthly != "" {
+		hold("its daily budget", g.Def.Budget.Daily.Int(), own.Today[g.Agent])
+		if g.Def.Budget.Monthly != "" {
 			hold("its monthly budget", g.Def.Budget.Monthly.Int(), own.Month[g.Agent])
 		}
 	}
@@ -141,7 +143,8 @@ func Price(settings home.Settings, profile state.Profile, input, cached, output 
 	model := protocol.Slug(profile.Model)
 	prices, err := home.ParsePrices(cmp.Or(settings[home.Prices.For(model).Key], settings[home.Prices.For(profile.Tool).Key]))
 	if err != nil {
-		return 0, fmt.Errorf("%s reports no cost, so its budget needs prices: run `fleet config set prices.%s INPUT,CACHED,OUTPUT`, in dollars for a million tokens", profile.Tool, cmp.Or(model, profile.Tool))
+		return 0, fmt.Errorf("%s reports no cost, so its budget needs prices: run `fleet config set prices.%s INPUT,CACHED,OUTPUT`, in dollars for a million tokens",
+			profile.Tool, cmp.Or(model, profile.Tool))
 	}
 	const nanosPerToken = 1e9 / 1e6
 	return int64(math.Ceil(nanosPerToken * (prices[0]*float64(input) + prices[1]*float64(cached) + prices[2]*float64(output)))), nil

@@ -45,7 +45,8 @@ func (h host) advance(runs []*state.Run) (again time.Time, err error) {
 			break
 		}
 		_, refusal := Account{h.l, h.settings, &Grant{run, h.agent.Def}}.Left(h.now)
-		switch refusal = cmp.Or(h.agent.Unreadable, refusal); {
+		refusal = cmp.Or(h.agent.Unreadable, refusal)
+		switch {
 		case refusal == nil:
 			return again, errors.Join(err, Note(h.l, run.ID, state.RunStart{Revision: h.agent.RevisionID, Number: h.agent.Number}))
 		case run.Cause == state.ByWebhook: // no one will send it again, so it waits for the next day
@@ -166,6 +167,9 @@ func (h host) tell(run *state.Run, trouble string) error {
 
 // Note records one step of a run, once.
 func Note(l *ledger.Ledger, id string, step state.Payload) error {
-	_, err := l.Write(ledger.Draft{Subject: state.RunPrefix + id, By: state.ByNode, Payload: step, ID: protocol.DerivedID(step.RecordKind(), id)})
+	_, err := l.Write(ledger.Draft{
+		Subject: state.RunPrefix + id, By: state.ByNode, Payload: step,
+		ID: protocol.DerivedID(step.RecordKind(), id),
+	})
 	return err
 }

@@ -37,7 +37,8 @@ func (all Indexes) Apply(changes []ledger.Change, present []*ledger.Ledger, devi
 
 func (x *Index) refold(subject, device string) {
 	if name, ok := strings.CutPrefix(subject, state.StandingPrefix); ok {
-		if x.Agents[name] = Named(x.Ledger, name); x.Agents[name] == nil || x.Agents[name].Host != device {
+		x.Agents[name] = Named(x.Ledger, name)
+		if x.Agents[name] == nil || x.Agents[name].Host != device {
 			delete(x.Agents, name)
 		}
 	} else if id, ok := strings.CutPrefix(subject, state.RunPrefix); ok {

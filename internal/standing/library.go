@@ -33,7 +33,10 @@ func Publish(own *ledger.Ledger, label string, d definition.Definition) error {
 		} else if taken {
 			return fmt.Errorf("the library has %s, and an entry never changes: pick another label", label)
 		}
-		_, err := own.Write(ledger.Draft{Subject: state.LibraryPrefix + label, By: state.Person, Payload: state.Publication{Definition: d.JSON()}})
+		_, err := own.Write(ledger.Draft{
+			Subject: state.LibraryPrefix + label, By: state.Person,
+			Payload: state.Publication{Definition: d.JSON()},
+		})
 		return err
 	})
 }

@@ -32,12 +32,18 @@ func Prerequisites(l *ledger.Ledger, d definition.Definition, host, machine stri
 	}
 	slices.Sort(secrets)
 	for _, name := range slices.Compact(secrets) {
-		all = append(all, Prerequisite{"the secret " + name, Sealed(l, name, host) != "", fmt.Sprintf("`fleet secret set %s --on %s`", name, machine)})
+		all = append(all, Prerequisite{
+			"the secret " + name, Sealed(l, name, host) != "",
+			fmt.Sprintf("`fleet secret set %s --on %s`", name, machine),
+		})
 	}
 	offer, _ := ledger.Posted[state.Offer](l, host, host)
 	for _, repository := range d.Repositories {
 		name := RepoName(repository)
-		all = append(all, Prerequisite{"the repository " + name, slices.Contains(offer.Repos, name), fmt.Sprintf("`fleet repo add PATH --name %s`, on %s", name, machine)})
+		all = append(all, Prerequisite{
+			"the repository " + name, slices.Contains(offer.Repos, name),
+			fmt.Sprintf("`fleet repo add PATH --name %s`, on %s", name, machine),
+		})
 	}
 	if d.Model != "" {
 		all = append(all, modelOn(offer, d, machine))
@@ -55,7 +61,10 @@ func modelOn(offer state.Offer, d definition.Definition, machine string) Prerequ
 		choices = suggest.Among(d.Model, models)
 	}
 	_, met := tasks.Host{Offer: offer}.Fit(state.Profile{Model: d.Model})
-	return Prerequisite{"the model " + d.Model, met, fmt.Sprintf("`fleet config set tools.TOOL.models %s` on %s, or give the agent another model (%s)", d.Model, machine, choices)}
+	return Prerequisite{
+		"the model " + d.Model, met,
+		fmt.Sprintf("`fleet config set tools.TOOL.models %s` on %s, or give the agent another model (%s)", d.Model, machine, choices),
+	}
 }
 
 // Sealed returns a machine's secret, still encrypted, or "" if it has none of that name.

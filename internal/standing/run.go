@@ -106,6 +106,9 @@ func (g Grant) Repo() string {
 
 // Retract takes back a gated command that a run no longer waits for.
 func Retract(l *ledger.Ledger, gate, reason string) error {
-	_, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate, By: state.ByNode, Payload: state.Denial{Reason: reason}, ID: protocol.DerivedID("retract", gate)})
+	_, err := l.Write(ledger.Draft{
+		Subject: state.GatePrefix + gate, By: state.ByNode, Payload: state.Denial{Reason: reason},
+		ID: protocol.DerivedID("retract", gate),
+	})
 	return err
 }

@@ -41,12 +41,16 @@ func (p Plan) Check(l *ledger.Ledger) error {
 func Save(l *ledger.Ledger, plan Plan, id string) (agent *Agent, err error) {
 	name := plan.Def.Name
 	err = l.Exclusively(func() error {
-		if agent = Named(l, name); agent != nil && agent.RevisionID == id && agent.Mode != state.Deleted {
+		agent = Named(l, name)
+		if agent != nil && agent.RevisionID == id && agent.Mode != state.Deleted {
 			return nil
 		} else if err := plan.Check(l); err != nil {
 			return err
 		}
-		next := state.Edition{Agent: id, Order: 1, Number: 1, Host: plan.Host, Machine: plan.Machine, Definition: plan.Def.JSON(), Mode: state.Active}
+		next := state.Edition{
+			Agent: id, Order: 1, Number: 1, Host: plan.Host, Machine: plan.Machine, Definition: plan.Def.JSON(),
+			Mode: state.Active,
+		}
 		if agent != nil {
 			next.Order = agent.Order + 1
 		}
@@ -54,7 +58,8 @@ func Save(l *ledger.Ledger, plan Plan, id string) (agent *Agent, err error) {
 			next.Mode = state.Installing
 		}
 		if plan.Replaces != "" {
-			if next.Agent, next.Number = agent.Agent, agent.Number+1; agent.Mode == state.Paused && next.Mode == state.Active {
+			next.Agent, next.Number = agent.Agent, agent.Number+1
+			if agent.Mode == state.Paused && next.Mode == state.Active {
 				next.Mode = state.Paused
 			}
 		}

@@ -72,8 +72,10 @@ func CheckPrivate(l *ledger.Ledger) error {
 		return err
 	}
 	for _, machine := range known.Machines {
-		if machine.Kind == roster.Guest && slices.ContainsFunc(machine.Shares, func(s roster.Share) bool { return s.Fleet == l.Fleet.Topic() }) {
-			return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: use another fleet for tasks, prompts and memory", l.Fleet.Topic(), machine.Name)
+		shares := slices.ContainsFunc(machine.Shares, func(s roster.Share) bool { return s.Fleet == l.Fleet.Topic() })
+		if machine.Kind == roster.Guest && shares {
+			return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: use another fleet for tasks, prompts and memory",
+				l.Fleet.Topic(), machine.Name)
 		}
 	}
 	return nil
@@ -134,6 +136,28 @@ func fits(tool state.ToolOffer, profile state.Profile) bool {
 	return (profile.Tool == "" || profile.Tool == tool.Name) && takes(tool.Models, profile.Model) && takes(tool.Efforts, profile.Effort)
 }
 
+// A criterion is one thing that an order asks of a machine.
+type criterion struct {
+	what, wanted string
+	choices      func(Host) []string
+	met          func(Host) bool
+}
+
+func criteria(on, repo string, profile state.Profile) []criterion {
+	offers := func(p state.Profile) func(Host) bool { return func(h Host) bool { return h.offers(p) } }
+	names := func(h Host) []string { return []string{h.Name} }
+	repos := func(h Host) []string { return h.Repos }
+	models := func(h Host) []string { return h.allOf(profile.Tool).Models }
+	efforts := func(h Host) []string { return h.allOf(profile.Tool).Efforts }
+	return []criterion{
+		{"machine", on, names, func(h Host) bool { return on == "" || h.AnswersTo(on) }},
+		{"repository", repo, repos, func(h Host) bool { return repo == "" || slices.Contains(h.Repos, repo) }},
+		{"tool", profile.Tool, Host.ToolNames, offers(state.Profile{Tool: profile.Tool})},
+		{"model", profile.Model, models, offers(state.Profile{Tool: profile.Tool, Model: profile.Model})},
+		{"effort", profile.Effort, efforts, offers(profile)},
+	}
+}
+
 // fitting narrows the machines step by step, so that a refusal names the one
 // thing that is missing, and the choices for it.
 func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, error) {
@@ -141,17 +165,7 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 		return nil, fmt.Errorf("%w: no machine takes work yet; run `fleet repo add PATH` on one", ErrNoFit)
 	}
 	where := ""
-	for _, step := range []struct {
-		what, wanted string
-		choices      func(Host) []string
-		has          func(Host) bool
-	}{
-		{"machine", on, func(h Host) []string { return []string{h.Name} }, func(h Host) bool { return on == "" || h.AnswersTo(on) }},
-		{"repository", repo, func(h Host) []string { return h.Repos }, func(h Host) bool { return repo == "" || slices.Contains(h.Repos, repo) }},
-		{"tool", profile.Tool, Host.ToolNames, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool}) }},
-		{"model", profile.Model, func(h Host) []string { return h.allOf(profile.Tool).Models }, func(h Host) bool { return h.offers(state.Profile{Tool: profile.Tool, Model: profile.Model}) }},
-		{"effort", profile.Effort, func(h Host) []string { return h.allOf(profile.Tool).Efforts }, func(h Host) bool { return h.offers(profile) }},
-	} {
+	for _, step := range criteria(on, repo, profile) {
 		var choices, faults []string
 		for _, host := range hosts {
 			choices = append(choices, step.choices(host)...)
@@ -159,7 +173,8 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 				faults = append(faults, "on "+host.Name+", "+fault)
 			}
 		}
-		if hosts = slices.DeleteFunc(hosts, func(h Host) bool { return !step.has(h) }); len(hosts) == 0 && faults != nil && step.what == "tool" {
+		hosts = slices.DeleteFunc(hosts, func(h Host) bool { return !step.met(h) })
+		if len(hosts) == 0 && faults != nil && step.what == "tool" {
 			return nil, fmt.Errorf("%w: %s", ErrNoFit, strings.Join(faults, "; "))
 		} else if len(hosts) == 0 && len(choices) == 0 && step.what == "tool" {
 			return nil, fmt.Errorf("%w: no coding tool was found%s; install one, or name it with `fleet config set tools.TOOL.command PATH`", ErrNoFit, where)
@@ -167,7 +182,8 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 			slices.Sort(choices)
 			return nil, fmt.Errorf("%w: no %s %.60q%s: %s", ErrNoFit, step.what, step.wanted, where, suggest.List(slices.Compact(choices)))
 		}
-		if where = ""; len(hosts) == 1 {
+		where = ""
+		if len(hosts) == 1 {
 			where = " on " + hosts[0].Name
 		}
 	}

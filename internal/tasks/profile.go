@@ -23,12 +23,14 @@ func Profile(name string) (state.Profile, error) {
 	}
 	name = cmp.Or(name, DefaultProfile)
 	profile := state.Profile{
-		Tool: ToolName(settings.Get(home.ProfileTool.For(name))), Model: settings.Get(home.ProfileModel.For(name)), Effort: settings.Get(home.ProfileEffort.For(name)),
+		Tool: ToolName(settings.Get(home.ProfileTool.For(name))), Model: settings.Get(home.ProfileModel.For(name)),
+		Effort: settings.Get(home.ProfileEffort.For(name)),
 	}
 	if profile != (state.Profile{}) || name == DefaultProfile {
 		return profile, nil
 	}
-	return profile, fmt.Errorf("no profile %.60q (make one with `fleet config set profiles.NAME.tool TOOL`): %s", name, suggest.Among(name, ProfileNames(settings)))
+	return profile, fmt.Errorf("no profile %.60q (make one with `fleet config set profiles.NAME.tool TOOL`): %s",
+		name, suggest.Among(name, ProfileNames(settings)))
 }
 
 // ToolName lets Claude Code go by the name of its command.

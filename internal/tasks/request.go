@@ -87,7 +87,9 @@ func Ask(l *ledger.Ledger, author Author, name string, request state.Request, ke
 		if err != nil {
 			return err
 		}
-		task.Requests = append(task.Requests, state.Asked{ID: entry.ID, By: entry.By, Device: entry.Device, Created: entry.Created, Request: request})
+		task.Requests = append(task.Requests, state.Asked{
+			ID: entry.ID, By: entry.By, Device: entry.Device, Created: entry.Created, Request: request,
+		})
 		asked = task.Request(entry.ID)
 		return nil
 	})
@@ -104,7 +106,8 @@ func check(l *ledger.Ledger, task *state.Task, request *state.Request) error {
 	case request.Instructs() && task.Cleaned:
 		return fmt.Errorf("%s was cleaned away, with its conversation: spawn it again", task.Name)
 	case request.Verb == state.Steer && task.Attempt == "":
-		return fmt.Errorf("%s has not started (%s), so there is nothing to steer: wait for it, or stop it and spawn it again", task.Name, cmp.Or(task.Reason, string(task.State)))
+		return fmt.Errorf("%s has not started (%s), so there is nothing to steer: wait for it, or stop it and spawn it again",
+			task.Name, cmp.Or(task.Reason, string(task.State)))
 	case request.Verb == state.Clean && task.Open():
 		return fmt.Errorf("%s is %s: stop it first", task.Name, task.State)
 	case request.Verb != state.Switch:

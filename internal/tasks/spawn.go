@@ -68,7 +68,8 @@ func Spawn(l *ledger.Ledger, author Author, order Order) (task *state.Task, repe
 			FromPerson: author.Person, Host: host.Device, Machine: host.Name, Job: order.Job,
 			Key: ledger.KeyID(author.Name, order.Key), Term: author.Term,
 		}
-		if spawn.Profile = profile; len(earlier) > 0 {
+		spawn.Profile = profile
+		if len(earlier) > 0 {
 			spawn.Generation = earlier[len(earlier)-1].Spawn.Generation + 1
 		}
 		// The same order from two machines at once is one task.
@@ -102,7 +103,10 @@ func complete(job state.Job) (state.Job, error) {
 	job.Tool = ToolName(job.Tool)
 	profile, err := Profile(job.ProfileName)
 	if job.Tool == "" || profile.Tool == "" || job.Tool == profile.Tool { // another tool has other models
-		job.Profile = state.Profile{Tool: cmp.Or(job.Tool, profile.Tool), Model: cmp.Or(job.Model, profile.Model), Effort: cmp.Or(job.Effort, profile.Effort)}
+		job.Profile = state.Profile{
+			Tool: cmp.Or(job.Tool, profile.Tool), Model: cmp.Or(job.Model, profile.Model),
+			Effort: cmp.Or(job.Effort, profile.Effort),
+		}
 	}
 	return job, cmp.Or(err, checkProfile(job.Profile))
 }

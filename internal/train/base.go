@@ -55,7 +55,8 @@ func (t *Train) fit() bool { return t.unfit == nil }
 
 func (t *Train) readRules(view View) {
 	rules, err := settings.Parse(view.Settings)
-	switch t.rules, t.unfit = rules, nil; {
+	t.rules, t.unfit = rules, nil
+	switch {
 	case view.Misplaced == settings.Path:
 		t.unfit = fmt.Errorf("%w: %s is in the checkout, and not yet on %s: commit and push it", settings.ErrNoCheck, settings.Path, t.Base)
 	case view.Misplaced != "":
@@ -79,7 +80,8 @@ func (t *Train) connect(ctx context.Context) (err error) {
 	}
 	count, err := t.forge.Required(ctx, *t.rules.GitHub)
 	if err == nil && count == 0 {
-		t.unfit = fmt.Errorf("%w: GitHub requires none for %s; set `check` or `github.checks` in %s", settings.ErrNoCheck, t.Base, settings.Path)
+		t.unfit = fmt.Errorf("%w: GitHub requires none for %s; set `check` or `github.checks` in %s",
+			settings.ErrNoCheck, t.Base, settings.Path)
 	}
 	return err
 }
@@ -125,5 +127,8 @@ func (t *Train) squash(ctx context.Context, c *change) error {
 
 // Removed is the flaw of a change that landed, and that a rewind took away.
 func Removed(base string) *Flaw {
-	return &Flaw{state.Dropped, "it landed, and was then removed from " + base + "; to land it again, commit it anew with `git commit --amend --no-edit`"}
+	return &Flaw{
+		state.Dropped,
+		"it landed, and was then removed from " + base + "; to land it again, commit it anew with `git commit --amend --no-edit`",
+	}
 }

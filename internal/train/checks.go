@@ -43,7 +43,8 @@ func (t *Train) start(stack plan.Stack) {
 		if c := t.find(car.Change); c != nil && i < len(stack.Cars)-1 {
 			under = append(under, c.Branch)
 		} else if c != nil {
-			if under = slices.Concat(c.ahead, under); t.merging() {
+			under = slices.Concat(c.ahead, under)
+			if t.merging() {
 				request.Branch, request.Head = c.Branch, c.patch.Head
 			}
 		}
@@ -88,7 +89,8 @@ func (t *Train) collect() (trouble error) {
 		if len(run.Cars) > 0 {
 			last = t.find(run.Cars[len(run.Cars)-1].Change)
 		}
-		if trial.Result = report.Result; report.Err != nil {
+		trial.Result = report.Result
+		if report.Err != nil {
 			t.plan.Cancel(run.ID)
 			trouble = errors.Join(trouble, t.couldNotCheck(last, report.Err))
 		} else if report.Outcome != plan.Running {

@@ -50,7 +50,8 @@ func (t *Train) fetchPulls(ctx context.Context) error {
 // tendPulls gives each change a request, and closes those of landed changes. It
 // works from the records, so it also finishes what a crash cut short.
 func (t *Train) tendPulls(ctx context.Context) error {
-	if t.pulls.busy = false; !t.fit() || t.rules.GitHub == nil {
+	t.pulls.busy = false
+	if !t.fit() || t.rules.GitHub == nil {
 		t.pulls = pulls{tidy: true}
 		for _, c := range t.changes {
 			c.pull, c.closed = nil, false

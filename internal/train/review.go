@@ -143,7 +143,8 @@ func notes(inspections []state.Inspected) (findings []state.Finding) {
 			continue
 		}
 		for _, finding := range inspection.Verdict.Findings {
-			if size := len(fmt.Sprintf("%+q", finding.Where+finding.Text)) + 64; !finding.Blocking && size <= room && !slices.Contains(findings, finding) {
+			size := len(fmt.Sprintf("%+q", finding.Where+finding.Text)) + 64
+			if !finding.Blocking && size <= room && !slices.Contains(findings, finding) {
 				findings, room = append(findings, finding), room-size
 			}
 		}

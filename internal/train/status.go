@@ -20,7 +20,10 @@ const (
 
 // status says where everything stands. The sizes keep it within one record.
 func (t *Train) status() state.TrainStatus {
-	status := state.TrainStatus{Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base, Unset: errors.Is(t.unfit, settings.ErrNoCheck)}
+	status := state.TrainStatus{
+		Epoch: t.host.Epoch, Look: t.host.Look, Base: t.Base, Commit: t.plan.Base,
+		Unset: errors.Is(t.unfit, settings.ErrNoCheck),
+	}
 	switch {
 	case t.troubles >= patience && t.trouble != nil:
 		status.Trouble = Brief(t.trouble.Error())
@@ -32,7 +35,8 @@ func (t *Train) status() state.TrainStatus {
 	for _, c := range t.changes[:min(len(t.changes), state.MostStandings)] {
 		standing := state.Standing{Change: c.ID, Hold: c.Of.Hold.Order}
 		standing.Stage, standing.Reason = t.standing(c, status.Trouble, suspects[c.ID])
-		if standing.Reason = Brief(standing.Reason); c.pull != nil {
+		standing.Reason = Brief(standing.Reason)
+		if c.pull != nil {
 			standing.Pull = c.pull.URL
 		}
 		status.Changes = append(status.Changes, standing)
@@ -54,7 +58,10 @@ func (t *Train) checkRuns() (checks []state.CheckRun) {
 		} else if len(checks) >= mostChecks {
 			continue
 		}
-		check := state.CheckRun{Commit: run.Tip(), Changes: []string{}, Outcome: string(run.Outcome), Since: trial.began, Ended: trial.ended, Summary: Brief(trial.Summary), Log: LastLines(trial.Log, size)}
+		check := state.CheckRun{
+			Commit: run.Tip(), Changes: []string{}, Outcome: string(run.Outcome), Since: trial.began,
+			Ended: trial.ended, Summary: Brief(trial.Summary), Log: LastLines(trial.Log, size),
+		}
 		for _, car := range run.Cars[:min(len(run.Cars), mostCars)] {
 			if t.find(car.Change) != nil {
 				check.Changes = append(check.Changes, car.Change)
@@ -102,7 +109,8 @@ func (t *Train) standing(c *change, trouble string, suspects int) (state.Stage, 
 func (t *Train) checksOf(c *change) (passed bool, running *trial) {
 	for _, run := range t.plan.Runs {
 		if slices.ContainsFunc(run.Beyond(t.plan.Base), func(car plan.Car) bool { return car.Change == c.ID }) {
-			if passed = passed || run.Outcome == plan.Green; run.Outcome == plan.Running {
+			passed = passed || run.Outcome == plan.Green
+			if run.Outcome == plan.Running {
 				running = t.trials[run.ID]
 			}
 		}

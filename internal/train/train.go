@@ -111,7 +111,8 @@ func (t *Train) advance(ctx context.Context) error {
 // note backs off after an error. Whatever failed may have half happened, so the
 // next step starts with a look at the remote.
 func (t *Train) note(err error) {
-	if t.trouble = err; err == nil {
+	t.trouble = err
+	if err == nil {
 		// A check that cannot run says so a step later, so one good step proves little.
 		if t.Now().Sub(t.setback.until) > recovery {
 			t.troubles, t.setback = 0, backoff{}

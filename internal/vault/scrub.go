@@ -34,7 +34,11 @@ func NewScrubber(values []string) Scrubber {
 	for _, value := range values {
 		quoted, _ := json.Marshal(value) // text always encodes
 		digits := hex.EncodeToString([]byte(value))
-		for _, form := range []string{strings.TrimSpace(value), string(quoted[1 : len(quoted)-1]), url.QueryEscape(value), url.PathEscape(value), digits, strings.ToUpper(digits)} {
+		forms := []string{
+			strings.TrimSpace(value), string(quoted[1 : len(quoted)-1]), url.QueryEscape(value),
+			url.PathEscape(value), digits, strings.ToUpper(digits),
+		}
+		for _, form := range forms {
 			s.add(form, margin{})
 		}
 		for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.URLEncoding} {

@@ -37,8 +37,12 @@ func (a *attendant) keepCard(b *lead.Board) (err error) {
 		cards, _ := fleet.Cards()
 		deposed = fleet.Orchestrator(cards) != state.Lead
 	}
-	if deposed || card.Machine != home.Machine() || card.Role != string(office.Role) || card.Tool != office.Tool || card.Status == protocol.Offline {
-		request := fleetfs.JoinRequest{Name: state.Lead, Role: string(office.Role), Tool: office.Tool, Machine: home.Machine(), Orchestrator: true, Force: true}
+	outdated := card.Machine != home.Machine() || card.Role != string(office.Role) || card.Tool != office.Tool
+	if deposed || outdated || card.Status == protocol.Offline {
+		request := fleetfs.JoinRequest{
+			Name: state.Lead, Role: string(office.Role), Tool: office.Tool, Machine: home.Machine(),
+			Orchestrator: true, Force: true,
+		}
 		if _, err = fleet.Join(request); err != nil {
 			return err
 		}

@@ -59,7 +59,9 @@ func (a *attendant) markHeard(b *lead.Board) (err error) {
 func (a *attendant) dismiss(b *lead.Board) (err error) {
 	for _, task := range b.Leads {
 		current := task == b.Current()
-		leaving := slices.ContainsFunc(task.Requests, func(r state.Asked) bool { return !r.Settled && (r.Verb == state.Stop || r.Verb == state.Clean) })
+		leaving := slices.ContainsFunc(task.Requests, func(r state.Asked) bool {
+			return !r.Settled && (r.Verb == state.Stop || r.Verb == state.Clean)
+		})
 		if task.Spawn.Host != a.device || task.Cleaned || leaving || current && (b.Office.Held() || task.Ended()) {
 			continue
 		}

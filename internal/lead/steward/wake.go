@@ -23,7 +23,8 @@ func (a *attendant) wake(b *lead.Board) error {
 	}
 	decision := b.Decide(policy, now, firstSeen)
 	a.seen = seen
-	if a.remindAt(decision.Alarm); decision.Request == nil {
+	a.remindAt(decision.Alarm)
+	if decision.Request == nil {
 		a.lag = lag{}
 	}
 	if decision.Paused != "" {
@@ -58,7 +59,8 @@ func (a *attendant) catchesUp(now time.Time) bool {
 	const stalled, longest, pause = 2 * time.Second, time.Minute, 5 * time.Millisecond
 	was := a.lag
 	if a.lag.records = a.awaited(a.ledger.Fleet.Topic(), "records"); a.lag.records == 0 {
-		if a.lag = (lag{}); was.records > 0 { // the last of them are on disk, and may not be on the board
+		a.lag = lag{}
+		if was.records > 0 { // the last of them are on disk, and may not be on the board
 			_ = a.ledger.Refresh() // the hub reports what is wrong
 			a.remindAt(now)
 		}
@@ -96,8 +98,9 @@ func (a *attendant) awaitsAttachment(b *lead.Board, wake *state.Wake, now time.T
 func (a *attendant) begin(b *lead.Board, request state.Request) error {
 	office := b.Office
 	spawn := state.Spawn{
-		FromPerson: true, Host: office.Host, Machine: office.Machine, Conversation: office.Conversation(), Guidance: strings.Join(a.ledger.LatestGuidance(), " "),
-		Job: state.Job{Role: office.Role, Kind: state.Read, Repo: office.Repo, Profile: request.Profile, Prompt: string(office.Role)},
+		FromPerson: true, Host: office.Host, Machine: office.Machine, Conversation: office.Conversation(),
+		Guidance: strings.Join(a.ledger.LatestGuidance(), " "),
+		Job:      state.Job{Role: office.Role, Kind: state.Read, Repo: office.Repo, Profile: request.Profile, Prompt: string(office.Role)},
 	}
 	if current := b.Current(); current != nil {
 		spawn.Generation = current.Spawn.Generation + 1
@@ -109,7 +112,8 @@ func (a *attendant) begin(b *lead.Board, request state.Request) error {
 		subject = state.TaskSubject(state.Lead + "-" + tasks.Short(id))
 	}
 	request.Task, request.Order = id, 1
-	if _, err := a.ledger.Write(ledger.Draft{Subject: subject, By: state.ByNode, Payload: request, ID: protocol.DerivedID(id, "first")}); err != nil {
+	first := ledger.Draft{Subject: subject, By: state.ByNode, Payload: request, ID: protocol.DerivedID(id, "first")}
+	if _, err := a.ledger.Write(first); err != nil {
 		return err
 	}
 	_, err := a.ledger.Write(ledger.Draft{Subject: subject, By: state.Person, Payload: spawn, ID: id})

@@ -30,7 +30,8 @@ func (s *State) tallies() map[string]tally {
 		case Green:
 			t.passed, t.fails = true, 0
 		case Red:
-			if t.passed, t.fails = false, t.fails+1; t.fails == 1 {
+			t.passed, t.fails = false, t.fails+1
+			if t.fails == 1 {
 				t.failedAt = run.Ended
 			}
 		}

@@ -26,7 +26,8 @@ func Lineup(s *State) (lineup []string) {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(place[a.ID], place[b.ID]))
 	})
 	for _, change := range changes {
-		if lineup = append(lineup, change.ID); change.Last || len(lineup) == s.Batch {
+		lineup = append(lineup, change.ID)
+		if change.Last || len(lineup) == s.Batch {
 			break
 		}
 	}

@@ -173,7 +173,8 @@ func (s *State) drop(unwanted func(Run) bool) { s.Runs = slices.DeleteFunc(s.Run
 func (s *State) tidy() {
 	open, wanted := s.open(), map[string]bool{s.Base: true}
 	for _, run := range s.Runs {
-		if run.Outcome == Running || s.intact(run.Cars, open) && slices.ContainsFunc(run.Cars, func(car Car) bool { return !s.landed[car.Change] }) {
+		unlanded := slices.ContainsFunc(run.Cars, func(car Car) bool { return !s.landed[car.Change] })
+		if run.Outcome == Running || s.intact(run.Cars, open) && unlanded {
 			for n := range len(run.Cars) + 1 {
 				wanted[run.at(n)] = true
 			}

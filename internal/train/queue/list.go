@@ -98,24 +98,30 @@ type train struct {
 
 func trainOf(l *ledger.Ledger, repo string) train {
 	t := train{repo: repo, host: Host(l, repo)}
-	if t.online = tasks.Online()[t.host.Device]; t.online {
+	t.online = tasks.Online()[t.host.Device]
+	if t.online {
 		t.status, _ = Status(l, t.host)
 	}
 	return t
 }
 
 func (t train) row(change *state.Change) Row {
-	row := Row{ID: change.ID, Repo: change.Repo, Branch: change.Branch, Task: change.Task, Machine: t.host.Machine, Head: change.Head, Boarded: change.Created}
+	row := Row{
+		ID: change.ID, Repo: change.Repo, Branch: change.Branch, Task: change.Task, Machine: t.host.Machine,
+		Head: change.Head, Boarded: change.Created,
+	}
 	if e := change.Ending; e != nil {
 		row.Reason, row.Cause, row.Head, row.Commit = e.Reason, e.Cause, e.Head, e.Commit
 		row.Flaky, row.Pull, row.Findings = e.Flaky, e.Pull, e.Findings
-		if row.State, row.Ended, row.Heard = state.Rejected, change.EndedAt, true; change.Landed() {
+		row.State, row.Ended, row.Heard = state.Rejected, change.EndedAt, true
+		if change.Landed() {
 			row.State = state.Landed
 		}
 		return row
 	}
 	i := slices.IndexFunc(t.status.Changes, func(s state.Standing) bool { return s.Change == change.ID && s.Hold == change.Of.Hold.Order })
-	switch row.State = state.InQueue; {
+	row.State = state.InQueue
+	switch {
 	case i >= 0 && change.Drop == nil:
 		standing := t.status.Changes[i]
 		row.State, row.Reason, row.Pull, row.Heard = standing.Stage, standing.Reason, standing.Pull, true

@@ -63,7 +63,8 @@ func Board(l *ledger.Ledger, by, id string, boardings ...state.Boarding) error {
 			}
 			order++
 			boarding.Order = order
-			if _, err := l.Write(ledger.Draft{Subject: state.BranchSubject(repo, boarding.Branch), By: by, Payload: boarding, ID: id}); err != nil {
+			draft := ledger.Draft{Subject: state.BranchSubject(repo, boarding.Branch), By: by, Payload: boarding, ID: id}
+			if _, err := l.Write(draft); err != nil {
 				return err
 			}
 		}
@@ -86,7 +87,10 @@ func Hold(l *ledger.Ledger, author tasks.Author, repo, name string, release bool
 			return nil
 		}
 		hold := state.Hold{Order: branch.Hold.Order + 1, Release: release, FromPerson: author.Person}
-		_, err := l.Write(ledger.Draft{Subject: state.BranchSubject(repo, name), By: author.Name, Payload: hold, ID: keyFor(author, key, "hold", release)})
+		_, err := l.Write(ledger.Draft{
+			Subject: state.BranchSubject(repo, name), By: author.Name, Payload: hold,
+			ID: keyFor(author, key, "hold", release),
+		})
 		return err
 	})
 }
@@ -100,7 +104,10 @@ func Drop(l *ledger.Ledger, author tasks.Author, repo, name, key string) error {
 		}
 		// Even if this one has ended: a newer one may be on its way from another machine.
 		drop := state.Drop{Change: latest.ID, Why: "dropped by " + author.Name}
-		_, err := l.Write(ledger.Draft{Subject: state.BranchSubject(repo, name), By: author.Name, Payload: drop, ID: keyFor(author, key, "drop", false)})
+		_, err := l.Write(ledger.Draft{
+			Subject: state.BranchSubject(repo, name), By: author.Name, Payload: drop,
+			ID: keyFor(author, key, "drop", false),
+		})
 		return err
 	})
 }

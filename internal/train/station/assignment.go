@@ -47,7 +47,9 @@ func (r reviewers) assignment(words prompts.Set, change *state.Change, inspectio
 // changesGoal reports whether a request is a steer or an answer that the writer
 // has had, from anyone but the train.
 func changesGoal(asked state.Asked) bool {
-	arrived := slices.ContainsFunc(asked.Receipts, func(r state.Receipt) bool { return r.State == state.Delivered || r.State == state.Acknowledged })
+	arrived := slices.ContainsFunc(asked.Receipts, func(r state.Receipt) bool {
+		return r.State == state.Delivered || r.State == state.Acknowledged
+	})
 	return arrived && (asked.Verb == state.Steer || asked.Verb == state.Answer) && asked.By != state.ByTrain
 }
 

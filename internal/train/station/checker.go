@@ -45,7 +45,8 @@ func (c *checker) Start(trial train.Trial, report func(train.Result)) func() {
 		var result train.Result
 		for range checks {
 			earlier := result
-			if result = <-results; result.Outcome != plan.Green {
+			result = <-results
+			if result.Outcome != plan.Green {
 				break
 			}
 			result.Log = cmp.Or(result.Log, earlier.Log)

@@ -85,7 +85,9 @@ func (s *Station) keepRunning(ctx context.Context, key lineKey, woken pace.Cue) 
 			s.log.Warn("the train cannot run", "repo", key.repo.Name, "error", err)
 		}
 		host := records.Host()
-		_ = records.Post(state.TrainStatus{Epoch: host.Epoch, Look: host.Look, Trouble: train.Brief(fmt.Sprintf("on %s: %v", host.Machine, err))})
+		_ = records.Post(state.TrainStatus{
+			Epoch: host.Epoch, Look: host.Look, Trouble: train.Brief(fmt.Sprintf("on %s: %v", host.Machine, err)),
+		})
 		select {
 		case <-ctx.Done():
 			return
@@ -126,7 +128,8 @@ func (s *Station) run(ctx context.Context, key lineKey, woken pace.Cue, records 
 		}
 		const restBeforeTidying = 2 * time.Second
 		var due, rested <-chan time.Time
-		if untidy = untidy || busy; busy {
+		untidy = untidy || busy
+		if busy {
 			due = time.After(wait)
 		} else if untidy {
 			rested = time.After(restBeforeTidying)

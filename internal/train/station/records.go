@@ -40,7 +40,10 @@ func (r *trainRecords) Branch(name string) *state.Branch {
 func (r *trainRecords) heedWriter(branch *state.Branch) *state.Branch {
 	if latest := branch.Latest(); latest.Open() && latest.Drop == nil {
 		if task := queue.Writer(r.Ledger, latest); task != nil && task.CalledOff() {
-			latest.Drop = &state.Drop{Change: latest.ID, Why: "its task was stopped, or gave up; `fleet train add " + branch.Name + "` boards it all the same"}
+			latest.Drop = &state.Drop{
+				Change: latest.ID,
+				Why:    "its task was stopped, or gave up; `fleet train add " + branch.Name + "` boards it all the same",
+			}
 		}
 	}
 	return branch

@@ -29,8 +29,12 @@ func (r reviewers) Start(ctx context.Context, change *state.Change, inspection s
 	if err = cmp.Or(err, r.yard.Lend(ctx, inspection.Reviewer(), difference.Commit)); err != nil {
 		return err
 	}
-	job := state.Job{Repo: change.Repo, Kind: state.Review, Commit: difference.Commit, Prompt: r.assignment(words, change, inspection, difference)}
-	if _, _, err := tasks.Spawn(r.ledger, asTrain(), tasks.Order{Name: inspection.Reviewer(), Job: job, On: r.device, Key: inspection.ID}); err != nil {
+	job := state.Job{
+		Repo: change.Repo, Kind: state.Review, Commit: difference.Commit,
+		Prompt: r.assignment(words, change, inspection, difference),
+	}
+	order := tasks.Order{Name: inspection.Reviewer(), Job: job, On: r.device, Key: inspection.ID}
+	if _, _, err := tasks.Spawn(r.ledger, asTrain(), order); err != nil {
 		return fmt.Errorf("a review is needed (or set `review: false`), and the train %w", err)
 	}
 	return nil
@@ -54,7 +58,10 @@ func (r reviewers) Progress(inspection state.Inspected) train.Progress {
 	}
 	for _, report := range task.Reports {
 		if report.Outcome == state.Finished && report.Result.IsVerdict() {
-			return train.Progress{Started: true, Verdict: &state.Verdict{Result: report.Result, Text: report.Text, Findings: report.Findings}}
+			return train.Progress{
+				Started: true,
+				Verdict: &state.Verdict{Result: report.Result, Text: report.Text, Findings: report.Findings},
+			}
 		}
 	}
 	switch {
@@ -75,7 +82,8 @@ func (s *Station) dismiss(ctx context.Context, l *ledger.Ledger, task *state.Tas
 		return nil
 	}
 	for _, branch := range state.Branches(l.Entries(state.RepoPrefix(task.Spawn.Repo))) {
-		if all := branch.Inspections; len(all) > 0 && all[len(all)-1].Reviewer() == task.Name && all[len(all)-1].Verdict == nil && branch.Open() {
+		all := branch.Inspections
+		if len(all) > 0 && all[len(all)-1].Reviewer() == task.Name && all[len(all)-1].Verdict == nil && branch.Open() {
 			return nil
 		}
 	}
