@@ -49,7 +49,7 @@ func TestAWakeWithThirtyTasksNamesEachAndStaysSmall(t *testing.T) {
 
 func TestTheStartIsSmall(t *testing.T) {
 	for _, id := range []string{"lead.start", "lead.start.operator"} {
-		require.Less(t, len(render(id, nil)+render("lead.first", nil)+render("lead.wake", nil)), 3000*bytesPerToken)
+		require.Less(t, len(prompts.Set{}.Render(id, nil)+prompts.Set{}.Render("lead.first", nil)+prompts.Set{}.Render("lead.wake", nil)), 3000*bytesPerToken)
 	}
 }
 

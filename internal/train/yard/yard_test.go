@@ -254,7 +254,7 @@ func TestABranchLandsFromAnyKindOfClone(t *testing.T) {
 			r.clone.Branch("a", "naïve \"name\"", "1")
 			r = r.open("origin")
 			r.must(r.land("a"))
-			r.expect(r.origin.Titles(), "Second, Add a")
+			testbin.Contains(r.t, r.origin.Titles(), "Second, Add a")
 			r.must(r.Lend(t.Context(), "a", r.origin.Git("rev-parse", "main")))
 		})
 	}
