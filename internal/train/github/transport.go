@@ -64,7 +64,11 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		t.token = "" // the user may log in again
 		return nil, errors.New("GitHub refuses the token, which may have expired or been revoked: run `gh auth login` on the train's machine, or give its node another")
 	case response.StatusCode == http.StatusNotModified:
+		pages := response.Header.Get("Link") // these may have changed though this one has not
 		response.StatusCode, response.Header, body = http.StatusOK, t.answers[address].header.Clone(), t.answers[address].body
+		if pages != "" && response.Header != nil {
+			response.Header.Set("Link", pages)
+		}
 	case response.StatusCode == http.StatusOK && request.Method == http.MethodGet && !mayGainAPage(response, body):
 		if t.answers == nil || len(t.answers) >= mostAnswers {
 			t.answers = map[string]answer{}
@@ -76,7 +80,7 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 // mayGainAPage reports a last page that is full. An ETag covers only the body, so
-// a 304 would hide the link to a new one.
+// a 304 with no Link would hide the way to a new one.
 func mayGainAPage(response *http.Response, body []byte) bool {
 	var items []struct{}
 	return !strings.Contains(response.Header.Get("Link"), `rel="next"`) && json.Unmarshal(body, &items) == nil && len(items) >= perPage
