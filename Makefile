@@ -40,7 +40,7 @@ FUZZFLAGS ?=
 fuzz:
 	@failed=; for found in $$(grep -r --include='*_test.go' -o '^func Fuzz[A-Za-z]*' . | sed 's/func //'); do \
 		echo "$$found"; \
-		CGO_ENABLED=0 go test -run='^$$' -fuzz="^$${found#*:}$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=2s $(FUZZFLAGS) "$${found%/*}" || failed="$$failed $$found"; \
+		CGO_ENABLED=0 go test -run='^$$' -fuzz="^$${found#*:}$$" -fuzztime=$(FUZZTIME) -fuzzminimizetime=20x $(FUZZFLAGS) "$${found%/*}" || failed="$$failed $$found"; \
 	done; test -z "$$failed" || { echo "failed:$$failed"; exit 1; }
 
 clean:
