@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	"gopkg.in/yaml.v3"
 	"golang.org/x/text/encoding/unicode"
+	"gopkg.in/yaml.v3"
 
 	"github.com/fleetfs/fleet/protocol"
 )
