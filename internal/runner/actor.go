@@ -11,6 +11,7 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -28,7 +29,7 @@ type actor struct {
 	latest            atomic.Pointer[snapshot]
 	writesIn          atomic.Pointer[site] // once it is prepared
 
-	poked, mailed, rested cue
+	poked, mailed, rested pace.Cue
 	events                chan event
 	cancel                context.CancelFunc
 	done                  chan struct{}
@@ -59,19 +60,21 @@ func (s *snapshot) waitsForOthers() bool {
 }
 
 func (s *snapshot) ended() bool {
-	return !s.task.Open() && len(s.task.Needs) == 0 && s.live.process == off
+	return s.task.Ended() && s.live.process == off
 }
 
 func newActor(r *Runner, l *ledger.Ledger, name, id string) *actor {
 	a := &actor{
 		Runner: r, ledger: l, id: id, name: name, subject: state.TaskSubject(name),
-		poked: newCue(), mailed: newCue(), rested: newCue(), post: post{posted: map[string]bool{}, unwatch: func() {}}, events: make(chan event), done: make(chan struct{}),
+		poked: pace.NewCue(), mailed: pace.NewCue(), rested: pace.NewCue(),
+		post: post{posted: map[string]bool{}, unwatch: func() {}}, events: make(chan event), done: make(chan struct{}),
 	}
-	if a.refold(); a.task == nil {
+	a.refold()
+	if a.task == nil {
 		return nil
 	}
 	a.files = tasks.FilesOf(r.home, l.Fleet.Topic(), a.task)
-	a.transcript = &transcript{files: a.files, grew: newCue()}
+	a.transcript = &transcript{files: a.files, grew: pace.NewCue()}
 	a.bid = bid{review: a.task.Spawn.Kind == state.Review, since: a.task.Requests[0].Created, name: name}
 	a.latest.Store(&snapshot{task: a.task})
 	return a
@@ -82,7 +85,7 @@ func (a *actor) serve(ctx context.Context) {
 	defer func() { a.unwatch() }()
 	for ctx.Err() == nil {
 		a.serveOnce(ctx)
-		sleep(ctx, time.Minute)
+		pace.Sleep(ctx, time.Minute)
 	}
 }
 
@@ -103,7 +106,7 @@ func (a *actor) serveOnce(ctx context.Context) {
 		a.warn("cannot end what is left of its last run", proctree.End(a.task.Attempt))
 	}
 	a.helpers.Go(func() { a.postTail(ctx) })
-	a.mailed.give()
+	a.mailed.Give()
 
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -153,7 +156,7 @@ func (a *actor) settle(ctx context.Context, happened *event) time.Time {
 		}
 		a.warn("cannot put its progress in the fleet yet", publish())
 		if s.live.meter != a.task.Meter {
-			a.shop.drifted.give()
+			a.advertiser.drifted.Give()
 		}
 		if slot := a.ask(a, a.demand); !s.changed && len(s.effects) == 0 && slot == w.slot {
 			return s.alarm

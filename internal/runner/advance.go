@@ -20,8 +20,8 @@ func (s *step) advance() {
 	case !s.hasWork():
 		s.idle()
 	case t.Until != "" && !s.due(t.Until.Time()):
-	case t.Attempt == "" && s.doom != "":
-		s.abandon(state.Failed, state.NeverRun, s.doom, len(t.Requests), nil)
+	case t.Attempt == "" && s.hopeless != "":
+		s.abandon(state.Failed, state.NeverRun, s.hopeless, len(t.Requests), nil)
 	case t.Attempt == "" && s.blocker != "":
 		s.become(state.Queued, s.blocker)
 	case l.process == off && !s.slot:
@@ -64,7 +64,8 @@ func (s *step) idle() {
 		}
 		return
 	} else if t.State != state.Idle && !t.State.Closed() { // what woke it was taken back
-		if s.rest(cmp.Or(t.Rested, state.Idle), ""); t.State == state.Waiting {
+		s.rest(cmp.Or(t.Rested, state.Idle), "")
+		if t.State == state.Waiting {
 			s.rest(state.Idle, "")
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/standing"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // aside puts one message to a model that has no tools. It is no task, since a
@@ -23,11 +22,13 @@ func (r *Runner) aside(ctx context.Context, in control.AsideInput, progress func
 	defer interrupt()
 	r.asides.Store(in.ID, interrupt)
 	defer r.asides.Delete(in.ID)
-	settings, dir := r.currentSettings(), filepath.Join(r.home, "asides", protocol.NewID())
+	settings, mark := r.currentSettings(), proctree.NewMark()
+	dir := filepath.Join(asidesDir(r.home), mark)
 	defer func() { _ = durable.RemoveAll(dir) }() // it holds nothing that the caller lacks
 	spec := harness.Spec{
-		Mark: proctree.NewMark(), Dir: filepath.Join(dir, workDir), State: filepath.Join(dir, stateDir), Env: os.Environ(),
-		Kind: harness.Read, Model: in.Model, Effort: in.Effort, Instructions: in.Instructions, Abilities: []harness.Ability{}, Fragments: true,
+		Mark: mark, Dir: filepath.Join(dir, workDir), State: filepath.Join(dir, stateDir), Env: os.Environ(),
+		Kind: harness.Read, Model: in.Model, Effort: in.Effort, Instructions: in.Instructions,
+		Abilities: []harness.Ability{}, Fragments: true,
 	}
 	temp := filepath.Join(dir, tempDir)
 	if err := errors.Join(os.MkdirAll(spec.Dir, 0o700), os.MkdirAll(spec.State, 0o700), os.MkdirAll(temp, 0o700)); err != nil {
@@ -104,6 +105,18 @@ func (r *Runner) converse(ctx, stop context.Context, tool harness.Run, in contro
 		if failure != nil && err == nil {
 			err = failure
 		}
+	}
+	return err
+}
+
+// asidesDir holds a directory for each aside, named by the mark of its processes.
+func asidesDir(home string) string { return filepath.Join(home, "asides") }
+
+// clearAsides removes what a node that was killed has left of its private chats.
+func clearAsides(home string) (err error) {
+	left, _ := os.ReadDir(asidesDir(home)) // there may never have been one
+	for _, dir := range left {
+		err = errors.Join(err, proctree.End(dir.Name()), durable.RemoveAll(filepath.Join(asidesDir(home), dir.Name())))
 	}
 	return err
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/fleetfs/fleet/internal/standing"
 )
 
-// A purse is a run's side of its budgets.
-type purse struct {
+// A spending is a run's side of its budgets.
+type spending struct {
 	// estimate is what has been charged by the settings' prices, for a turn whose
 	// tool names the cost only at its end.
 	estimate int64

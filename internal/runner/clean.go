@@ -13,7 +13,7 @@ import (
 // cleanUp removes a task's worktree and conversation, and returns why not if it
 // does not. The branch and the transcript stay.
 func (a *actor) cleanUp(ctx context.Context, task *state.Task, force bool) (kept string) {
-	if onTrain(a.ledger, task) {
+	if queue.Awaits(a.ledger, task) {
 		return queue.WaitsForTrain
 	}
 	s, err := a.openSite(task)

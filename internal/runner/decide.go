@@ -49,9 +49,9 @@ type world struct {
 	attempt string // an id that has never been used
 	machine string
 	slot    bool
-	// blocker says what a task that has not started waits for, and doom why it
+	// blocker says what a task that has not started waits for, and hopeless why it
 	// never will.
-	blocker, doom string
+	blocker, hopeless string
 	// lead is the agent that takes the task's questions, or "" for a person.
 	lead string
 	mail mailbox

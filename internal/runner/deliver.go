@@ -44,7 +44,8 @@ func (s *step) deliver() {
 
 func (s *step) send(id string, parts []part, now bool, carried ...*state.Asked) string {
 	l := &s.live
-	if l.messages++; id == "" {
+	l.messages++
+	if id == "" {
 		id = "message-" + strconv.Itoa(l.messages)
 	}
 	if len(l.untaken) == 0 && !l.inTurn {
@@ -52,7 +53,8 @@ func (s *step) send(id string, parts []part, now bool, carried ...*state.Asked) 
 	}
 	l.untaken[id], l.opened = true, true
 	for _, asked := range carried {
-		if l.carriers[asked.ID] = id; asked.Receipt().State == state.Pending {
+		l.carriers[asked.ID] = id
+		if asked.Receipt().State == state.Pending {
 			s.receipt(asked, state.Sending, "")
 		}
 	}
@@ -64,6 +66,7 @@ func (s *step) send(id string, parts []part, now bool, carried ...*state.Asked) 
 func (s *step) opening(waiting []*state.Asked) (parts []part) {
 	t := s.task
 	briefFollows := len(waiting) > 0 && waiting[0].Verb == ""
+	resumeFollows := slices.ContainsFunc(waiting, func(a *state.Asked) bool { return a.Verb == state.Resume || a.Verb == state.Switch })
 	switch {
 	case s.live.opened && t.Unfinished:
 		return []part{{prompt: "task.continue"}}
@@ -71,15 +74,13 @@ func (s *step) opening(waiting []*state.Asked) (parts []part) {
 		return nil
 	case briefFollows:
 	case t.Handoff != "":
-		parts = append(s.brief(), part{"task.handoff", prompts.Values{"why": t.Handoff}})
-		for _, steer := range s.requests(func(a *state.Asked) bool {
-			return a.Verb == state.Steer && (a.Receipt().State == state.Acknowledged || a.Receipt().State == state.NotAcknowledged)
-		}) {
+		parts = append(s.brief(), part{prompt: t.Handoff}, part{prompt: "task.handoff"})
+		for _, steer := range s.requests(func(a *state.Asked) bool { return a.Verb == state.Steer && wasRead(*a) }) {
 			parts = append(parts, part{"task.handoff.steer", prompts.Values{"from": author(steer), "text": steer.Text}})
 		}
 	case !s.briefed(): // it was stopped, or failed, before it began
 		parts = s.brief()
-	case t.Unfinished && !slices.ContainsFunc(waiting, func(a *state.Asked) bool { return a.Verb == state.Resume || a.Verb == state.Switch }):
+	case t.Unfinished && !resumeFollows:
 		parts = []part{{prompt: "task.resume"}}
 	}
 	if t.Lost != "" {
@@ -117,8 +118,13 @@ func (s *step) partsOf(asked *state.Asked) (parts []part) {
 // briefed reports whether the agent has ever had its brief.
 func (s *step) briefed() bool {
 	return slices.ContainsFunc(s.task.Requests, func(a state.Asked) bool {
-		return (a.Verb == "" || a.Instructs()) && (a.Receipt().State == state.Acknowledged || a.Receipt().State == state.NotAcknowledged)
+		return (a.Verb == "" || a.Instructs()) && wasRead(a)
 	})
+}
+
+// wasRead reports whether a request is in the conversation for good.
+func wasRead(a state.Asked) bool {
+	return a.Receipt().State == state.Acknowledged || a.Receipt().State == state.NotAcknowledged
 }
 
 func (s *step) brief() []part {

@@ -44,7 +44,11 @@ func (a *actor) carryOut(ctx context.Context, e effect) {
 			tell(recalled{e.request, ok})
 		})
 	case answer:
-		a.transcript.write("answer", strings.TrimSpace(map[bool]string{true: "yes ", false: "no "}[e.Allow]+e.Text))
+		verdict := "no "
+		if e.Allow {
+			verdict = "yes "
+		}
+		a.transcript.write("answer", verdict+e.Text)
 		a.warn("cannot pass on an answer", r.answer(e))
 	case mailTaken:
 		a.noteMailShown()
@@ -67,11 +71,13 @@ func (a *actor) send(e send) {
 			"machine": home.Machine(), "base": a.run.site.repo.Base, "tmpdir": a.run.site.temp(),
 			"cores": strconv.Itoa(cores()), "share": strconv.Itoa(a.run.share),
 		}
-		if maps.Copy(a.run.grantValues(values), part.values); part.prompt == "memory.refresh" {
+		maps.Copy(a.run.grantValues(values), part.values)
+		if part.prompt == "memory.refresh" {
 			values["chat"] = refresh.Chat(a.ledger, a.task.Spawn.Prompt)
 		}
 		// The transcript is what a handoff replays, so it holds no replay itself.
-		if shown = append(shown, a.run.words.Render(part.prompt, values)); part.prompt == "task.handoff" {
+		shown = append(shown, a.run.words.Render(part.prompt, values))
+		if part.prompt == "task.handoff" {
 			var replay strings.Builder
 			view.Quote(&replay, a.transcript.replay())
 			values["replay"] = replay.String()
@@ -85,5 +91,5 @@ func (a *actor) send(e send) {
 		a.warn("its tool takes no input", err)
 		a.run.cancel()
 	}
-	a.warn("cannot record what it was told", a.transcript.told(telling))
+	a.noteTold(telling)
 }

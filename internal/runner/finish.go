@@ -39,7 +39,10 @@ func (s *step) turnEnded(e turnEnded) {
 
 	t.Result = cmp.Or(said.Result, t.Result)
 	phase, reason := s.judge(said, e.work)
-	report := state.Report{Outcome: state.Finished, Text: cmp.Or(said.Text, e.Text), Result: t.Result, Head: t.Head, Findings: said.Findings}
+	report := state.Report{
+		Outcome: state.Finished, Text: cmp.Or(said.Text, e.Text), Result: t.Result, Head: t.Head,
+		Findings: said.Findings,
+	}
 	if e.Interrupted {
 		phase, reason, report.Outcome = state.Idle, "its turn was interrupted", state.Interrupted
 	}
@@ -53,7 +56,8 @@ func (s *step) turnEnded(e turnEnded) {
 		report = s.orCorrection(report)
 	}
 	s.report(report)
-	if s.rest(phase, reason); len(l.untaken) > 0 {
+	s.rest(phase, reason)
+	if len(l.untaken) > 0 {
 		s.become(state.Running, "")
 	}
 }
@@ -65,7 +69,8 @@ func (s *step) takeStatement() (last state.Statement) {
 	s.hearQuestions()
 	for i := range s.task.Statements {
 		if said := &s.task.Statements[i]; !said.Settled {
-			if s.settleStatement(said); said.Attempt == s.task.Attempt {
+			s.settleStatement(said)
+			if said.Attempt == s.task.Attempt {
 				last = said.Statement
 			}
 		}
@@ -86,7 +91,7 @@ func (s *step) judge(said state.Statement, w work) (state.Phase, string) {
 		return state.Idle, ""
 	case said.Result == state.GaveUp:
 		return state.Failed, "it gave up: " + said.Text
-	case t.Spawn.Kind == state.Review && t.Result != state.Approve && t.Result != state.Block:
+	case t.Spawn.Kind == state.Review && !t.Result.IsVerdict():
 		return state.Failed, "it ended with no verdict"
 	case t.Spawn.Kind != state.Write:
 		return state.Done, ""

@@ -24,7 +24,7 @@ func (r *Runner) meters(l *ledger.Ledger) map[string]state.Meter {
 
 // noteLimit keeps the latest word on each window. One with no name is a refusal
 // that named none.
-func (s *shop) noteLimit(tool string, limit harness.Limit) {
+func (s *advertiser) noteLimit(tool string, limit harness.Limit) {
 	noted := state.Limit{Tool: tool, Window: cmp.Or(limit.Window, "unknown"), Reached: limit.Used >= 1, Seen: protocol.At(time.Now())}
 	if limit.Used >= 0 {
 		noted.UsedPercent = new(100 * limit.Used)
@@ -40,5 +40,5 @@ func (s *shop) noteLimit(tool string, limit harness.Limit) {
 	s.limits = append(slices.DeleteFunc(s.limits, func(l state.Limit) bool {
 		return l.Tool == tool && (l.Window == noted.Window || l.Window == "unknown")
 	}), noted)
-	s.changed.give()
+	s.changed.Give()
 }

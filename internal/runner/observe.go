@@ -26,7 +26,8 @@ func (s *step) observe(what any) {
 			t.Lost, t.Head, t.Pushed = e.lost, e.head, t.Pushed && e.head == t.Head
 		}
 	case started:
-		if t.Session = e.session; l.process == starting {
+		t.Session = e.session
+		if l.process == starting {
 			l.process = up
 		}
 	case harness.Taken:
@@ -128,7 +129,10 @@ func (s *step) hearQuestions() {
 		if said := &s.task.Statements[i]; !said.Settled && said.Result == state.Asks {
 			s.settleStatement(said)
 			if !s.task.State.Closed() && said.Attempt == s.task.Attempt {
-				s.need(state.Need{ID: said.ID, Kind: state.Question, Text: said.Text, Options: said.Options, Recommendation: said.Recommendation, Irreversible: said.Irreversible, Of: s.lead})
+				s.need(state.Need{
+					ID: said.ID, Kind: state.Question, Text: said.Text, Options: said.Options,
+					Recommendation: said.Recommendation, Irreversible: said.Irreversible, Of: s.lead,
+				})
 			}
 		}
 	}

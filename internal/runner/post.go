@@ -44,7 +44,8 @@ func (a *actor) readMail() {
 		return
 	}
 	unread := a.ledger.Fleet.Unread(a.name)
-	if a.fresh, a.inbox = nil, (mailbox{unread: len(unread)}); len(unread) == 0 {
+	a.fresh, a.inbox = nil, mailbox{unread: len(unread)}
+	if len(unread) == 0 {
 		return
 	}
 	seen := a.ledger.Fleet.Seen(a.name)
@@ -81,7 +82,8 @@ func (a *actor) withMail(parts []part) []part {
 	}
 	var text strings.Builder
 	view.Letters(&text, letters)
-	if parts[i].values = (prompts.Values{"letters": strings.TrimSpace(text.String())}); more {
+	parts[i].values = prompts.Values{"letters": strings.TrimSpace(text.String())}
+	if more {
 		return append(parts, part{prompt: "mail.more"})
 	}
 	return parts
@@ -95,7 +97,8 @@ func (a *actor) noteMailShown() {
 	}
 	a.warn("cannot note its mail as seen", err)
 	a.shown, a.whole = nil, nil
-	if a.readMail(); err != nil { // or the same mail would wake it without end
+	a.readMail()
+	if err != nil { // or the same mail would wake it without end
 		a.inbox = mailbox{}
 	}
 }
@@ -118,21 +121,23 @@ func (a *actor) updateCard() (err error) {
 		return nil
 	}
 	if a.agent == nil || !fleet.HasAgent(a.name) {
-		request := fleetfs.JoinRequest{Name: a.name, Role: string(t.Spawn.Kind) + " task in " + t.Spawn.Repo, Tool: t.Tool, Machine: home.Machine(), Force: true}
+		request := fleetfs.JoinRequest{
+			Name: a.name, Role: string(t.Spawn.Kind) + " task in " + t.Spawn.Repo, Tool: t.Tool,
+			Machine: home.Machine(), Force: true,
+		}
 		if a.agent, err = fleet.Join(request); err != nil {
 			return err
 		}
 		a.card = protocol.Card{}
-		a.unwatch = a.hub.Watch(fleet.InboxDir(a.name), a.mailed.give)
-		a.mailed.give()
+		a.unwatch = a.hub.Watch(fleet.InboxDir(a.name), a.mailed.Give)
+		a.mailed.Give()
 	}
-	status := map[state.Phase]protocol.Status{state.Running: protocol.Busy, state.Idle: protocol.Idle, state.Queued: protocol.Blocked, state.Waiting: protocol.Blocked, state.Parked: protocol.Blocked}[t.State]
-	status = cmp.Or(status, protocol.Offline)
+	status := cardStatus(t.State)
 	if a.card.Status == status && a.card.Tool == t.Tool && (status != protocol.Busy || time.Since(a.cardTime) < heartbeat) {
 		return nil
 	}
 	if status != protocol.Busy {
-		a.rested.give()
+		a.rested.Give()
 	}
 	a.cardTime = time.Now()
 	firstLine, _, _ := strings.Cut(t.Spawn.Prompt, "\n")
@@ -141,6 +146,19 @@ func (a *actor) updateCard() (err error) {
 		card.Wake = protocol.WakeNode
 	})
 	return err
+}
+
+func cardStatus(phase state.Phase) protocol.Status {
+	switch phase {
+	case state.Running:
+		return protocol.Busy
+	case state.Idle:
+		return protocol.Idle
+	case state.Queued, state.Waiting, state.Parked:
+		return protocol.Blocked
+	default:
+		return protocol.Offline
+	}
 }
 
 // mailReports tells the agents that gave instructions how they ended. Each
@@ -162,7 +180,11 @@ func (a *actor) mailReports() (err error) {
 	}
 	for _, need := range a.task.Needs {
 		if isQuestion(need) && need.Of != "" && a.task.Spawn.Term == "" && !a.posted[need.ID] {
-			values := prompts.Values{"id": need.ID, "text": need.Text, "options": cmp.Or(strings.Join(need.Options, " | "), "none given"), "recommendation": cmp.Or(need.Recommendation, "none")}
+			values := prompts.Values{
+				"id": need.ID, "text": need.Text,
+				"options":        cmp.Or(strings.Join(need.Options, " | "), "none given"),
+				"recommendation": cmp.Or(need.Recommendation, "none"),
+			}
 			err = errors.Join(err, a.mail(need.ID, []string{need.Of}, protocol.Question, a.name+" has a question", a.render("need.mail", values)))
 		}
 	}
@@ -171,7 +193,8 @@ func (a *actor) mailReports() (err error) {
 
 func (a *actor) mail(key string, to []string, kind protocol.Type, subject, body string) error {
 	fleet := a.ledger.Fleet
-	if to = slices.DeleteFunc(to, func(name string) bool { return !fleet.HasAgent(name) }); len(to) > 0 {
+	to = slices.DeleteFunc(to, func(name string) bool { return !fleet.HasAgent(name) })
+	if len(to) > 0 {
 		sender, err := fleet.Agent(a.name)
 		if err != nil {
 			return err

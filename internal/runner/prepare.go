@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/state"
 )
 
@@ -26,7 +25,7 @@ func (s *site) prepare(ctx context.Context, settings home.Settings, share int, t
 		spec.Confine, err = s.policy(ctx, settings)
 		confined <- err
 	}()
-	result, err := s.furnish(ctx)
+	result, err := s.buildOrMakeDir(ctx)
 	if err == nil {
 		tell(result)
 	}
@@ -55,7 +54,7 @@ func (s *site) policy(ctx context.Context, settings home.Settings) (*confine.Pol
 	}
 	policy.Dir, policy.Temp = s.files.Path(workDir), s.temp()
 	policy.Read, policy.Hide = append(policy.Read, s.files.Path(storeDir)), append(policy.Hide, s.ledger.Fleet.Path(fleetfs.SigningDir))
-	if config := originOf(s.repo).ConfigFile(ctx); config != "" && s.repo.Path != "" {
+	if config := s.repo.Origin().ConfigFile(ctx); config != "" && s.repo.Path != "" {
 		policy.Hide = append(policy.Hide, config)
 	}
 	// Mail and claims go through the node, which writes only in the agent's own name.
@@ -70,14 +69,10 @@ func (s *site) setUp(ctx context.Context, settings home.Settings, spec harness.S
 	limit := settings.Duration(home.AgentStall)
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
-	cmd := exec.Command("sh", "-c", s.repo.Setup)
-	if runtime.GOOS == "windows" {
-		cmd = exec.Command("cmd", "/c", s.repo.Setup)
-	}
-	var output ending4K
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = spec.Dir, spec.Env, &output, &output
+	cmd, output := proc.Command(s.repo.Setup), &proc.Tail{Size: 4 << 10}
+	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr = spec.Dir, spec.Env, output, output
 	err := spec.Confine.Run(ctx, cmd, spec.Mark)
-	s.transcript.write("setup", s.repo.Setup+"\n"+string(output))
+	s.transcript.write("setup", s.repo.Setup+"\n"+output.String())
 	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		err = fmt.Errorf("it ran for over %v", limit)
 	}
@@ -85,13 +80,4 @@ func (s *site) setUp(ctx context.Context, settings home.Settings, spec harness.S
 		return fmt.Errorf("the set-up command of %s failed: %w\n%s", s.repo.Name, err, output)
 	}
 	return nil
-}
-
-// ending4K keeps the end of what is written to it.
-type ending4K []byte
-
-func (e *ending4K) Write(data []byte) (int, error) {
-	*e = append(*e, data...)
-	*e = (*e)[max(0, len(*e)-4<<10):]
-	return len(data), nil
 }

@@ -36,8 +36,8 @@ func (r *Runner) wantsTools(l *ledger.Ledger) bool {
 	return surveyed || standing.Hosts(l, r.device)
 }
 
-// stock starts no tool on a machine that takes no work.
-func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
+// currentOffer starts no tool on a machine that takes no work.
+func (s *advertiser) currentOffer(ctx context.Context, settings home.Settings) state.Offer {
 	slots, busy := s.runner.load()
 	list, _ := repos.List(s.runner.home) // `fleet repo list` says what is wrong with it
 	if slices.ContainsFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined }) && s.runner.sandbox.check(false) != nil {
@@ -59,7 +59,10 @@ func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 		if p.info == nil {
 			continue
 		}
-		tool := state.ToolOffer{Name: name, Models: slices.Clone(p.info.Models), Efforts: slices.Compact(slices.Sorted(slices.Values(p.info.Efforts)))}
+		tool := state.ToolOffer{
+			Name: name, Models: slices.Clone(p.info.Models),
+			Efforts: slices.Compact(slices.Sorted(slices.Values(p.info.Efforts))),
+		}
 		if len(tool.Models) > 0 {
 			tool.Models = append(tool.Models, strings.Fields(strings.ReplaceAll(settings.Get(home.ToolModels.For(name)), ",", " "))...)
 		}
@@ -68,7 +71,7 @@ func (s *shop) stock(ctx context.Context, settings home.Settings) state.Offer {
 	return offer
 }
 
-func (s *shop) probe(ctx context.Context, settings home.Settings, name string) *probe {
+func (s *advertiser) probe(ctx context.Context, settings home.Settings, name string) *probe {
 	p, command := s.probes[name], settings.Get(home.ToolCommand.For(name))
 	if p == nil || p.command != command {
 		p = &probe{command: command}
@@ -88,15 +91,18 @@ func (s *shop) probe(ctx context.Context, settings home.Settings, name string) *
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if p.fault = ""; err != nil && (command != "" || !harness.IsAbsent(err)) {
-			if p.fault = clip(err.Error(), longestFault); p.at.IsZero() {
+		p.fault = ""
+		if err != nil && (command != "" || !harness.IsAbsent(err)) {
+			p.fault = clip(err.Error(), longestFault)
+			if p.at.IsZero() {
 				s.runner.log.Warn("a tool cannot be used", "tool", name, "error", err)
 			}
 		}
-		if p.running, p.at, p.info = false, time.Now(), &info; err != nil {
+		p.running, p.at, p.info = false, time.Now(), &info
+		if err != nil {
 			p.info = nil
 		}
-		s.changed.give()
+		s.changed.Give()
 	})
 	return p
 }

@@ -168,7 +168,7 @@ func TestRealWritersAreSteeredAndKilledAndStillCommit(t *testing.T) {
 
 	h := r.laptop
 	h.Fleet("switch", "claude-code", "--tool", "codex")
-	r.models["codex"].Next("moved from claude-code to codex").Expect("ADD-REFUNDS", "I will use Money.").Answer(Shell("git log -1 --format=found-%s"))
+	r.models["codex"].Next("moved to another tool").Expect("ADD-REFUNDS", "I will use Money.").Answer(Shell("git log -1 --format=found-%s"))
 	r.models["codex"].Next().Expect("found-Add refunds").Answer(Say("Nothing is left to do."))
 	h.Says(h.Fleet("wait", "claude-code"), "done", "Nothing is left to do.")
 }

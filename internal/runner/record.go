@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -38,7 +39,8 @@ func (a *actor) record(ctx context.Context, progress state.Progress) (publish fu
 			a.records++
 			return publish
 		}
-		if a.warn("cannot record its progress", err); !sleep(ctx, pause) {
+		a.warn("cannot record its progress", err)
+		if !pace.Sleep(ctx, pause) {
 			return nil
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -43,9 +44,9 @@ func (s *step) failed(failure *harness.Failure, acted bool) {
 		t.Until = protocol.At(s.now.Add(s.pause(t.Continues)))
 		t.Continues++
 	case harness.ContextFull, harness.CannotResume:
-		t.Session, t.Handoff, t.Unfinished = "", "the earlier one could not be resumed", true
+		t.Session, t.Handoff, t.Unfinished = "", "task.handoff.lost", true
 		if failure.Cause == harness.ContextFull {
-			t.Handoff = "the earlier one filled its context"
+			t.Handoff = "task.handoff.full"
 		}
 		if acted { // long work fills a context, and that is no loop
 			t.LastFailure, t.Recoveries = "", 0
@@ -86,11 +87,11 @@ func (s *step) escalate(outcome state.Outcome, why string) {
 	t := s.task
 	s.endProcess()
 	s.abandon(state.Failed, outcome, why, len(t.Requests), nil)
-	choices := fmt.Sprintf("%s\nChoices: `fleet resume %s`, `fleet switch %[2]s --tool TOOL`, or `fleet stop %[2]s`.", why, t.Name)
+	choices := tasks.ChoicesMark + fmt.Sprintf(" `fleet resume %s`, `fleet switch %[1]s --tool TOOL`, or `fleet stop %[1]s`.", t.Name)
 	for i := range s.progress.Reports {
-		s.progress.Reports[i].Text += choices[len(why):]
+		s.progress.Reports[i].Text += choices
 	}
-	s.needDecision(state.Escalation, choices, s.lead)
+	s.needDecision(state.Escalation, why+choices, s.lead)
 }
 
 func (s *step) needDecision(kind state.NeedKind, text, of string) {

@@ -72,7 +72,7 @@ func TestRecovery(t *testing.T) {
 			h.await("full", state.Done)
 			h.Fleet("switch", "full", "--tool", "understudy", "--model", "large")
 			task := h.await("full", state.Done)
-			h.Says(h.told(task), "task.handoff", "find the GOAL", "moved from stand-in to understudy", "agent: half way", "which still holds", "keep RULE")
+			h.Says(h.told(task), "task.handoff", "find the GOAL", "moved to another tool", "agent: half way", "which still holds", "keep RULE")
 			if task.Session == session || task.Tool != "understudy" || task.Model != "large" {
 				h.t.Fatalf("%+v", task.Status)
 			}

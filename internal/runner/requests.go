@@ -119,10 +119,8 @@ func (s *step) accept(asked *state.Asked) {
 		return !n.Blocks && (n.Kind != state.Question || asked.FromPerson || n.Of == asked.By)
 	})
 	if asked.Verb == state.Switch {
-		if asked.Tool != t.Tool && t.Session != "" {
-			t.Session, t.Handoff = "", "it has moved from "+t.Tool+" to "+asked.Tool
-		} else if asked.By == state.ByTrain {
-			t.Session, t.Handoff = "", "it has moved to the default profile"
+		if asked.Tool != t.Tool && t.Session != "" || asked.By == state.ByTrain {
+			t.Session, t.Handoff = "", "task.handoff.moved"
 		}
 		t.Profile = asked.Profile
 	}
@@ -180,7 +178,8 @@ func (s *step) clean(asked *state.Asked) bool {
 func (s *step) cleaned(e cleaned) {
 	t, asked := s.task, s.task.Request(e.request)
 	s.live.cleaning = false
-	if s.settle(asked); e.kept != "" {
+	s.settle(asked)
+	if e.kept != "" {
 		t.Keep = clip(e.kept, longestLine)
 		s.receipt(asked, state.Undelivered, e.kept)
 		return

@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"context"
-	"os"
 	"slices"
 
 	"github.com/fleetfs/fleet/internal/confine"
@@ -21,9 +19,12 @@ type role struct {
 }
 
 var roles = map[state.Role]role{
-	"":                 {instructions: "task.system"},
-	state.LeadRole:     {instructions: "lead.start", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
-	state.OperatorRole: {instructions: "lead.start.operator", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
+	"":             {instructions: "task.system"},
+	state.LeadRole: {instructions: "lead.start", abilities: []harness.Ability{harness.ReadFiles, harness.Skills}, resident: true},
+	state.OperatorRole: {
+		instructions: "lead.start.operator", abilities: []harness.Ability{harness.ReadFiles, harness.Skills},
+		resident: true,
+	},
 	state.StandingRole: {instructions: "standing.system", abilities: []harness.Ability{}},
 	state.RefreshRole:  {instructions: "memory.refresh.system", abilities: []harness.Ability{}},
 }
@@ -38,12 +39,4 @@ func findRepo(home string, task *state.Task) (repos.Repo, error) {
 	}
 	list, err := repos.List(home)
 	return repos.Repo{Unconfined: slices.ContainsFunc(list, func(r repos.Repo) bool { return r.Unconfined }) && confine.Check() != nil}, err
-}
-
-// furnish builds the worktree, or an empty directory for a task with no repository.
-func (s *site) furnish(ctx context.Context) (prepared, error) {
-	if s.repo.Path == "" {
-		return prepared{worktree: s.tree.Path}, os.MkdirAll(s.tree.Path, 0o700)
-	}
-	return s.build(ctx)
 }

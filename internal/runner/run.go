@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
@@ -36,8 +37,9 @@ type run struct {
 	scrubber   *vault.Scrubber
 	otherRepos []string
 
-	purse
-	described sync.Map // the tools whose descriptions are on record
+	spending
+	warnedOfUncommitted atomic.Bool
+	described           sync.Map // the tools whose descriptions are on record
 }
 
 func (a *actor) launch(ctx context.Context, tell func(any)) *run {
@@ -99,28 +101,39 @@ func (r *run) serve(ctx, runCtx context.Context, end *harness.Exited) (err error
 	if err := r.applyGrant(runCtx, &spec); err != nil {
 		return err
 	}
-	instructions := r.instructions()
-	spec.Instructions = instructions.Text
-	spec.Denied, spec.Nested = r.words.Render("task.denied", nil), r.words.Render("task.nested", nil)
-	startCtx, cancel := context.WithTimeout(runCtx, settings.Duration(home.AgentStall))
-	defer cancel()
-	if r.tool, err = driver.Start(startCtx, spec); err != nil {
-		r.tool = nil
+	if err := r.start(runCtx, driver, spec); err != nil {
 		return err
 	}
 	defer context.AfterFunc(runCtx, func() { a.warn("cannot stop its tool", r.tool.Stop()) })()
-	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
-	a.warn("cannot record what it was told", a.transcript.told(instructions))
-	a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsLacks, Tools: lacks(r.task.Tool, spec)}))
 	r.tell(started{r.tool.Conversation()})
 	for e := range r.tool.Events() {
+		e = r.scrub(e)
 		if exit, ok := e.(harness.Exited); ok {
 			*end = exit
 		} else {
-			r.pass(ctx, r.scrub(e))
+			r.pass(ctx, e)
 		}
 	}
 	return r.refusal
+}
+
+// start gives the tool its instructions, and records them.
+func (r *run) start(ctx context.Context, driver harness.Harness, spec harness.Spec) error {
+	a := r.actor
+	instructions := r.instructions()
+	spec.Instructions = instructions.Text
+	spec.Denied, spec.Nested = r.words.Render("task.denied", nil), r.words.Render("task.nested", nil)
+	ctx, cancel := context.WithTimeout(ctx, a.currentSettings().Duration(home.AgentStall))
+	defer cancel()
+	tool, err := driver.Start(ctx, spec)
+	if err != nil {
+		return err
+	}
+	r.tool = tool
+	a.transcript.write("node", fmt.Sprintf("started %s %s", r.task.Tool, r.task.Model))
+	a.noteTold(instructions)
+	a.noteTold(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsLacks, Tools: lacks(r.task.Tool, spec)})
+	return nil
 }
 
 func (r *run) pass(ctx context.Context, e harness.Event) {
@@ -128,12 +141,12 @@ func (r *run) pass(ctx context.Context, e harness.Event) {
 	a.transcript.event(e)
 	switch e := e.(type) {
 	case harness.Offered:
-		a.warn("cannot record what it was told", a.transcript.told(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTools, Tools: e.Tools}))
+		a.noteTold(tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTools, Tools: e.Tools})
 	case harness.Usage:
 		r.tell(r.charge(e))
 		return
 	case harness.Limit:
-		a.shop.noteLimit(r.task.Tool, e)
+		a.advertiser.noteLimit(r.task.Tool, e)
 	case harness.Asked:
 		r.asks.Store(needID(r.task.Attempt, e.ID), e)
 	case harness.TurnEnded:
@@ -144,7 +157,7 @@ func (r *run) pass(ctx context.Context, e harness.Event) {
 		if e.Failure == nil {
 			ended.work = r.site.collect(ctx, r.saidReady())
 		} else if e.Failure.Cause == harness.UsageLimit {
-			a.shop.noteLimit(r.task.Tool, harness.Limit{Used: 1, Resets: e.Failure.Resets})
+			a.advertiser.noteLimit(r.task.Tool, harness.Limit{Used: 1, Resets: e.Failure.Resets})
 		}
 		r.tell(ended)
 		return

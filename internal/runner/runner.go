@@ -37,7 +37,7 @@ type Runner struct {
 	hub          *ledger.Hub
 	home, device string
 	log          *slog.Logger
-	shop         *shop
+	advertiser   *advertiser
 	sandbox      sandbox
 	boards       map[*ledger.Ledger]*lead.Reader
 	fetching     sync.Map // a *sync.Mutex for each repository
@@ -53,8 +53,14 @@ type Runner struct {
 
 // New returns the runner of the machine with a home and a device id.
 func New(parts Parts, hub *ledger.Hub, homeDir, device string, log *slog.Logger) *Runner {
-	r := &Runner{parts: parts, hub: hub, home: homeDir, device: device, log: log, boards: map[*ledger.Ledger]*lead.Reader{}, actors: map[*ledger.Ledger]map[string]*actor{}}
-	r.shop = newShop(r)
+	r := &Runner{
+		parts: parts, hub: hub, home: homeDir, device: device, log: log, boards: map[*ledger.Ledger]*lead.Reader{},
+		actors: map[*ledger.Ledger]map[string]*actor{},
+	}
+	r.advertiser = newAdvertiser(r)
+	if err := clearAsides(homeDir); err != nil {
+		log.Warn("cannot clear away an earlier chat", "error", err)
+	}
 	return r
 }
 
@@ -66,13 +72,13 @@ func (r *Runner) Serve(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var services sync.WaitGroup
 	defer services.Wait()
-	defer r.dismiss(func(*actor) bool { return true })
+	defer r.stopActors(func(*actor) bool { return true })
 	defer cancel()
 	changes := r.hub.Subscribe(state.TaskPrefix)
 	defer changes.Close()
-	defer r.hub.Watch(r.home, r.shop.changed.give)()
+	defer r.hub.Watch(r.home, r.advertiser.changed.Give)()
 	r.reload()
-	services.Go(func() { r.shop.serve(ctx) })
+	services.Go(func() { r.advertiser.serve(ctx) })
 	services.Go(func() { r.keepBoards(ctx) })
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
@@ -88,7 +94,7 @@ func (r *Runner) Serve(ctx context.Context) error {
 			}
 			for _, a := range r.everyActor() {
 				if a.snapshot().waitsForOthers() {
-					a.poked.give()
+					a.poked.Give()
 				}
 			}
 		}
@@ -100,28 +106,28 @@ func (r *Runner) Serve(ctx context.Context) error {
 func (r *Runner) follow(ctx context.Context, change ledger.Change) {
 	l, name := change.Ledger, state.TaskName(change.Subject)
 	if change.Subject == "" {
-		r.shop.changed.give()
+		r.advertiser.changed.Give()
 		return
 	}
 	if l.Count(change.Subject) == 0 {
-		r.dismiss(func(a *actor) bool { return a.ledger == l && a.name == name })
+		r.stopActors(func(a *actor) bool { return a.ledger == l && a.name == name })
 		return
 	}
-	r.dismiss(func(a *actor) bool { return a.ledger != l && a.ledger.Fleet.Dir() == l.Fleet.Dir() })
+	r.stopActors(func(a *actor) bool { return a.ledger != l && a.ledger.Fleet.Dir() == l.Fleet.Dir() })
 	for entry, spawn := range state.Each[state.Spawn](l.About(change.Subject)) {
 		r.mu.Lock()
 		a := r.actors[l][entry.ID]
 		r.mu.Unlock()
 		if a == nil && spawn.Host == r.device {
-			a = r.hire(ctx, l, name, entry.ID)
+			a = r.startActor(ctx, l, name, entry.ID)
 		}
 		if a != nil {
-			a.poked.give()
+			a.poked.Give()
 		}
 	}
 }
 
-func (r *Runner) hire(ctx context.Context, l *ledger.Ledger, name, id string) *actor {
+func (r *Runner) startActor(ctx context.Context, l *ledger.Ledger, name, id string) *actor {
 	a := newActor(r, l, name, id)
 	if a == nil {
 		return nil
@@ -137,8 +143,8 @@ func (r *Runner) hire(ctx context.Context, l *ledger.Ledger, name, id string) *a
 	return a
 }
 
-// dismiss ends some actors, and returns when their processes are gone.
-func (r *Runner) dismiss(which func(*actor) bool) {
+// stopActors ends some actors, and returns when their processes are gone.
+func (r *Runner) stopActors(which func(*actor) bool) {
 	leaving := slices.DeleteFunc(r.everyActor(), func(a *actor) bool { return !which(a) })
 	for _, a := range leaving {
 		a.cancel()
@@ -146,7 +152,8 @@ func (r *Runner) dismiss(which func(*actor) bool) {
 	for _, a := range leaving {
 		<-a.done
 		r.mu.Lock()
-		if delete(r.actors[a.ledger], a.id); len(r.actors[a.ledger]) == 0 {
+		delete(r.actors[a.ledger], a.id)
+		if len(r.actors[a.ledger]) == 0 {
 			delete(r.actors, a.ledger)
 		}
 		r.share()
@@ -165,16 +172,4 @@ func (r *Runner) listActors() (all []*actor) {
 		all = slices.AppendSeq(all, maps.Values(actors))
 	}
 	return all
-}
-
-// A cue wakes a loop. Any number of them count as one.
-type cue chan struct{}
-
-func newCue() cue { return make(cue, 1) }
-
-func (c cue) give() {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
 }

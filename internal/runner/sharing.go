@@ -1,8 +1,6 @@
 package runner
 
-import (
-	"github.com/fleetfs/fleet/internal/home"
-)
+import "github.com/fleetfs/fleet/internal/home"
 
 // reload reads the settings. A file that is being edited changes nothing.
 func (r *Runner) reload() home.Settings {
@@ -49,10 +47,10 @@ func (r *Runner) share() {
 	allot(bids, r.slots)
 	for _, a := range actors {
 		if had[a] != a.bid.granted {
-			a.poked.give()
+			a.poked.Give()
 		}
 	}
-	r.shop.drifted.give()
+	r.advertiser.drifted.Give()
 }
 
 func (r *Runner) bids() (bids []*bid) {

@@ -4,13 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
-	"sync/atomic"
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/git"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -32,11 +31,10 @@ const (
 // A site is a task's worktree, and the repository that it came from.
 type site struct {
 	*actor
-	task   *state.Task // as it was when the site was opened
-	repo   repos.Repo
-	tree   git.Worktree
-	start  string // the commit where the branch began
-	warned atomic.Bool
+	task  *state.Task // as it was when the site was opened
+	repo  repos.Repo
+	tree  git.Worktree
+	start string // the commit where the branch began
 
 	busy      sync.Mutex
 	published string // where the branch in the user's repository was left
@@ -46,12 +44,8 @@ func (a *actor) openSite(task *state.Task) (*site, error) {
 	repo, err := findRepo(a.home, task)
 	return &site{
 		actor: a, task: task, repo: repo, start: task.Base, published: cmp.Or(task.Head, task.Base),
-		tree: git.Worktree{Origin: originOf(repo), Path: a.files.Path(workDir), Store: a.files.Path(storeDir), Branch: task.Branch},
+		tree: git.Worktree{Origin: repo.Origin(), Path: a.files.Path(workDir), Store: a.files.Path(storeDir), Branch: task.Branch},
 	}, err
-}
-
-func originOf(repo repos.Repo) git.Origin {
-	return git.Origin{Dir: repo.Path, Remote: repo.Remote, Base: repo.Base}
 }
 
 func (s *site) temp() string { return s.files.Path(tempDir) }
@@ -105,17 +99,20 @@ func (s *site) build(ctx context.Context) (prepared, error) {
 			return result, err
 		}
 	}
-	switch s.start = commit; {
+	s.start = commit
+	switch {
 	case s.task.Spawn.Kind != state.Write:
 	case s.task.Branch != "":
 		commit, result.lost = s.salvage(ctx)
 	default:
-		if s.tree.Branch = "fleet/" + s.name; s.task.Spawn.Generation > 0 || !s.tree.Reserve(ctx, s.tree.Branch, commit) {
+		s.tree.Branch = "fleet/" + s.name
+		if s.task.Spawn.Generation > 0 || !s.tree.Reserve(ctx, s.tree.Branch, commit) {
 			s.tree.Branch += "-" + tasks.Short(s.id)
 			s.tree.Reserve(ctx, s.tree.Branch, commit) // only an earlier attempt can have taken this name
 		}
 	}
-	if s.published = commit; commit != s.start {
+	s.published = commit
+	if commit != s.start {
 		result.head = commit
 	}
 	result.branch, result.base = s.tree.Branch, s.start
@@ -139,16 +136,23 @@ func (s *site) clear() error {
 
 // salvage finds the best commit to rebuild a lost worktree from.
 func (s *site) salvage(ctx context.Context) (commit, lost string) {
-	const rebuilt = "The worktree was lost, and was rebuilt from %s. Lost: uncommitted changes, and %s."
 	if commit = s.tree.Commit(ctx, s.tree.SpareRef()); commit != s.task.Head || commit == "" {
 		commit = s.tree.Commit(ctx, "refs/heads/"+s.tree.Branch)
 	}
 	if commit != "" {
-		return commit, fmt.Sprintf(rebuilt, "the local branch", "any commit made in its last turn after "+tasks.Short(commit))
+		return commit, s.render("task.lost.local", prompts.Values{"commit": tasks.Short(commit)})
 	}
 	_ = s.tree.Fetch(ctx, s.tree.Branch) // it may never have been pushed
 	if commit = s.tree.Tracked(ctx, s.tree.Branch); commit != "" {
-		return commit, fmt.Sprintf(rebuilt, "the pushed branch", "any commit after "+tasks.Short(commit))
+		return commit, s.render("task.lost.pushed", prompts.Values{"commit": tasks.Short(commit)})
 	}
-	return s.start, fmt.Sprintf(rebuilt, "the base", "all of the task's commits")
+	return s.start, s.render("task.lost.base", nil)
+}
+
+// buildOrMakeDir builds the worktree, or an empty directory for a task with no repository.
+func (s *site) buildOrMakeDir(ctx context.Context) (prepared, error) {
+	if s.repo.Path == "" {
+		return prepared{worktree: s.tree.Path}, os.MkdirAll(s.tree.Path, 0o700)
+	}
+	return s.build(ctx)
 }

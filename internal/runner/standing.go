@@ -17,11 +17,9 @@ import (
 	"github.com/fleetfs/fleet/internal/vault"
 )
 
-// PostOffer has the machine's offer posted soon.
-func (r *Runner) PostOffer() { r.shop.changed.give() }
-
 var abilityOf = map[definition.Tool]harness.Ability{
-	definition.ReadFiles: harness.ReadFiles, definition.Shell: harness.Shell, definition.Web: harness.Web, definition.AskPerson: harness.AskPerson,
+	definition.ReadFiles: harness.ReadFiles, definition.Shell: harness.Shell, definition.Web: harness.Web,
+	definition.AskPerson: harness.AskPerson,
 }
 
 // applyGrant gives a standing agent's run what its Definition lists, and no more.
@@ -57,9 +55,10 @@ func (r *run) applyGrant(ctx context.Context, spec *harness.Spec) error {
 		} else if repo.Name == r.task.Spawn.Repo {
 			continue
 		}
-		if spec.Readable = append(spec.Readable, repo.Path); spec.Confine != nil {
+		spec.Readable = append(spec.Readable, repo.Path)
+		if spec.Confine != nil {
 			spec.Confine.Read = append(spec.Confine.Read, repo.Path)
-			if config := originOf(repo).ConfigFile(ctx); config != "" {
+			if config := repo.Origin().ConfigFile(ctx); config != "" {
 				spec.Confine.Hide = append(spec.Confine.Hide, config)
 			}
 		}
@@ -72,32 +71,10 @@ func (r *run) applyGrant(ctx context.Context, spec *harness.Spec) error {
 // wrote is one quoted line, so that none of it can pass for ours.
 func (r *run) grantValues(values prompts.Values) prompts.Values {
 	if g := r.grant; g != nil {
-		maps.Copy(values, prompts.Values{"name": g.Name, "instructions": g.Def.Instructions, "message": g.Text, "sender": strconv.Quote(g.From), "data": strconv.Quote(g.Text)})
+		maps.Copy(values, prompts.Values{
+			"name": g.Name, "instructions": g.Def.Instructions, "message": g.Text, "sender": strconv.Quote(g.From),
+			"data": strconv.Quote(g.Text),
+		})
 	}
 	return values
-}
-
-// scrub keeps the run's secrets out of its transcript, its questions and its answer.
-func (r *run) scrub(event harness.Event) harness.Event {
-	if r.scrubber == nil {
-		return event
-	}
-	switch e := event.(type) {
-	case harness.Text:
-		e.Text = r.scrubber.Scrub(e.Text)
-		return e
-	case harness.ToolStarted:
-		e.Input = r.scrubber.Scrub(e.Input)
-		return e
-	case harness.ToolEnded:
-		e.Output = r.scrubber.Scrub(e.Output)
-		return e
-	case harness.Asked:
-		e.Text = r.scrubber.Scrub(e.Text)
-		return e
-	case harness.TurnEnded:
-		e.Text = r.scrubber.Scrub(e.Text)
-		return e
-	}
-	return event
 }

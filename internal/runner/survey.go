@@ -6,9 +6,12 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // survey gathers what decide needs to know of the world.
@@ -20,10 +23,10 @@ func (a *actor) survey() world {
 		timing: timing{retry: settings.Duration(home.AgentRetry), stall: settings.Duration(home.AgentStall), remind: remind},
 	}
 	if slices.ContainsFunc(a.task.Requests, func(asked state.Asked) bool { return asked.Term != "" && !asked.Settled }) {
-		w.office = state.OfficeOf(a.ledger.About(state.Lead))
+		w.office = lead.Office(a.ledger)
 	}
 	if a.task.Attempt == "" && a.task.Open() {
-		w.blocker, w.doom = a.obstacles()
+		w.blocker, w.hopeless = a.obstacles()
 	}
 	if w.mail.fromTasks && a.task.Echoes >= mostEchoes {
 		w.mail.circling = slices.ContainsFunc(state.Tasks(a.ledger.Entries(state.TaskPrefix)), func(t *state.Task) bool {
@@ -34,7 +37,7 @@ func (a *actor) survey() world {
 }
 
 // obstacles says what a task that has not started waits for, and why it never will.
-func (a *actor) obstacles() (blocker, doom string) {
+func (a *actor) obstacles() (blocker, hopeless string) {
 	if err := tasks.CheckPrivate(a.ledger); err != nil {
 		return "", err.Error()
 	}
@@ -46,7 +49,7 @@ func (a *actor) obstacles() (blocker, doom string) {
 	}
 	for _, name := range a.task.Spawn.After {
 		switch earlier := a.ledger.Task(name); {
-		case earlier == nil || earlier.Open() || len(earlier.Needs) > 0:
+		case earlier == nil || !earlier.Ended():
 			blocker = "waits for " + name
 		case earlier.State != state.Done && (earlier.State != state.Stopped || earlier.Result == ""):
 			return "", fmt.Sprintf("it comes after %s, which %s", name, earlier.State)
@@ -55,4 +58,10 @@ func (a *actor) obstacles() (blocker, doom string) {
 		}
 	}
 	return blocker, ""
+}
+
+// awaitsLanding reports whether the tasks that come after a finished one must
+// still wait. Work that was turned away may yet be fixed, or added by hand.
+func awaitsLanding(l *ledger.Ledger, task *state.Task) bool {
+	return queue.Awaits(l, task) || queue.TurnedAway(l, task)
 }

@@ -12,7 +12,7 @@ import (
 func (r *run) describe(prompt, text string) {
 	if _, again := r.described.LoadOrStore(prompt, true); !again {
 		telling := tasks.Telling{Attempt: r.task.Attempt, As: tasks.AsTool, Prompts: []string{prompt}, Text: text}
-		r.actor.warn("cannot record what it was told", r.actor.transcript.told(telling))
+		r.actor.noteTold(telling)
 	}
 }
 
@@ -32,4 +32,8 @@ func lacks(tool string, spec harness.Spec) []string {
 		}
 	}
 	return missing
+}
+
+func (a *actor) noteTold(telling tasks.Telling) {
+	a.warn("cannot record what it was told", a.transcript.recordTelling(telling))
 }

@@ -3,17 +3,13 @@ package runner
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
-	"strings"
 	"sync"
 
 	"github.com/fleetfs/fleet/internal/harness"
-	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -47,7 +43,11 @@ func (r *run) offerTools(ctx context.Context, spec *harness.Spec) (stop func(), 
 	if spec.Confine != nil {
 		spec.Confine.Read = append(spec.Confine.Read, dir, filepath.Dir(program))
 	}
-	agent := ops.Supervised{Fleet: a.ledger.Fleet.Dir(), Name: a.name, Kind: r.task.Spawn.Kind, Inspects: r.task.Inspects(), Role: r.task.Spawn.Role, Conversation: r.task.Spawn.Conversation, Worktree: spec.Dir, Prompts: r.words, State: r.state}
+	agent := ops.Supervised{
+		Fleet: a.ledger.Fleet.Dir(), Name: a.name, Kind: r.task.Spawn.Kind, Inspects: r.task.Inspects(),
+		Role: r.task.Spawn.Role, Conversation: r.task.Spawn.Conversation, Worktree: spec.Dir, Prompts: r.words,
+		State: r.state,
+	}
 	agent.Keeper, agent.Described, agent.Grant = r.keeper, r.describe, r.grant
 	if agent.Role.Leads() {
 		agent.Name = state.Lead
@@ -86,62 +86,4 @@ func socketDir(files tasks.Files) (string, error) {
 	}
 	_ = os.RemoveAll(dir) // left by a node that was killed
 	return dir, os.Mkdir(dir, 0o700)
-}
-
-// state checks what the agent says through `report` or `ask_lead`, and signs it.
-func (r *run) state(ctx context.Context, said state.Statement) error {
-	a := r.actor
-	if said.Result == state.Ready {
-		if err := r.site.checkReady(ctx); err != nil {
-			return err
-		}
-	}
-	return a.ledger.Exclusively(func() error {
-		task := r.now()
-		isVerdict := func(result state.Result) bool { return result == state.Approve || result == state.Block }
-		switch {
-		case task.Attempt != r.task.Attempt || task.State.Closed():
-			return errors.New("this run has ended")
-		case said.Result == state.Asks && len(task.Needs) >= mostQuestions:
-			return fmt.Errorf("%d of your questions are open: end your turn, and wait for the answers", len(task.Needs))
-		case isVerdict(said.Result) && (isVerdict(task.Result) || isVerdict(r.pending(task))):
-			return errors.New("you have given your verdict, and only one counts")
-		}
-		said.Task, said.Attempt, said.Order = task.ID, task.Attempt, len(task.Statements)+1
-		_, err := a.ledger.Write(ledger.Draft{Subject: a.subject, By: a.name, Payload: said})
-		return err
-	})
-}
-
-const mostQuestions = 5
-
-// now returns the task as its records stand, which may be ahead of its actor.
-func (r *run) now() *state.Task {
-	named := state.Tasks(r.actor.ledger.About(r.actor.subject))
-	return named[slices.IndexFunc(named, func(t *state.Task) bool { return t.ID == r.task.ID })]
-}
-
-// pending returns what this run last reported in the turn that is in progress.
-func (r *run) pending(task *state.Task) (result state.Result) {
-	for _, said := range task.Statements {
-		if !said.Settled && said.Attempt == r.task.Attempt && said.Result != state.Asks {
-			result = said.Result
-		}
-	}
-	return result
-}
-
-func (r *run) saidReady() bool { return r.pending(r.now()) == state.Ready }
-
-// checkReady gives a writer the chance to mend a branch that is not what it thinks.
-func (s *site) checkReady(ctx context.Context) error {
-	switch w := s.collect(ctx, false); {
-	case !w.collected:
-		return errors.New(w.trouble)
-	case w.head == "":
-		return fmt.Errorf("%s has no commit, so it is not ready: commit your work on it, or report failed and say what stops you", s.tree.Branch)
-	case len(w.uncommitted) > 0 && !s.warned.Swap(true):
-		return fmt.Errorf("these are not committed, and would not land: %.2000s; commit what belongs to the change, then report again", strings.Join(w.uncommitted, ", "))
-	}
-	return nil
 }

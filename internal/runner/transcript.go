@@ -13,7 +13,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
@@ -30,7 +32,7 @@ const (
 // to write it stops no work.
 type transcript struct {
 	files tasks.Files
-	grew  cue
+	grew  pace.Cue
 	mu    sync.Mutex
 	// unposted is set when more was told than the other machines know.
 	unposted atomic.Bool
@@ -40,7 +42,7 @@ type transcript struct {
 func (t *transcript) write(who, text string) {
 	text = strings.ReplaceAll(clip(text, tasks.MaxPrompt*2), "\n", "\n    ")
 	if t.append(t.files.Transcript(), fmt.Appendf(nil, "%s %s: %s\n", time.Now().UTC().Format(time.DateTime), who, text)) == nil {
-		t.grew.give()
+		t.grew.Give()
 	}
 }
 
@@ -58,9 +60,9 @@ func (t *transcript) append(path string, data []byte) error {
 	return errors.Join(err, file.Close())
 }
 
-func (t *transcript) told(telling tasks.Telling) error {
+func (t *transcript) recordTelling(telling tasks.Telling) error {
 	line, _ := json.Marshal(telling) // text always encodes
-	defer t.grew.give()
+	defer t.grew.Give()
 	defer t.unposted.Store(true)
 	return t.append(t.files.Told(), append(line, '\n'))
 }
@@ -72,7 +74,11 @@ func (t *transcript) event(e harness.Event) {
 	case harness.ToolStarted:
 		t.write("tool", e.Name+" "+clip(e.Input, toolOutput))
 	case harness.ToolEnded:
-		t.write(map[bool]string{false: "output", true: "tool failed"}[e.Failed], e.Output[max(0, len(e.Output)-toolOutput):])
+		who := "output"
+		if e.Failed {
+			who = "tool failed"
+		}
+		t.write(who, excerpt.End(e.Output, toolOutput))
 	case harness.Asked:
 		t.write("asks", needOf("", e).Text)
 	case harness.Retrying:
@@ -102,7 +108,8 @@ func (t *transcript) tail(limit int64) (text string, start int64) {
 	defer file.Close()
 	size, _ := file.Seek(0, io.SeekEnd)
 	data, _ := io.ReadAll(io.NewSectionReader(file, max(0, size-limit), limit))
-	if text = string(data); size > limit {
+	text = string(data)
+	if size > limit {
 		_, text, _ = strings.Cut(text, "\n")
 	}
 	return text, size - int64(len(text))
@@ -122,7 +129,7 @@ func (a *actor) postTail(ctx context.Context) {
 		case <-a.transcript.grew:
 		}
 		// The pause lets a burst travel as one, and a steer's record go first.
-		if !sleep(ctx, tailPause/10) {
+		if !pace.Sleep(ctx, tailPause/10) {
 			return
 		}
 		text, start := a.transcript.tail(tailBytes)
@@ -141,14 +148,5 @@ func (a *actor) postTail(ctx context.Context) {
 		case <-a.rested:
 		case <-time.After(tailPause):
 		}
-	}
-}
-
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
 	}
 }

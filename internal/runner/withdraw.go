@@ -1,15 +1,13 @@
 package runner
 
-import (
-	"github.com/fleetfs/fleet/internal/state"
-)
+import "github.com/fleetfs/fleet/internal/state"
 
 func (s *step) withdraw(asked *state.Asked) bool {
 	steer := s.task.Request(asked.Target)
 	switch {
 	case steer == nil || !steer.Settled: // it is refused when its turn comes
 	case steer.Receipt().State == state.Withdrawn:
-	case steer.Receipt().State != state.Pending && steer.Receipt().State != state.Sending:
+	case !steer.Receipt().State.Underway():
 		s.receipt(asked, state.Undelivered, "the steer is already "+string(steer.Receipt().State))
 	case s.recall(steer):
 		s.withdrawn(steer, *asked)
@@ -54,7 +52,7 @@ func (s *step) recalled(e recalled) {
 
 func (s *step) expireSteers() {
 	for _, steer := range s.requests(func(a *state.Asked) bool {
-		return a.Expires != "" && (a.Receipt().State == state.Pending || a.Receipt().State == state.Sending)
+		return a.Expires != "" && a.Receipt().State.Underway()
 	}) {
 		if s.due(steer.Expires.Time()) && s.recall(steer) {
 			s.refuse(steer, state.Expired, "the agent could not take it in time")

@@ -60,7 +60,8 @@ type Status struct {
 	Rested Phase `json:"rested,omitempty"`
 	// Unfinished means that a turn was cut off, and is owed a resumption.
 	Unfinished bool `json:"unfinished,omitempty"`
-	// Handoff, if set, says why the next run starts a new conversation.
+	// Handoff, if set, is the id of the prompt that says why
+	// the next run starts a new conversation.
 	Handoff     string `json:"handoff,omitempty"`
 	Recoveries  int    `json:"recoveries,omitempty"`
 	LastFailure string `json:"last_failure,omitempty"`

@@ -12,6 +12,7 @@ import (
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 )
@@ -84,7 +85,7 @@ func (s *Service) stayConnected(login account, b *bot) {
 		} else if pause > 10*time.Second {
 			s.announceTo(login, "The bot cannot reach "+login.source+": see the node's log.")
 		}
-		if no.final || !sleep(b.ctx, pause) {
+		if no.final || !pace.Sleep(b.ctx, pause) {
 			return
 		}
 	}
@@ -121,13 +122,4 @@ func (s *Service) hear(login account, r remark) (err error) {
 		}
 	}
 	return nil
-}
-
-func sleep(ctx context.Context, pause time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(pause):
-		return true
-	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/bwmarrin/discordgo"
 	"github.com/gorilla/websocket"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 func (b discordBot) listen(ctx context.Context, hear func(remark) error) error {
@@ -46,7 +48,7 @@ func (b discordBot) listen(ctx context.Context, hear func(remark) error) error {
 		case <-ctx.Done():
 		}
 		// The pause lets both of those finish with the old connection.
-		if !sleep(ctx, time.Second) {
+		if !pace.Sleep(ctx, time.Second) {
 			return errors.Join(context.Cause(ctx), session.Close())
 		}
 	}

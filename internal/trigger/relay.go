@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/vault"
 	"github.com/fleetfs/fleet/protocol"
@@ -130,7 +131,7 @@ func (b *bot) persist(route, text string) error {
 		} else {
 			pause *= 4
 		}
-		if !sleep(b.ctx, wait) {
+		if !pace.Sleep(b.ctx, wait) {
 			return err
 		}
 	}

@@ -12,7 +12,9 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/harness"
-	memories "github.com/fleetfs/fleet/internal/memory"
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/memory"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/preface"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/refresh"
@@ -40,13 +42,14 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 	reader.Tool, reader.Checkout = r.task.Tool, spec.Dir
 	r.preface, err = preface.Build(a.ledger, r.words, reader)
 	// A skill's files can arrive after its record.
-	for tries := 0; errors.Is(err, skills.ErrIncomplete) && tries < 30 && sleep(ctx, 100*time.Millisecond); tries++ {
+	for tries := 0; errors.Is(err, skills.ErrIncomplete) && tries < 30 && pace.Sleep(ctx, 100*time.Millisecond); tries++ {
 		r.preface, err = preface.Build(a.ledger, r.words, reader)
 	}
 	if err != nil {
 		a.transcript.write("node", err.Error())
 	}
-	if spec.Readable = []string{skills.Dir(a.ledger)}; r.task.Spawn.Role.Leads() { // for attachments and long mail
+	spec.Readable = []string{skills.Dir(a.ledger)}
+	if r.task.Spawn.Role.Leads() { // for attachments and long mail
 		spec.Readable = append(spec.Readable, a.ledger.Fleet.Dir())
 	}
 	if spec.Confine == nil {
@@ -66,7 +69,10 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 
 func readerOf(job state.Job) preface.Reader {
 	refreshes := job.Role == state.RefreshRole
-	return preface.Reader{Memory: job.Kind == state.Write || job.Role.Leads() || refreshes, Skills: !refreshes && job.Role != state.StandingRole}
+	return preface.Reader{
+		Memory: job.Kind == state.Write || job.Role.Leads() || refreshes,
+		Skills: !refreshes && job.Role != state.StandingRole,
+	}
 }
 
 // instructions returns what is added to the tool's system prompt. A lead's duty to
@@ -80,14 +86,16 @@ func (r *run) instructions() tasks.Telling {
 		telling.Prompts = append(telling.Prompts, "standing.repositories")
 	}
 	for _, id := range telling.Prompts {
-		text := r.words.Render(id, r.grantValues(prompts.Values{"name": r.actor.name, "fleet": r.actor.ledger.Fleet.Topic(), "paths": strings.Join(r.otherRepos, "\n")}))
+		text := r.words.Render(id, r.grantValues(prompts.Values{
+			"name": r.actor.name, "fleet": r.actor.ledger.Fleet.Topic(), "paths": strings.Join(r.otherRepos, "\n"),
+		}))
 		telling.Text = strings.TrimSpace(telling.Text + "\n\n" + text)
 	}
 	return telling
 }
 
 // keeper lets this run change memory for as long as that is its job.
-func (r *run) keeper(store *memories.Store) error {
+func (r *run) keeper(store *memory.Store) error {
 	l, job := r.actor.ledger, r.task.Spawn.Job
 	store.Secrets = vault.Secrets(l, r.actor.home)
 	if r.grant != nil { // its tools open no memory but its own
@@ -96,7 +104,7 @@ func (r *run) keeper(store *memories.Store) error {
 		store.By = string(job.Role)
 		return refresh.Terms(l, job.Prompt, store)
 	}
-	if office := state.OfficeOf(l.About(state.Lead)); !job.Role.Leads() || !office.Held() || office.Conversation() != r.task.Spawn.Conversation {
+	if office := lead.Office(l); !job.Role.Leads() || !office.Held() || office.Conversation() != r.task.Spawn.Conversation {
 		return errors.New("only the fleet's present lead keeps its memory")
 	}
 	store.By = state.Lead
@@ -113,7 +121,7 @@ func (r *run) awaitGuidance(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for !r.actor.ledger.HasGuidance(strings.Fields(r.task.Spawn.Guidance)) {
-		if !sleep(ctx, pause) {
+		if !pace.Sleep(ctx, pause) {
 			r.actor.transcript.write("node", "it starts without a change to prompts, memory or skills, which has not arrived")
 			return
 		}

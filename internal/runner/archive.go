@@ -4,14 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/train/queue"
 )
 
 // Ended tasks are archived in batches, so that packs are few. The latest stay
@@ -24,7 +27,8 @@ const (
 // tidy lets go of the fleets that are gone, and archives old tasks.
 func (r *Runner) tidy() {
 	ledgers := r.hub.Ledgers()
-	r.dismiss(func(a *actor) bool { return !slices.Contains(ledgers, a.ledger) })
+	r.stopActors(func(a *actor) bool { return !slices.Contains(ledgers, a.ledger) })
+	maps.DeleteFunc(r.boards, func(l *ledger.Ledger, _ *lead.Reader) bool { return !slices.Contains(ledgers, l) })
 	actors := r.everyActor()
 	for _, l := range ledgers {
 		ended := slices.DeleteFunc(slices.Clone(actors), func(a *actor) bool { return a.ledger != l || !a.snapshot().ended() })
@@ -43,7 +47,7 @@ func (r *Runner) keepBoards(ctx context.Context) {
 	const gather = 250 * time.Millisecond // so that it never competes with a steer
 	changes := r.hub.Subscribe("")
 	defer changes.Close()
-	for sleep(ctx, gather) {
+	for pace.Sleep(ctx, gather) {
 		changes.Take()
 		pause := time.Minute
 		for _, l := range r.hub.Ledgers() {
@@ -71,7 +75,11 @@ func (r *Runner) boardOf(l *ledger.Ledger) *lead.Board {
 func (r *Runner) archive(l *ledger.Ledger, ended []*actor) (err error) {
 	board := r.boardOf(l)
 	ended = slices.DeleteFunc(ended, func(a *actor) bool {
-		return board.Holds(a.snapshot().task) || onTrain(l, a.snapshot().task) || slices.ContainsFunc(state.Tasks(l.About(a.subject)), func(t *state.Task) bool { return t.Open() || len(t.Needs) > 0 })
+		task := a.snapshot().task
+		nameInUse := func() bool {
+			return slices.ContainsFunc(tasks.Named(l, a.name), func(t *state.Task) bool { return !t.Ended() })
+		}
+		return board.Holds(task) || queue.Awaits(l, task) || nameInUse()
 	})
 	if len(ended) < keptInView {
 		return nil
@@ -87,7 +95,7 @@ func (r *Runner) archive(l *ledger.Ledger, ended []*actor) (err error) {
 		if l.Count(a.subject) > 0 {
 			continue // it has just been given more work
 		}
-		r.dismiss(func(other *actor) bool { return other == a })
+		r.stopActors(func(other *actor) bool { return other == a })
 		if a.agent != nil {
 			err = errors.Join(err, a.agent.Retire())
 		}

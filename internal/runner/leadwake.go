@@ -71,9 +71,13 @@ func (a *actor) withWakes(parts []part) (filled []part) {
 		}
 		switch p.prompt {
 		case firstPrompt:
-			p.values = prompts.Values{"repo": a.task.Spawn.Repo, "profiles": strings.Join(tasks.ProfileNames(settings), ", "), "chat": b.Recent()}
+			p.values = prompts.Values{
+				"repo": a.task.Spawn.Repo, "profiles": strings.Join(tasks.ProfileNames(settings), ", "),
+				"chat": b.Recent(),
+			}
 		case voicePrompt:
-			if p.values = (prompts.Values{"voice": settings.Get(home.LeadVoice)}); p.values["voice"] == "" {
+			p.values = prompts.Values{"voice": settings.Get(home.LeadVoice)}
+			if p.values["voice"] == "" {
 				continue
 			}
 		case wakePrompt:
@@ -89,7 +93,9 @@ func (a *actor) withWakes(parts []part) (filled []part) {
 
 // bringsNews reports whether a wake may find the lead's checkout behind the base.
 func bringsNews(asked *state.Asked) bool {
-	return asked.Wake != nil && slices.ContainsFunc(asked.Wake.Events, func(e state.Event) bool { return e.Message != "" || e.Prompt == lead.LandedPrompt })
+	return asked.Wake != nil && slices.ContainsFunc(asked.Wake.Events, func(e state.Event) bool {
+		return e.Message != "" || e.Prompt == lead.LandedPrompt
+	})
 }
 
 // follow keeps a lead's checkout at the base. Nothing but the node can change

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
@@ -22,11 +23,11 @@ const (
 	driftPause = time.Second
 )
 
-// A shop posts the machine's offer in each fleet.
-type shop struct {
+// An advertiser posts the machine's offer in each fleet.
+type advertiser struct {
 	runner *Runner
 	// changed is for what a spawn depends on, and drifted for what is only shown.
-	changed, drifted cue
+	changed, drifted pace.Cue
 	probing          sync.WaitGroup
 
 	mu     sync.Mutex
@@ -35,11 +36,14 @@ type shop struct {
 	posted map[*ledger.Ledger]state.Offer
 }
 
-func newShop(r *Runner) *shop {
-	return &shop{runner: r, changed: newCue(), drifted: newCue(), probes: map[string]*probe{}, posted: map[*ledger.Ledger]state.Offer{}}
+func newAdvertiser(r *Runner) *advertiser {
+	return &advertiser{
+		runner: r, changed: pace.NewCue(), drifted: pace.NewCue(), probes: map[string]*probe{},
+		posted: map[*ledger.Ledger]state.Offer{},
+	}
 }
 
-func (s *shop) serve(ctx context.Context) {
+func (s *advertiser) serve(ctx context.Context) {
 	defer s.probing.Wait()
 	ticker := time.NewTicker(driftPause)
 	defer ticker.Stop()
@@ -75,7 +79,7 @@ func (r *Runner) Handle(server *control.Server) {
 // once that is posted.
 func (r *Runner) offer(ctx context.Context) (state.Offer, error) {
 	r.hub.Look()
-	s := r.shop
+	s := r.advertiser
 	s.mu.Lock()
 	maps.DeleteFunc(s.probes, func(_ string, p *probe) bool { return !p.running && p.info == nil })
 	s.mu.Unlock()
@@ -83,13 +87,13 @@ func (r *Runner) offer(ctx context.Context) (state.Offer, error) {
 		if offer := s.publish(context.WithoutCancel(ctx)); !offer.Probing {
 			return offer, nil
 		}
-		if !sleep(ctx, 10*time.Millisecond) {
+		if !pace.Sleep(ctx, 10*time.Millisecond) {
 			return state.Offer{}, ctx.Err()
 		}
 	}
 }
 
-func (s *shop) publish(ctx context.Context) state.Offer {
+func (s *advertiser) publish(ctx context.Context) state.Offer {
 	r := s.runner
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -97,7 +101,7 @@ func (s *shop) publish(ctx context.Context) state.Offer {
 	case <-s.drifted:
 	default:
 	}
-	offer, ledgers := s.stock(ctx, r.reload()), r.hub.Ledgers()
+	offer, ledgers := s.currentOffer(ctx, r.reload()), r.hub.Ledgers()
 	maps.DeleteFunc(s.posted, func(l *ledger.Ledger, _ state.Offer) bool { return !slices.Contains(ledgers, l) })
 	for _, l := range ledgers {
 		own := offer
@@ -126,3 +130,6 @@ func (s *shop) publish(ctx context.Context) state.Offer {
 	}
 	return offer
 }
+
+// PostOffer has the machine's offer posted soon.
+func (r *Runner) PostOffer() { r.advertiser.changed.Give() }

@@ -47,12 +47,14 @@ func (s *step) tendMail() {
 	switch {
 	case !s.takesMail():
 	case s.mail.fromTasks && t.Echoes >= mostEchoes && s.now.Sub(s.live.lastMail) < echoesFade:
-		if t.Muted = true; !s.mail.circling {
+		t.Muted = true
+		if !s.mail.circling {
 			s.needDecision(state.Circle, fmt.Sprintf("mail from other tasks has woken %s %d times in a row with nothing committed, so it is paused", t.Name, t.Echoes), "")
 		}
 	case t.Reminders == mostReminders && s.ignoresMail():
 		t.Reminders++
-		s.needDecision(state.Escalation, fmt.Sprintf("%s has left %d messages unhandled after %d reminders", t.Name, s.mail.unread, mostReminders), "")
+		s.needDecision(state.Escalation, fmt.Sprintf("%s has left %d messages unhandled after %d reminders",
+			t.Name, s.mail.unread, mostReminders), "")
 	}
 }
 
@@ -66,7 +68,8 @@ func (s *step) mailParts(alone bool) []part {
 		return nil
 	}
 	quiet := s.now.Sub(l.lastMail)
-	if l.lastMail = s.now; len(s.mail.senders) == 0 {
+	l.lastMail = s.now
+	if len(s.mail.senders) == 0 {
 		t.Reminders++
 		return []part{{"mail.reminder", prompts.Values{"count": strconv.Itoa(s.mail.unread)}}}
 	}
