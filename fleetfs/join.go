@@ -18,6 +18,8 @@ const Silence = 15 * time.Minute
 type JoinRequest struct {
 	Name, Role, Tool, Machine string
 	Orchestrator              bool
+	// Resign gives up the orchestrator's role.
+	Resign bool
 	// Force takes over a name that is live on another machine, and the
 	// orchestrator's role from its holder.
 	Force bool
@@ -93,6 +95,8 @@ func (f *Fleet) admit(request JoinRequest) (card protocol.Card, deposes bool, er
 			return card, false, fmt.Errorf("%s is already the orchestrator: join without --orchestrator, or take the role over with --force", holder)
 		}
 		card.Orchestrator = true
+	} else if request.Resign {
+		card.Orchestrator = false
 	}
 	card.Role, card.Tool, card.Machine = cmp.Or(request.Role, card.Role), cmp.Or(request.Tool, card.Tool), request.Machine
 	card.Status, card.Task = protocol.Idle, ""

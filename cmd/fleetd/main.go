@@ -23,7 +23,7 @@ import (
 func main() {
 	root := &cobra.Command{Use: "fleetd", Short: "The node of a machine; use `fleet up` to start it", SilenceUsage: true, SilenceErrors: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(runCommand(), mcpCommand(), uiCommand(), vaultCommand(), relayCommand())
+	root.AddCommand(runCommand(), enrolCommand(), mcpCommand(), uiCommand(), vaultCommand(), relayCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)
@@ -31,6 +31,13 @@ func main() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "fleet:", err)
 		os.Exit(1)
+	}
+}
+
+func enrolCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: control.EnrolCommand, Short: "Make this machine's keys", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return node.Enrol(cmd.Context()) },
 	}
 }
 

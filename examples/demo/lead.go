@@ -29,7 +29,7 @@ func (s *story) delegate() {
 		}
 		s.run(m, "repo", "add", "shop", "--unconfined")
 	}
-	s.await(s.laptop, "devbox", "hosts")
+	s.await(s.laptop, "devbox: ", "machines")
 	s.run(s.devbox, "lead", "start")
 	s.await(s.laptop, "Nothing is open", "chat", "--history")
 

@@ -43,7 +43,7 @@ func twoMachines(t *testing.T) (laptop, desktop machine) {
 	for _, m := range []machine{laptop, desktop} {
 		m.Fleet("repo", "add", filepath.Join(m.Dir, "shop"))
 	}
-	laptop.AwaitOutput("claude-code", "hosts")
+	laptop.AwaitOutput("claude-code", "machines")
 	t.Cleanup(func() {
 		if t.Failed() {
 			for _, args := range [][]string{{"logs", "lead"}, {"tasks"}, {"train"}} {

@@ -85,8 +85,8 @@ func (r *leadRig) begin() {
 	}()
 	must(r.desk.Run("repo", "add", newRepo(r.desk, 1), "--unconfined"))
 	until(func() bool {
-		output, _ := r.desk.Run("hosts")
-		return strings.Contains(output, r.host.Name) && !strings.Contains(output, "offline")
+		output, _ := r.desk.Run("machines")
+		return strings.Contains(output, r.host.Name+": ") && !strings.Contains(output, "offline")
 	})
 	must(r.desk.Run("lead", "start"))
 	r.ledger = must(ledger.Open(must(fleetfs.Open(r.desk.Path(topic))), string(r.desk.Home)))

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"github.com/fleetfs/fleet/internal/ops"
@@ -37,11 +39,14 @@ func (a *app) joinCommand() *cobra.Command {
 		Short:   "Get a card and an inbox; without --as, your name is ROLE-MACHINE",
 		Example: "  fleet join --as orch --orchestrator\n  fleet join --role api --tool codex",
 		Args:    arguments(0, 0),
-		RunE:    func(*cobra.Command, []string) error { return show(a, view.Joined)(a.Join(in)) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			in.Resign = cmd.Flags().Changed("orchestrator") && !in.Orchestrator
+			return show(a, view.Joined)(a.Join(in))
+		},
 	}
 	cmd.Flags().StringVar(&in.Role, "role", "", "what you do, as `TEXT`")
 	cmd.Flags().StringVar(&in.Tool, "tool", "", "the `TOOL` that you run in, such as claude-code or codex")
-	cmd.Flags().BoolVar(&in.Orchestrator, "orchestrator", false, "be the one agent that may start others")
+	cmd.Flags().BoolVar(&in.Orchestrator, "orchestrator", false, "be the one agent that may start others; --orchestrator=false gives the role up")
 	cmd.Flags().BoolVar(&in.Force, "force", false, "take over a name that is in use, or the orchestrator's role")
 	return cmd
 }
@@ -62,9 +67,12 @@ func (a *app) statusCommand() *cobra.Command {
 		Use:               "status idle|busy|blocked|offline",
 		Short:             "Say what you are doing",
 		Example:           `  fleet status --as api busy --task "refund endpoint"`,
-		Args:              arguments(1, 1),
+		Args:              arguments(0, 1),
 		ValidArgsFunction: complete(wordsOf(protocol.Statuses)),
 		RunE: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("an agent says what it is doing with `fleet status idle|busy|blocked|offline`; to see how things stand, run `fleet top`, `fleet who` or `fleet tasks`")
+			}
 			in.Status = protocol.Status(args[0])
 			return show(a, view.Status)(a.Status(in))
 		},

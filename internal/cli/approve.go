@@ -99,9 +99,10 @@ func (a *app) keyCommand() *cobra.Command {
 	create.Flags().BoolVar(&options.replace, "replace", false, "replace the key, which takes the old one")
 	create.Flags().BoolVar(&options.lost, "lost", false, "replace it without the old one; each other machine then has to pair again")
 	create.MarkFlagsMutuallyExclusive("replace", "lost")
-	showKey := func(*cobra.Command, []string) error { return show(a, view.Key)(a.ApprovalKey()) }
-	return withDefault(parent(&cobra.Command{Use: "key", Short: "The key with which you approve commands", Example: "  fleet key create"}, create,
-		&cobra.Command{Use: "show", Short: "Show the key that this machine trusts", Example: "  fleet key show", Args: arguments(0, 0), RunE: showKey}), showKey)
+	return parent(&cobra.Command{Use: "key", Short: "The key with which you approve commands", Example: "  fleet key create"}, create, &cobra.Command{
+		Use: "show", Short: "Show the key that this machine trusts", Example: "  fleet key show", Args: arguments(0, 0),
+		RunE: func(*cobra.Command, []string) error { return show(a, view.Key)(a.ApprovalKey()) },
+	})
 }
 
 func (a *app) createKey(options keyOptions) error {

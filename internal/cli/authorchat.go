@@ -151,7 +151,7 @@ func (c *authoring) chat(ctx context.Context, in ops.DraftChatInput) error {
 	}
 	view.DraftChange(c.out, before.Definition, after)
 	if view.Printf(c.out, "This chat has cost %s\n", view.ChatCost(after)); err != nil {
-		return errors.New("the reply is not whole, as " + err.Error() + "; what came is kept, and /retry asks again")
+		return errors.New("the reply is not whole: what came is kept, and /retry asks again. The cause: " + err.Error())
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/spf13/cobra"
@@ -18,7 +19,7 @@ func (a *app) chatCommand() *cobra.Command {
 	var in ops.ChatInput
 	var history ops.ChatHistoryInput
 	cmd := &cobra.Command{
-		Use: "chat [TEXT]", Short: "Tell the lead what you want; with no text, talk with it", Args: arguments(0, 1),
+		Use: "chat [TEXT...]", Short: "Tell the lead what you want; with no text, talk with it", Args: arguments(0, -1),
 		Example: `  fleet chat "add CSV export"
   fleet chat "make it look like this" --attach mockup.png --wait
   cat spec.md | fleet chat -
@@ -46,10 +47,10 @@ func (a *app) chatCommand() *cobra.Command {
 			return a.converse(ctx, in, history)
 		case timeout.given && !*wait:
 			return errors.New("--timeout needs --wait")
-		case len(args) > 0 && args[0] == "-":
+		case len(args) == 1 && args[0] == "-":
 			in.Text, err = readText(a.stdin, "-", "a message", longestChat)
-		case len(args) > 0:
-			in.Text = args[0]
+		default:
+			in.Text = strings.Join(args, " ")
 		}
 		if err != nil {
 			return err

@@ -6,6 +6,8 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -115,9 +117,15 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// required marks flags that cobra must insist on.
+// required marks flags that must be given. Cobra's own complaint shows no usage.
 func required(cmd *cobra.Command, names ...string) {
 	for _, name := range names {
 		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+	cmd.PreRunE = func(cmd *cobra.Command, _ []string) error {
+		if missing := slices.DeleteFunc(slices.Clone(names), cmd.Flags().Changed); len(missing) > 0 {
+			return fmt.Errorf("give --%s; usage: %s %s", strings.Join(missing, " and --"), cmd.Parent().CommandPath(), cmd.Use)
+		}
+		return nil
 	}
 }

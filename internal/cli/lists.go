@@ -11,27 +11,12 @@ import (
 	"github.com/fleetfs/fleet/internal/view"
 )
 
-// listOf makes a command that lists by itself, as its child `list` does.
+// listOf makes a command that shows one of the lead's lists.
 func (a *app) listOf(list state.List, cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
-	var all bool
-	run := func(*cobra.Command, []string) error { return show(a, view.Items)(a.Items(list, all)) }
-	child := &cobra.Command{Use: "list", Short: "List them", Example: "  fleet " + cmd.Use + " list --all", Args: arguments(0, 0), RunE: run}
-	for _, c := range []*cobra.Command{cmd, child} {
-		c.Flags().BoolVar(&all, "all", false, "include what has been removed, sent or archived")
-	}
-	return withDefault(parent(cmd, append(children, child)...), run)
-}
-
-// withDefault gives a parent something to do when no child is named.
-func withDefault(cmd *cobra.Command, run func(*cobra.Command, []string) error) *cobra.Command {
-	unknown := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return unknown(cmd, args)
-		}
-		return run(cmd, args)
-	}
-	return cmd
+	child := &cobra.Command{Use: "list", Short: "List them", Example: "  fleet " + cmd.Use + " list --all", Args: arguments(0, 0)}
+	all := child.Flags().Bool("all", false, "include what has been removed, sent or archived")
+	child.RunE = func(*cobra.Command, []string) error { return show(a, view.Items)(a.Items(list, *all)) }
+	return parent(cmd, append(children, child)...)
 }
 
 func (a *app) decisionsCommand() *cobra.Command {

@@ -93,7 +93,7 @@ func (a *app) machinesCommand() *cobra.Command {
 	add.Flags().StringVar(&stock.Name, "name", "", "call it `NAME`: its host name, for `who` and `sent` to know its agents")
 	add.Flags().StringArrayVar(&stock.Addresses, "address", nil, "dial it at `HOST:PORT` (default: find it by discovery, or let it dial)")
 
-	cmd := parent(&cobra.Command{Use: "machines", Short: "List the paired machines, add a stock Syncthing, or revoke one", Example: "  fleet machines"}, add, &cobra.Command{
+	cmd := parent(&cobra.Command{Use: "machines", Short: "List your machines and the work that each takes; add a stock Syncthing, or revoke one", Example: "  fleet machines"}, add, &cobra.Command{
 		Use:     "remove NAME",
 		Short:   "Revoke a machine, on all of yours",
 		Example: "  fleet machines remove old-laptop",
@@ -102,12 +102,7 @@ func (a *app) machinesCommand() *cobra.Command {
 			return show(a, view.Removed)(a.RemoveMachine(cmd.Context(), args[0]))
 		},
 	})
-	unknown := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return unknown(cmd, args)
-		}
-		return show(a, view.Machines)(a.Machines(cmd.Context()))
-	}
-	return cmd
+	return withDefault(cmd, func(cmd *cobra.Command, _ []string) error {
+		return show(a, view.Machines)(a.MachinesAtWork(cmd.Context()))
+	})
 }

@@ -42,10 +42,3 @@ func (a *app) repoCommand() *cobra.Command {
 	}
 	return parent(&cobra.Command{Use: "repo", Short: "Choose the repositories in which this machine accepts work", Example: add.Example}, add, list, remove)
 }
-
-func (a *app) hostsCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "hosts", Short: "Show each machine's repositories, tools, models and free slots", Example: "  fleet hosts", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.Hosts)(a.Hosts()) },
-	}
-}

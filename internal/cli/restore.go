@@ -21,7 +21,8 @@ func (a *app) restoreCommand() *cobra.Command {
 		Long: `Get back what another machine deleted or overwrote.
 
 A file gets its latest earlier version, and what that replaces is kept too. A
-directory gets back its missing files. With no PATH, this lists what there is.`,
+directory gets back its missing files. With no PATH, this lists what there is,
+but for the cards and notices that are rewritten all day.`,
 		Example: "  fleet restore\n  fleet restore context/api--plan.md --version 2\n  fleet restore . --since 1h",
 		Args:    arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetfs/fleet"
-	"github.com/fleetfs/fleet/internal/suggest"
 )
 
 // A command is built only when it may be the one that runs: building them all
@@ -66,12 +65,10 @@ func groups() []group {
 		}},
 		{"Supervised agents", []command{
 			{"repo", (*app).repoCommand},
-			{"hosts", (*app).hostsCommand},
 			{"spawn", (*app).spawnCommand},
 			{"tasks", (*app).tasksCommand},
 			{"logs", (*app).logsCommand},
 			{"wait", (*app).waitCommand},
-			{"reports", (*app).reportsCommand},
 			{"steer", (*app).steerCommand},
 			{"steers", (*app).steersCommand},
 			{"needs", (*app).needsCommand},
@@ -117,15 +114,13 @@ func groups() []group {
 func init() { cobra.EnableCommandSorting = false }
 
 func (a *app) root(args []string) *cobra.Command {
-	root := parent(&cobra.Command{
-		Use:   "fleet",
-		Short: "Coding agents on several machines, working as a team through one synced folder",
-		Example: `  fleet init shop
-  fleet join --as orch --orchestrator
-  fleet send --as orch --to api --type task --subject "Add refunds" --body "Done = tests pass"`,
+	root := withDefault(parent(&cobra.Command{
+		Use:           "fleet",
+		Short:         "Coding agents on several machines, working as a team through one synced folder",
+		Example:       firstSteps,
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	})
+	}), welcome)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.As, "as", "", "act as the agent `NAME` (default $FLEET_AS, or as this conversation joined)")
 	flags.StringVar(&a.Topic, "fleet", "", "use the fleet `TOPIC` under $FLEET_ROOT or ~/fleet")
@@ -161,29 +156,4 @@ func (a *app) root(args []string) *cobra.Command {
 		}
 	}
 	return root
-}
-
-// parent makes a command that only holds others, and fails on an unknown one.
-func parent(cmd *cobra.Command, children ...*cobra.Command) *cobra.Command {
-	cmd.AddCommand(children...)
-	cmd.Args = cobra.ArbitraryArgs
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return unknownCommand(cmd, args[0])
-		}
-		cmd.SetOut(cmd.ErrOrStderr())
-		_ = cmd.Help()
-		return exitFailure
-	}
-	return cmd
-}
-
-func unknownCommand(parent *cobra.Command, typed string) error {
-	var names []string
-	for _, child := range parent.Commands() {
-		if child.IsAvailableCommand() {
-			names = append(names, child.Name())
-		}
-	}
-	return fmt.Errorf("unknown command %.60q: %s", typed, suggest.Among(typed, names))
 }

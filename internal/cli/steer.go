@@ -15,11 +15,11 @@ import (
 func (a *app) steerCommand() *cobra.Command {
 	var in ops.SteerInput
 	cmd := &cobra.Command{
-		Use:   "steer NAME TEXT",
+		Use:   "steer NAME TEXT...",
 		Short: "Redirect a supervised agent; it reads this as soon as its current tool returns",
 		Example: `  fleet steer refunds "Use the existing Money type" --wait
   fleet steer refunds --now - < correction.md`,
-		Args:              arguments(2, 2),
+		Args:              arguments(2, -1),
 		ValidArgsFunction: complete(a.completeTasks),
 	}
 	cmd.Flags().BoolVar(&in.Now, "now", false, "kill its running tool first")
@@ -30,7 +30,7 @@ func (a *app) steerCommand() *cobra.Command {
 		if timeout.given && !*wait {
 			return errors.New("--timeout needs --wait")
 		}
-		if in.Name, in.Text = args[0], args[1]; in.Text == "-" {
+		if in.Name, in.Text = args[0], strings.Join(args[1:], " "); in.Text == "-" {
 			if in.Text, err = readText(a.stdin, "-", "a steer", tasks.MaxPrompt); err != nil {
 				return err
 			}
@@ -69,7 +69,7 @@ func (a *app) withdrawCommand() *cobra.Command {
 
 func (a *app) steersCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "steers [NAME...]", Short: "List steers, with their receipts", Example: "  fleet steers refunds"}
-	return listing(a, cmd, a.Steers, view.Steers)
+	return listing(a, cmd, func(in ops.TasksInput) error { return show(a, view.Steers)(a.Steers(in)) })
 }
 
 func (a *app) needsCommand() *cobra.Command {
@@ -93,7 +93,7 @@ func (a *app) answerCommand() *cobra.Command {
 		Args: arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.ID, in.Text = args[0], strings.Join(args[1:], " ")
-			return show(a, view.Task)(a.Answer(cmd.Context(), in))
+			return show(a, view.Answered)(a.Answer(cmd.Context(), in))
 		},
 	}
 	cmd.Flags().StringArrayVar(&in.Choices, "choice", nil, "for several questions at once, the `TEXT` that answers the next one")

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -17,14 +16,14 @@ func (a *app) spawnCommand() *cobra.Command {
 	var in ops.SpawnInput
 	var promptFile string
 	cmd := &cobra.Command{
-		Use:   "spawn NAME --repo NAME --prompt TEXT",
+		Use:   "spawn NAME --prompt TEXT",
 		Short: "Start a supervised agent on any of your machines",
-		Example: `  fleet spawn refunds --repo shop --prompt "Add refunds. Done = tests pass"
+		Example: `  fleet spawn refunds --prompt "Add refunds. Done = tests pass"
   fleet spawn audit --repo shop --kind read --tool codex --on desktop --prompt-file audit.md`,
 		Args: arguments(1, 1),
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&in.Repo, "repo", "", "the repository's `NAME`")
+	flags.StringVar(&in.Repo, "repo", "", "the repository's `NAME` (default: the only one, else the one that you are in)")
 	flags.StringVar(&in.Prompt, "prompt", "", "the task, as `TEXT`")
 	flags.StringVar(&promptFile, "prompt-file", "", "read the task from `FILE`, or from standard input for -")
 	flags.StringVar((*string)(&in.Kind), "kind", "", "the `KIND`: write (default), read or review")
@@ -37,7 +36,6 @@ func (a *app) spawnCommand() *cobra.Command {
 	flags.StringArrayVar(&in.After, "after", nil, "start once the task `NAME` is done; can be repeated")
 	flags.StringVar(&in.Size, "size", "", "the `SIZE`: s, m or l")
 	keyFlag(cmd, &in.Key)
-	required(cmd, "repo")
 	completeFlag(cmd, "kind", wordsOf(state.Kinds))
 	completeFlag(cmd, "after", a.completeTasks)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
@@ -64,31 +62,32 @@ func (a *app) completeTasks() (names []string) {
 }
 
 // listing makes a command that shows something of some tasks.
-func listing[Row any](a *app, cmd *cobra.Command, verb func(ops.TasksInput) ([]Row, error), text func(io.Writer, []Row)) *cobra.Command {
+func listing(a *app, cmd *cobra.Command, list func(ops.TasksInput) error) *cobra.Command {
 	all := cmd.Flags().Bool("all", false, "include the tasks that ended long ago")
 	cmd.Args, cmd.ValidArgsFunction = arguments(0, -1), complete(a.completeTasks)
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		return show(a, text)(verb(ops.TasksInput{Names: args, All: *all}))
+		return list(ops.TasksInput{Names: args, All: *all})
 	}
 	return cmd
 }
 
 func (a *app) tasksCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "tasks [NAME...]", Short: "List the supervised agents, on every machine", Example: "  fleet tasks"}
-	return listing(a, cmd, a.Tasks, view.Tasks)
-}
-
-func (a *app) reportsCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "reports [NAME...]", Short: "Show how each instruction ended", Example: "  fleet reports refunds"}
-	return listing(a, cmd, a.Reports, view.Reports)
+	cmd := &cobra.Command{Use: "tasks [NAME...]", Short: "List the supervised agents, on every machine", Example: "  fleet tasks\n  fleet tasks refunds --reports"}
+	reports := cmd.Flags().Bool("reports", false, "show instead how each of their instructions ended")
+	return listing(a, cmd, func(in ops.TasksInput) error {
+		if *reports {
+			return show(a, view.Reports)(a.Reports(in))
+		}
+		return show(a, view.Tasks)(a.Tasks(in))
+	})
 }
 
 func (a *app) waitCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:               "wait NAME...",
-		Short:             "Wait until tasks have nothing left to do; exit 1 if one failed",
+		Use:               "wait [NAME...]",
+		Short:             "Wait until some tasks, or all that are open, have nothing left to do; exit 1 if one failed",
 		Example:           "  fleet wait refunds invoices --timeout 30m",
-		Args:              arguments(1, -1),
+		Args:              arguments(0, -1),
 		ValidArgsFunction: complete(a.completeTasks),
 	}
 	timeout := timeoutFlag(cmd)
@@ -115,7 +114,7 @@ func (a *app) logsCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: complete(a.completeTasks),
 	}
-	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing what is added")
+	follow := cmd.Flags().BoolP("follow", "f", false, "keep printing what is added, until the task ends")
 	timeout := timeoutFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in, emit := ops.LogsInput{Name: args[0]}, show(a, view.Log)

@@ -40,14 +40,9 @@ func (a *app) trainCommand() *cobra.Command {
 	)
 	cmd.PersistentFlags().StringVar(&in.Repo, "repo", "", "the repository's `NAME`")
 	cmd.Flags().BoolVar(&in.All, "all", false, "list every change that has ever boarded")
-	unknown := cmd.RunE
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
-			return unknown(cmd, args)
-		}
+	return withDefault(cmd, func(*cobra.Command, []string) error {
 		return show(a, map[bool]func(io.Writer, []queue.Row){false: view.Train, true: view.Changes}[in.All])(a.Train(in))
-	}
-	return cmd
+	})
 }
 
 func (a *app) trainInitCommand(repo *string) *cobra.Command {

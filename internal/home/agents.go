@@ -7,7 +7,7 @@ import (
 
 // The settings of supervised agents.
 var (
-	MaxAgents   = Setting{Key: "agents.max", Help: "how many agents run here at once (default: from the memory and the cores)", Check: checkCount}
+	MaxAgents   = Setting{Key: "agents.max", Help: "how many agents run here at once (default: 2 for each core, at most 1 for each 2 GiB; `fleet machines` shows it)", Check: checkCount}
 	AgentRetry  = Setting{Key: "agents.retry", Default: "2s", Roams: true, Help: "the pause before a run that was cut off resumes; each later one is 4 times longer", Check: checkInterval}
 	AgentStall  = Setting{Key: "agents.stall", Default: "30m", Roams: true, Help: "how long a turn, or a set-up command, may show no sign of life", Check: checkInterval}
 	SteerExpiry = Setting{Key: "steer.expiry", Default: "1h", Roams: true, Help: "how long a steer waits to be delivered", Check: checkInterval}

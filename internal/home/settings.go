@@ -13,6 +13,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/fleetfs/fleet/internal/durable"
+	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -41,7 +42,7 @@ func Lookup(key string) (Setting, error) {
 		}
 		keys = append(keys, setting.Key)
 	}
-	return Setting{}, fmt.Errorf("unknown setting %.60q: use one of %s", key, strings.Join(keys, ", "))
+	return Setting{}, fmt.Errorf("unknown setting %.60q: %s (`fleet config` lists them all)", key, suggest.Among(key, keys))
 }
 
 // Load reads the settings. A home that is missing, or that a sandbox hides,

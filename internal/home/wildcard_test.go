@@ -38,9 +38,9 @@ func TestAPathSettingRefusesARelativePath(t *testing.T) {
 func TestAKeyWithAWildcardRoams(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("FLEET_HOME", dir)
-	offered := home.Settings{"budgets.shop.daily_nanos": "5", "tools.codex.command": "never from another machine"}
+	offered := home.Settings{"budgets.shop.daily": "5", "tools.codex.command": "never from another machine"}
 	require.NoError(t, os.WriteFile(filepath.Join(dir, home.EverywhereFile), offered.Encode(), 0o600))
 	settings, err := home.Load()
 	require.NoError(t, err)
-	require.Equal(t, home.Settings{"budgets.shop.daily_nanos": "5"}, settings)
+	require.Equal(t, home.Settings{"budgets.shop.daily": "5"}, settings)
 }

@@ -68,8 +68,9 @@ func (b *Board) Closing(order *state.Order, closure Closure) (closing state.Clos
 	for _, work := range b.WorkOn(order.Name) {
 		trial.Landed += len(keep(work.Changes, (*state.Change).Landed))
 		closing.Findings = append(closing.Findings, work.Findings()...)
-		givenUp := work.State == state.Stopped && (closure.Dropped || slices.Contains(closure.Abandon, work.Name))
-		ready := work.Result == state.Ready && work.State == state.Done
+		stopped := work.State == state.Stopped || work.State == state.Done && work.CalledOff()
+		givenUp := stopped && (closure.Dropped || slices.Contains(closure.Abandon, work.Name))
+		ready := work.Result == state.Ready && work.State == state.Done && !stopped
 		switch {
 		case work.Open():
 			obstacles = append(obstacles, fmt.Sprintf("%s is %s", work.Name, work.Standing()))

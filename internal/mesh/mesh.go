@@ -46,17 +46,13 @@ type Mesh struct {
 func Open(h control.Home, options control.Options, log *slog.Logger) (*Mesh, error) {
 	m := &Mesh{home: h, log: log, replan: pace.NewCue(), visitors: map[string]visitor{}, hurried: map[hurry]context.CancelFunc{}}
 	m.changed.cue = pace.NewCue()
-	var rootErr, keyErr, rosterErr, settingsErr error
+	var rootErr, settingsErr error
 	m.root, rootErr = home.Root()
-	m.key, keyErr = roster.EnsureSigningKey(string(h))
-	m.roster, rosterErr = roster.Load(string(h))
 	m.settings, settingsErr = home.Load()
-	identity, err := syncer.LoadIdentity(h.Path(roster.KeysDir, "device.pem"))
-	if err = cmp.Or(rootErr, keyErr, rosterErr, settingsErr, err); err != nil {
+	identity, err := m.identify()
+	if err = cmp.Or(rootErr, settingsErr, err); err != nil {
 		return nil, err
 	}
-	m.roster.Self.Device, m.roster.Self.Kind = identity.Device(), roster.Owner
-	m.roster.Self.Key, _ = m.key.Public().(ed25519.PublicKey)
 	m.memory = loadMemory(h, m.root)
 	m.engine = syncer.New(syncer.Options{Identity: identity, Index: h.Path("index"), Lock: h.LockFile(), Host: host{m}, Log: log})
 	if err := m.setOptions(options); err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/mesh"
 )
 
 func lockHome(ctx context.Context, home control.Home) (*flock.Flock, error) {
@@ -24,6 +25,20 @@ func lockHome(ctx context.Context, home control.Home) (*flock.Flock, error) {
 		return nil, ErrRunning
 	}
 	return lock, err
+}
+
+// Enrol makes this machine's keys, and starts nothing.
+func Enrol(ctx context.Context) error {
+	home, err := control.FindHome()
+	if err != nil {
+		return err
+	}
+	lock, err := lockHome(ctx, home)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	return mesh.Enrol(home)
 }
 
 // stopIfEvicted stops a node whose lock file is deleted, as with its home. No

@@ -34,3 +34,10 @@ func checkAppointed(agent *fleetfs.Agent) error {
 	}
 	return nil
 }
+
+// dismiss keeps a card that someone else rewrites from bringing the role back.
+func dismiss(agent *fleetfs.Agent) {
+	if path, _ := appointmentPath(agent.Fleet()); checkAppointed(agent) == nil {
+		_ = os.Remove(path)
+	}
+}

@@ -52,10 +52,8 @@ func (s *Session) Chat(in ChatInput) (ChatMessage, error) {
 	}
 	office := lead.Office(l)
 	if voice == state.PersonVoice && office.Role == state.OperatorRole && len(in.Files) == 0 && l.Count(state.ChatPrefix+ledger.KeyID(by, in.Key)) == 0 {
-		if remark.Topic, err = confirmInChat(l, in.Text); err != nil {
+		if remark.Topic, err = s.confirmInChat(l, in.Text); err != nil {
 			return ChatMessage{}, err
-		} else if remark.Topic != "" {
-			s.notify("that answers what the operator proposed")
 		}
 	}
 	message, err := lead.Say(l, by, in.Key, remark)
@@ -63,8 +61,11 @@ func (s *Session) Chat(in ChatInput) (ChatMessage, error) {
 	case err != nil:
 	case !office.Held():
 		s.notify("no lead is running, so this waits for one: run `fleet lead start`")
-	case !tasks.Online()[office.Host]:
-		s.notify("the lead's machine, %s, is out of reach, so this waits: run `fleet up`, or move the lead here with `fleet lead start`", office.Machine)
+	case tasks.Online()[office.Host]:
+	case nodeIsDown():
+		s.notify(waitsForNode)
+	default:
+		s.notify("the lead's machine, %s, is out of reach, so this waits for it; `fleet lead start` moves the lead here", office.Machine)
 	}
 	return ChatMessage{Message: message}, err
 }
@@ -108,13 +109,18 @@ func (s *Session) attach(l *ledger.Ledger, by string, paths []string) (attachmen
 
 // confirmInChat takes a bare yes or no as the answer to an operator, when there is
 // nothing else that it could answer. It returns the topic of such a message.
-func confirmInChat(l *ledger.Ledger, text string) (topic string, err error) {
+func (s *Session) confirmInChat(l *ledger.Ledger, text string) (topic string, err error) {
 	word, all := strings.CutSuffix(strings.ToLower(strings.Trim(text, " \t\n.!")), " all")
 	given, understood := yesOrNo(word)
 	waits := lead.Read(l).Waits()
-	if !understood || len(waits) == 0 || len(waits) > 1 && !all || slices.ContainsFunc(waits, func(w lead.Wait) bool { return w.Kind != lead.Confirmation }) {
+	proposals := slices.DeleteFunc(slices.Clone(waits), func(w lead.Wait) bool { return w.Kind != lead.Confirmation })
+	if !understood || len(proposals) == 0 {
+		return "", nil
+	} else if len(proposals) < len(waits) || len(waits) > 1 && !all {
+		s.notify("several things wait on you, so that confirms nothing: see `fleet needs`, and run %s", lead.HowToAnswer(lead.Confirmation, proposals[0].ID))
 		return "", nil
 	}
+	s.notify("that answers what the operator proposed")
 	for _, wait := range waits {
 		err = errors.Join(err, consent(l, wait.ID, state.Consent{Given: given}, ""))
 	}

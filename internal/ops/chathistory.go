@@ -3,6 +3,7 @@ package ops
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/fleetfs/fleet/internal/lead"
@@ -72,6 +73,8 @@ func (s *Session) AwaitReply(ctx context.Context, sent ChatMessage) (replies []C
 	})
 	if err == nil && len(replies) == 0 {
 		s.notify("the lead had nothing to say")
+	} else if errors.Is(err, context.DeadlineExceeded) {
+		s.notify("no reply yet (timeout); the message is kept, and `fleet chat --history` will show the reply")
 	}
 	return list(replies), err
 }

@@ -44,7 +44,7 @@ func planOf(l *ledger.Ledger, d *draft.Draft) (plan standing.Plan, digest string
 
 // survey waits for this machine's models, if a draft needs one: a machine that takes
 // no work has not looked for its tools. If it fails, the model shows as missing.
-func (s *Session) survey(ctx context.Context, l *ledger.Ledger, id string) {
+func (s *Session) survey(ctx context.Context, l *ledger.Ledger, id string, mayStartNode bool) {
 	d, err := s.AgentDraft(id)
 	if err != nil || d.Definition.Model == "" {
 		return
@@ -52,6 +52,8 @@ func (s *Session) survey(ctx context.Context, l *ledger.Ledger, id string) {
 	plan, _, err := planOf(l, &d)
 	if self, _ := l.Self(); err != nil || plan.Host != self.Device {
 		return
+	} else if !mayStartNode && nodeIsDown() {
+		s.notify("this machine's node is not running, so its models are as it last found them: `fleet up` looks again, and so does a save")
 	} else if _, err := ask(ctx, s, control.Survey, l.Fleet.Topic(), nil); err != nil {
 		s.notify("cannot tell which models this machine has: %v", err)
 	}
@@ -62,7 +64,7 @@ func (s *Session) review(ctx context.Context, id string) (d draft.Draft, review 
 	if err != nil {
 		return d, nil, err
 	}
-	s.survey(ctx, l, id)
+	s.survey(ctx, l, id, false)
 	d, err = s.changeDraft(id, func(d *draft.Draft) error {
 		plan, digest, err := planOf(l, d)
 		if err == nil {
@@ -85,7 +87,7 @@ func (s *Session) save(ctx context.Context, id, reviewed string) (d draft.Draft,
 	if err != nil {
 		return d, nil, err
 	}
-	s.survey(ctx, l, id)
+	s.survey(ctx, l, id, true)
 	d, err = s.changeDraft(id, func(d *draft.Draft) error {
 		plan, digest, err := planOf(l, d)
 		if err != nil {

@@ -86,8 +86,8 @@ func (s *Session) layerToEdit(ctx context.Context, thisFleet bool) (l *ledger.Le
 	if open(); err != nil {
 		return nil, err
 	}
-	if _, keyless := l.Self(); keyless != nil { // a node makes the key when it first starts
-		if _, err = s.node(ctx); err == nil {
+	if _, keyless := l.Self(); keyless != nil {
+		if err = s.enrol(ctx); err == nil {
 			s.ledger = nil
 			open()
 		}

@@ -16,6 +16,8 @@ type JoinInput struct {
 	Tool         string `json:"tool,omitempty"`
 	Orchestrator bool   `json:"orchestrator,omitempty"`
 	Force        bool   `json:"force,omitempty"`
+	// Resign gives up the orchestrator's role.
+	Resign bool `json:"-"`
 }
 
 // Joined is the result of Join.
@@ -45,13 +47,15 @@ func (s *Session) Join(in JoinInput) (Joined, error) {
 		}
 	}
 	s.agent, err = s.Conversation.Join(fleet, fleetfs.JoinRequest{
-		Name: name, Role: in.Role, Tool: in.Tool, Machine: home.Machine(), Orchestrator: in.Orchestrator, Force: in.Force,
+		Name: name, Role: in.Role, Tool: in.Tool, Machine: home.Machine(), Orchestrator: in.Orchestrator, Resign: in.Resign, Force: in.Force,
 	})
 	if err != nil {
 		return Joined{}, err
 	}
 	if in.Orchestrator {
 		appoint(s.agent)
+	} else if in.Resign {
+		dismiss(s.agent)
 	}
 	wake.Revive(s.agent)
 	card, err := fleet.Card(name)

@@ -3,13 +3,9 @@ package ops
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"slices"
 
-	"github.com/fleetfs/fleet/internal/git"
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
-	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -22,7 +18,7 @@ func appointment(l *ledger.Ledger, in StartLeadInput, last state.Office) (next s
 		return next, err
 	}
 	if next.Role, next.Repo = in.role(last), in.Repo; next.Role == state.LeadRole && in.Repo == "" {
-		if next.Repo, err = usualRepo(l, last); err != nil {
+		if next.Repo, err = usualRepo(l, last.Repo); err != nil {
 			return next, err
 		}
 	}
@@ -58,8 +54,8 @@ func (in StartLeadInput) profiles(last state.Office) []state.Profile {
 	return []state.Profile{{Tool: last.Tool, Model: cmp.Or(in.Model, last.Model), Effort: cmp.Or(in.Effort, last.Effort)}, given}
 }
 
-// usualRepo is the last lead's, else the only one, else the one that we are in.
-func usualRepo(l *ledger.Ledger, last state.Office) (string, error) {
+// usualRepo is the one that was used last, else the only one, else the one that we are in.
+func usualRepo(l *ledger.Ledger, last string) (string, error) {
 	hosts, err := tasks.Hosts(l)
 	var names []string
 	for _, host := range hosts {
@@ -67,19 +63,15 @@ func usualRepo(l *ledger.Ledger, last state.Office) (string, error) {
 	}
 	slices.Sort(names)
 	switch names = slices.Compact(names); {
-	case err != nil || slices.Contains(names, last.Repo):
-		return last.Repo, err
+	case err != nil || slices.Contains(names, last):
+		return last, err
 	case len(names) == 0:
 		return "", fmt.Errorf("%w: no machine takes work yet; run `fleet repo add PATH` on one", tasks.ErrNoFit)
 	case len(names) == 1:
 		return names[0], nil
 	}
-	here, _ := os.Getwd()
-	dir, _ := home.Dir()
-	top, _ := git.Top(here)
-	local, _ := repos.List(dir)
-	if i := slices.IndexFunc(local, func(r repos.Repo) bool { return r.Path == top }); i >= 0 {
-		return local[i].Name, nil
+	if here := enclosingRepo(); here != "" {
+		return here, nil
 	}
-	return "", fmt.Errorf("name the lead's repository with --repo: %s", suggest.List(names))
+	return "", fmt.Errorf("name the repository with --repo: %s", suggest.List(names))
 }

@@ -48,20 +48,26 @@ func (s *Session) Logs(in LogsInput) (Log, error) {
 	return log, err
 }
 
-// FollowLogs passes on the transcript, and then whatever is added, until ctx ends.
+// FollowLogs passes on the transcript, and then whatever is added, until the task
+// or ctx ends.
 func (s *Session) FollowLogs(ctx context.Context, in LogsInput, each func(Log) error) error {
+	const inTransit = 10 * time.Second // the last words travel after the record of the ending
 	l, picked, err := s.pick(TasksInput{Names: []string{in.Name}})
 	if err != nil {
 		return err
 	}
 	var next int64
+	task, complete, lastOpen := picked[0], false, picked[0].Changed.Time()
 	return l.Until(ctx, func() (bool, error) {
-		log, err := readLog(l, picked[0], next, 0)
-		if err != nil || log.Text == "" {
-			return false, err
+		if task = latest(l, task); task.Open() {
+			lastOpen = time.Now()
 		}
-		next = log.Start + int64(len(log.Text))
-		return false, each(log)
+		log, err := readLog(l, task, next, 0)
+		if err == nil && log.Text != "" {
+			next, complete = log.Start+int64(len(log.Text)), tasks.EndsTranscript(log.Text)
+			err = each(log)
+		}
+		return !task.Open() && (complete || task.Attempt == "" || time.Since(lastOpen).Abs() > inTransit), err
 	})
 }
 

@@ -39,6 +39,11 @@ func (s *Session) Up(ctx context.Context, options control.Options) (Node, error)
 	return Node{status.Machines[0].Name, status.Machines[0].Device, started, status}, nil
 }
 
+func nodeIsDown() bool {
+	h, err := control.FindHome()
+	return err == nil && !h.Running()
+}
+
 // node returns the home of a node that is running, starting it if need be.
 func (s *Session) node(ctx context.Context) (control.Home, error) {
 	node, err := s.Up(ctx, control.Options{})
@@ -49,6 +54,15 @@ func (s *Session) node(ctx context.Context) (control.Home, error) {
 		s.notify("started this machine's node; `fleet service install` keeps it running after a reboot")
 	}
 	return control.FindHome()
+}
+
+// enrol gives this machine its keys. A node that is starting makes them itself.
+func (s *Session) enrol(ctx context.Context) error {
+	if nodeIsDown() {
+		return control.Enrol()
+	}
+	_, err := s.node(ctx)
+	return err
 }
 
 // ask calls the node, starting it if need be.

@@ -83,7 +83,7 @@ func (r *reach) progress(sent fleetfs.Copy) fleetfs.Progress {
 
 // noteStoppedNode tells a sender whose mail cannot leave this machine.
 func (s *Session) noteStoppedNode(fleet *fleetfs.Fleet, recipients []string) {
-	if h, err := control.FindHome(); err != nil || h.Running() {
+	if !nodeIsDown() {
 		return
 	}
 	r := reachOf(fleet)
@@ -103,6 +103,17 @@ func checkNoGuest(fleet *fleetfs.Fleet) error {
 		}
 	}
 	return nil
+}
+
+// sharedWithGuest returns a test of topics.
+func sharedWithGuest() func(topic string) bool {
+	var machines []control.Machine
+	if h, err := control.FindHome(); err == nil {
+		machines = h.ReadStatus().Machines
+	}
+	return func(topic string) bool {
+		return slices.ContainsFunc(machines, func(m control.Machine) bool { return m.Kind == roster.Guest && slices.Contains(m.Fleets, topic) })
+	}
 }
 
 // checkSynced finds a fleet that nothing carries to this machine's peers.

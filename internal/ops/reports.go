@@ -41,10 +41,16 @@ type Rested struct {
 
 // Wait returns when each task has dealt with all that it was asked, or has a
 // question for the caller. If ctx ends first, it returns them as they stand.
+// With no names, it waits for the workers that are open now.
 func (s *Session) Wait(ctx context.Context, names []string) ([]Rested, error) {
 	l, picked, err := s.pick(TasksInput{Names: names})
 	if err != nil {
 		return nil, err
+	}
+	if len(names) == 0 {
+		if picked = slices.DeleteFunc(picked, func(t *state.Task) bool { return !t.Open() || t.Spawn.Role != "" }); len(picked) == 0 {
+			s.notify("no task is open")
+		}
 	}
 	noted, caller := map[string]bool{}, s.agentName()
 	err = l.Until(ctx, func() (bool, error) {

@@ -27,7 +27,19 @@ func (s *Session) Versions(in RestoreInput) ([]trash.Version, error) {
 		return nil, err
 	}
 	defer root.Close()
-	return versionsSince(root, path, in.Since)
+	versions, err := versionsSince(root, path, in.Since)
+	if in.Path == "" {
+		versions = slices.DeleteFunc(versions, func(v trash.Version) bool { return isRoutine(root, v) })
+	}
+	return versions, err
+}
+
+// isRoutine is true of what fleet itself rewrites or removes all day, which would
+// bury the file that someone has lost.
+func isRoutine(root *os.Root, version trash.Version) bool {
+	dir, _, _ := strings.Cut(version.Path, "/")
+	_, missing := root.Lstat(version.Path)
+	return dir == "listening" || dir == "posts" || dir == "seen" || dir == "agents" && missing == nil
 }
 
 // Restore puts back one file, or every missing file under a directory.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
@@ -93,6 +94,21 @@ func (s *Session) Fleet() (*fleetfs.Fleet, error) {
 	return s.fleet, nil
 }
 
+// workFleet is Fleet for a verb about signed records. A fleet that a guest shares
+// holds none, so it is no candidate.
+func (s *Session) workFleet() (*fleetfs.Fleet, error) {
+	fleet, err := s.Fleet()
+	if !errors.Is(err, errNoFleetChosen) {
+		return fleet, err
+	}
+	root, _ := home.Root()
+	topics, _ := fleetfs.Topics(root)
+	if topics = slices.DeleteFunc(topics, sharedWithGuest()); len(topics) == 1 {
+		s.fleet, err = s.open(filepath.Join(root, topics[0]))
+	}
+	return s.fleet, err
+}
+
 func (s *Session) open(dir string) (*fleetfs.Fleet, error) {
 	fleet, err := fleetfs.Open(dir)
 	if err != nil {
@@ -148,7 +164,7 @@ func (s *Session) locate() (string, error) {
 	case len(topics) == 0:
 		return "", fmt.Errorf("%w, and %s holds none: create one with `fleet init TOPIC`, or give --dir", errNoFleetChosen, root)
 	case len(topics) > 1:
-		return "", fmt.Errorf("%w: give --fleet with one of %s", errNoFleetChosen, strings.Join(topics, ", "))
+		return "", fmt.Errorf("%w: give --fleet with one of %s, or set $FLEET_DIR", errNoFleetChosen, strings.Join(topics, ", "))
 	}
 	return filepath.Join(root, topics[0]), nil
 }

@@ -22,7 +22,7 @@ const orchestratorCap = 32
 // Ledger returns the fleet's signed records.
 func (s *Session) Ledger() (*ledger.Ledger, error) {
 	if s.ledger == nil {
-		fleet, err := s.Fleet()
+		fleet, err := s.workFleet()
 		dir, homeErr := home.Dir()
 		if err = cmp.Or(err, homeErr); err != nil {
 			return nil, err
@@ -107,11 +107,15 @@ func (s *Session) Spawn(ctx context.Context, in SpawnInput) (Task, error) {
 	if in.Name == string(state.Withdraw) {
 		return Task{}, errors.New("`fleet steer withdraw` is a command, so pick another name")
 	}
-	order := s.orderOf(in)
 	var task *state.Task
 	var repeated bool
 	err = withFreshOffers(ctx, l, func() (err error) {
-		task, repeated, err = tasks.Spawn(l, author, order)
+		if in.Repo == "" {
+			if in.Repo, err = usualRepo(l, ""); err != nil {
+				return err
+			}
+		}
+		task, repeated, err = tasks.Spawn(l, author, s.orderOf(in))
 		return err
 	})
 	if err != nil {
@@ -175,9 +179,11 @@ func (s *Session) awaitHost(ctx context.Context, l *ledger.Ledger, task *state.T
 	return task
 }
 
+const waitsForNode = "this machine's node is not running, so this waits: run `fleet up`"
+
 func (s *Session) noteUnreachable(task *state.Task) {
-	if h, err := control.FindHome(); err == nil && !h.Running() {
-		s.notify("this machine's node is not running, so this waits: run `fleet up`")
+	if nodeIsDown() {
+		s.notify(waitsForNode)
 	} else {
 		s.notify("%s has not answered yet; this waits for it", task.Spawn.Machine)
 	}

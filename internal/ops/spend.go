@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/home"
@@ -71,7 +70,7 @@ func (s *Session) Spend(past *Past, in SpendInput) (spend Spend, err error) {
 		tools.add(Share{charge.Tool, charge.Nanos, charge.Tokens})
 	}
 	spend.Agents, spend.Machines, spend.Tools = agents.dearestFirst(), machines.dearestFirst(), tools.dearestFirst()
-	if budget, err := strconv.ParseInt(settings.Get(home.FleetBudget.For(l.Fleet.Topic())), 10, 64); err == nil {
+	if budget, capped := settings.Budget(l.Fleet.Topic()); capped {
 		left, _ := standing.Account{Ledger: l, Settings: settings}.Left(now) // its error says that nothing is
 		spend.Budget, spend.Charged = &budget, budget-left
 	}

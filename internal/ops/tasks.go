@@ -62,7 +62,7 @@ func (b *board) row(t *state.Task) Task {
 	switch {
 	case row.State.Closed() || online:
 	case known || len(b.online) == 0:
-		row.Reason = t.Spawn.Machine + " is offline, and it waits for that machine"
+		row.Reason = t.Spawn.Machine + " is offline"
 	default:
 		row.State, row.Reason = state.Failed, t.Spawn.Machine+" was removed"
 	}
@@ -100,7 +100,7 @@ type TasksInput struct {
 
 // Tasks lists the open tasks and the latest that ended, or those that are named.
 func (s *Session) Tasks(in TasksInput) ([]Task, error) {
-	if fleet, err := s.Fleet(); err == nil && s.ledger == nil && len(in.Names) == 0 && !in.All {
+	if fleet, err := s.workFleet(); err == nil && s.ledger == nil && len(in.Names) == 0 && !in.All {
 		if rows, fresh := readBoard(fleet); fresh {
 			return rows, nil
 		}

@@ -41,6 +41,7 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 	if err = cmp.Or(err, tasks.CheckPrivate(l), git.CheckBranches(in.Branches)); err != nil {
 		return nil, err
 	}
+	in.Branches = branchesOfWriters(ctx, l, repo, in.Branches)
 	var offers []git.Offer
 	if here, registered := repoHere(repo); registered {
 		origin := here.Origin()
@@ -71,6 +72,22 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 		return nil, err
 	}
 	return queue.Rows(l, repo, names), nil
+}
+
+// branchesOfWriters puts its branch in place of a writer's name, unless a branch has that name.
+func branchesOfWriters(ctx context.Context, l *ledger.Ledger, repo string, names []string) []string {
+	here, registered := repoHere(repo)
+	origin, branches := git.Origin{Dir: here.Path, Remote: here.Remote}, slices.Clone(names)
+	for i, name := range names {
+		task := l.Task(name)
+		if task == nil || task.Branch == "" || task.Spawn.Repo != repo || queue.Branch(l, repo, name) != nil {
+			continue
+		}
+		if !registered || origin.Commit(ctx, "refs/heads/"+name)+origin.Tracked(ctx, name) == "" {
+			branches[i] = task.Branch
+		}
+	}
+	return branches
 }
 
 func repoHere(name string) (repos.Repo, bool) {

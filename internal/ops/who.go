@@ -34,6 +34,9 @@ func (s *Session) Who() ([]Member, error) {
 		s.checkIn(agent)
 	}
 	cards, err := fleet.Cards()
+	if len(cards) == 0 && err == nil {
+		s.notify("no one has joined %s yet: tell an agent to, or run `fleet join --as NAME`", fleet.Topic())
+	}
 	orchestrator, listening := fleet.Orchestrator(cards), fleet.Listening(home.Machine())
 	reach, dead := reachOf(fleet), conversation.Dead(fleet)
 	members, unread := make([]Member, len(cards)), fleet.UnreadCounts(cards)

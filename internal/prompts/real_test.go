@@ -48,7 +48,7 @@ func newRig(t *testing.T, repoFlags ...string) rig {
 	writeSkill(t, filepath.Join(r.desktop.Dir, "shop/.agents/skills/migrating"))
 	checkout, _ := r.desktop.MakeRepo()
 	r.desktop.Fleet(append([]string{"repo", "add", checkout}, repoFlags...)...)
-	r.laptop.AwaitOutput("claude-code", "hosts")
+	r.laptop.AwaitOutput("claude-code", "machines")
 	r.laptop.Env = append(r.laptop.Env, "FLEET_DIR="+r.laptop.Path("shop"))
 	return r
 }
@@ -198,7 +198,7 @@ func TestEditsAndSkillsReachRunsOnAnotherNode(t *testing.T) {
 	r.claude.Next("job-one").Expect("The secret of releasing").Answer(MCP("fleet", "memory_read", map[string]string{"topic": "deploys"}))
 	r.claude.Next("job-one").Expect("DETAIL").Answer(Say("done"))
 
-	me.AwaitOutput("finished", "reports", "one")
+	me.AwaitOutput("finished", "tasks", "--reports", "one")
 	me.Fleet("stop", "one") // so that the steer starts a new process
 	me.Fleet("steer", "one", "turn left")
 	steered := r.claude.Next("job-one", "turn left").Expect("STEER-1 turn left")

@@ -43,6 +43,9 @@ func (s *step) turnEnded(e turnEnded) {
 		Outcome: state.Finished, Text: cmp.Or(said.Text, e.Text), Result: t.Result, Head: t.Head,
 		Findings: said.Findings,
 	}
+	if phase == state.Done && said.Result == "" && t.Head == earlierHead && len(s.requests(sentBack)) > 0 {
+		reason, report.Result = "the train sent its change back, and it has committed nothing since", ""
+	}
 	if e.Interrupted {
 		phase, reason, report.Outcome = state.Idle, "its turn was interrupted", state.Interrupted
 	}
@@ -60,6 +63,10 @@ func (s *step) turnEnded(e turnEnded) {
 	if len(l.untaken) > 0 {
 		s.become(state.Running, "")
 	}
+}
+
+func sentBack(a *state.Asked) bool {
+	return a.By == state.ByTrain && a.Verb != "" && !a.FromPerson && a.Owed()
 }
 
 func isQuestion(n state.Need) bool { return n.Kind == state.Question && !n.Blocks }

@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/fleetfs/fleet/fleetfs"
@@ -13,7 +14,6 @@ import (
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/standin"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
 
@@ -23,7 +23,7 @@ func twoHosts(t *testing.T, settings ...string) (a, b host) {
 	a.AwaitOnline("b", true)
 	b.AwaitOnline("a", true)
 	for _, h := range []host{a, b} {
-		testbin.Eventually(t, "both offers are there", func() bool { return len(nodetest.Get[[]tasks.Host](h, "hosts")) == 2 })
+		testbin.Eventually(t, "both offers are there", func() bool { return strings.Count(h.Fleet("machines"), " slots free") == 2 })
 	}
 	return a, b
 }

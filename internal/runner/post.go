@@ -28,6 +28,7 @@ type post struct {
 	cardTime time.Time
 	posted   map[string]bool // reports and needs, by id
 	retryAt  time.Time
+	retired  bool
 	unwatch  func()
 }
 
@@ -108,7 +109,11 @@ func (a *actor) keepInTouch() {
 	if time.Now().Before(a.retryAt) {
 		return
 	}
-	if err := errors.Join(a.updateCard(), a.mailReports()); err != nil {
+	keep := func() error { return errors.Join(a.updateCard(), a.mailReports()) }
+	if a.task.Cleaned {
+		keep = a.retire
+	}
+	if err := keep(); err != nil {
 		a.warn("cannot write its card or its mail", err)
 		a.retryAt = time.Now().Add(fleetfs.DefaultPoll)
 	}
@@ -159,6 +164,32 @@ func cardStatus(phase state.Phase) protocol.Status {
 	default:
 		return protocol.Offline
 	}
+}
+
+// retire takes a task that nothing can wake again out of `fleet who`. Its name is
+// free, so a card that is not its own is left alone.
+func (a *actor) retire() error {
+	fleet := a.ledger.Fleet
+	// An instruction that crossed the cleaning is still owed its report, which needs a sender.
+	late := slices.ContainsFunc(a.task.Reports, func(r state.Told) bool { return r.Text == taskGone && !a.posted[r.ID] })
+	if late && !fleet.HasAgent(a.name) {
+		if err := a.updateCard(); err != nil {
+			return err
+		}
+	} else if a.retired {
+		return nil
+	}
+	if card, _ := fleet.Card(a.name); a.current && card.Wake == protocol.WakeNode && card.Machine == home.Machine() {
+		agent, err := fleet.Agent(a.name)
+		if err = cmp.Or(err, a.mailReports()); err != nil {
+			return err
+		} else if err := agent.Retire(); err != nil {
+			return err
+		}
+	}
+	a.unwatch()
+	a.retired, a.agent, a.unwatch = true, nil, func() {}
+	return nil
 }
 
 // mailReports tells the agents that gave instructions how they ended. Each

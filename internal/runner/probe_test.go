@@ -23,6 +23,6 @@ func TestAToolThatCannotBeUsedSaysWhy(t *testing.T) {
 	checkout, _ := m.Start().MakeRepo()
 	m.Fleet("repo", "add", checkout, "--unconfined")
 
-	require.Regexp(t, `(?s)plain: permission denied.*codex 0.1.2 is not supported.*no program "[^"]*nowhere"`, m.Fleet("hosts"))
+	require.Regexp(t, `(?s)plain: permission denied.*codex 0.1.2 is not supported.*no program "[^"]*nowhere"`, m.Fleet("machines"))
 	m.Refuses("on desk, codex 0.1.2 is not supported", "spawn", "api", "--prompt", "Refunds", "--repo", "shop", "--tool", "codex")
 }

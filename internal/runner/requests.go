@@ -10,6 +10,8 @@ import (
 // mostAtOnce keeps a step within one record.
 const mostAtOnce = 32
 
+const taskGone = "the task is gone"
+
 // settleRequests deals with new requests, in order. It returns false when one
 // of them must wait for an event, and everything else with it.
 func (s *step) settleRequests() bool {
@@ -97,7 +99,7 @@ func (s *step) instruct(asked *state.Asked) bool {
 	case asked.Expires != "" && !s.now.Before(asked.Expires.Time()):
 		s.refuse(asked, state.Expired, "it reached "+s.machine+" too late")
 	case t.Cleaned || t.Rival:
-		s.refuse(asked, state.Undelivered, "the task is gone")
+		s.refuse(asked, state.Undelivered, taskGone)
 	case asked.Verb == state.Steer && t.Attempt == "" && asked.Wake == nil:
 		s.refuse(asked, state.Undelivered, "the task has not started")
 	case asked.Verb == state.Switch && !s.endProcess():
@@ -136,6 +138,11 @@ func (s *step) stop(position int, asked *state.Asked) bool {
 	}
 	if !s.endProcess() {
 		return false
+	}
+	if s.task.State == state.Done && !s.hasWork() { // it did finish; from now on, mail leaves it alone
+		s.task.Muted, s.task.Needs = true, nil
+		s.become(state.Done, "it had finished when "+author(asked)+" stopped it")
+		return true
 	}
 	s.abandon(state.Stopped, state.Interrupted, "stopped by "+author(asked), position, asked)
 	return true

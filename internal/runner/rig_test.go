@@ -156,7 +156,7 @@ func (h host) receipt(name, id string, delivery state.Delivery) state.Receipt {
 // outcomes checks a task's reports, and returns them.
 func (h host) outcomes(name string, want ...state.Outcome) []ops.Report {
 	h.t.Helper()
-	reports := nodetest.Get[[]ops.Report](h, "reports", name)
+	reports := nodetest.Get[[]ops.Report](h, "tasks", "--reports", name)
 	if !slices.EqualFunc(reports, want, func(r ops.Report, o state.Outcome) bool { return r.Outcome == o }) {
 		h.t.Fatalf("want the reports %q; got %+v", want, reports)
 	}

@@ -84,7 +84,7 @@ func claudeServerFor(program string) claudeServer {
 // mail. The commands that can send a file are left for Claude Code to ask about.
 func claudeRules() []string {
 	rules := []string{"mcp__fleet"}
-	for _, verb := range strings.Fields("inbox read thread done sent who status watch claim claims release") {
+	for _, verb := range strings.Fields("join fleets inbox read thread search done sent who status watch claim claims release") {
 		rules = append(rules, "Bash(fleet "+verb+":*)")
 	}
 	return rules

@@ -9,7 +9,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"sync"
 	"time"
 
@@ -54,8 +53,7 @@ type Account struct {
 }
 
 func (a Account) fleetCap() (nanos int64, capped bool) {
-	nanos, err := strconv.ParseInt(a.Settings.Get(home.FleetBudget.For(a.Ledger.Fleet.Topic())), 10, 64)
-	return nanos, err == nil
+	return a.Settings.Budget(a.Ledger.Fleet.Topic())
 }
 
 // Capped reports whether any budget covers the run.

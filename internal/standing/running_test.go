@@ -122,7 +122,7 @@ func TestBudgetsAndGrants(t *testing.T) {
 	require.Contains(t, answer, "15 letters")
 	require.NotContains(t, answer, "the-granted-one")
 
-	d.Fleet("config", "set", "budgets.shop.daily_nanos", "1500000000")
+	d.Fleet("config", "set", "budgets.shop.daily", "$1.50")
 	_, err = d.Run("standing", "run", "aide", "hello", "--wait")
 	require.Error(t, err)
 	require.Contains(t, d.ended("aide", 5)[4].Reason, "the fleet's daily budget")

@@ -85,6 +85,11 @@ func (t *Task) Open() bool { return !t.State.Closed() || !t.AtRest() }
 // Ended reports whether the task has no work left, and waits for no answer.
 func (t *Task) Ended() bool { return !t.Open() && len(t.Needs) == 0 }
 
+// Working is Open, but for requests that give the agent nothing to do, such as to clean.
+func (t *Task) Working() bool {
+	return !t.State.Closed() || slices.ContainsFunc(t.Requests, Asked.Owed)
+}
+
 // Apply adds the host's next step.
 func (t *Task) Apply(progress Progress, at protocol.Timestamp) {
 	if progress.State != t.State {

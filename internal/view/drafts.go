@@ -14,6 +14,10 @@ import (
 
 // AgentDrafts writes one line for each.
 func AgentDrafts(w io.Writer, drafts []draft.Draft) {
+	if len(drafts) == 0 {
+		write(w, "no drafts: begin one with `fleet author`\n")
+		return
+	}
 	var rows [][]string
 	for _, d := range drafts {
 		rows = append(rows, []string{d.ID, map[bool]string{false: "open", true: "closed"}[d.Closed], Age(d.Changed), ChatCost(d), d.Title})

@@ -9,6 +9,7 @@ import (
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 // Node shows a node that is up.
@@ -59,8 +60,9 @@ func Paired(w io.Writer, paired control.Paired) {
 	}
 }
 
-// Machines shows the machines.
-func Machines(w io.Writer, machines []control.Machine) {
+// Machines shows the machines, and then the work that they take.
+func Machines(w io.Writer, machines []ops.MachineAtWork) {
+	var hosts []tasks.Host
 	rows := make([][]string, len(machines))
 	for i, m := range machines {
 		online, seen, pending, kind := "no", "never", "unknown", string(m.Kind)
@@ -70,7 +72,7 @@ func Machines(w io.Writer, machines []control.Machine) {
 		case m.Refuses:
 			online = "refused"
 		case m.Via != "":
-			online = "via " + m.Via
+			online, seen = "via "+m.Via, ""
 		}
 		if !m.Online && !m.LastSeen.IsZero() {
 			seen = Age(m.LastSeen)
@@ -83,9 +85,16 @@ func Machines(w io.Writer, machines []control.Machine) {
 		} else if len(m.Fleets) > 0 {
 			kind += ": " + strings.Join(m.Fleets, ", ")
 		}
+		if m.Offer != nil {
+			hosts = append(hosts, tasks.Host{Offer: *m.Offer, Online: m.Online})
+		}
 		rows[i] = []string{m.Name, roster.Short(m.Device), online, seen, pending, kind}
 	}
 	Table(w, []string{"NAME", "DEVICE", "ONLINE", "LAST SEEN", "TO SYNC", "KIND"}, rows)
+	if len(hosts) > 0 {
+		write(w, "\n")
+		Hosts(w, hosts)
+	}
 	if len(machines) > 0 {
 		Printf(w, "\nthis machine's device id is %s\n", Line(machines[0].Device))
 	}

@@ -83,6 +83,12 @@ func Task(w io.Writer, t ops.Task) {
 	write(w, "\n")
 }
 
+// Answered confirms an answer, and says where its task stands.
+func Answered(w io.Writer, t ops.Task) {
+	write(w, "answered; ")
+	Task(w, t)
+}
+
 // ReportHeadline says in a few words how some work ended.
 func ReportHeadline(r ops.Report) string {
 	outcome := string(r.Outcome)

@@ -2,11 +2,9 @@ package web
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -88,16 +86,7 @@ func roundUp(value float64) float64 {
 }
 
 func (a *act) setBudget() (err error) {
-	const most = 1e9
-	nanos := strings.TrimPrefix(a.word("dollars"), "$")
-	if nanos != "" {
-		amount, err := strconv.ParseFloat(nanos, 64)
-		if sane := 0 <= amount && amount <= most; err != nil || !sane {
-			return errors.New("give dollars for a day, such as 25 or 7.50, or nothing for no budget")
-		}
-		nanos = strconv.FormatInt(int64(math.Round(amount*1e9)), 10)
-	}
-	_, err = a.SetEverywhere(a.ctx, home.FleetBudget.For(a.topic).Key, nanos)
+	_, err = a.SetEverywhere(a.ctx, home.FleetBudget.For(a.topic).Key, a.word("dollars"))
 	a.say("Saved, for all your machines")
 	return err
 }

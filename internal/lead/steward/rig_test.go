@@ -58,8 +58,8 @@ func (h host) second() host {
 	h.Must(h.Invite(other.Machine.Machine))
 	other.Shell("git clone -q " + filepath.Join(h.Dir, "remote.git") + " shop")
 	other.Fleet("repo", "add", other.repo, "--unconfined")
-	h.AwaitOutput(name, "hosts")
-	other.AwaitOutput(h.Name, "hosts")
+	h.AwaitOutput(name+": ", "machines")
+	other.AwaitOutput(h.Name+": ", "machines")
 	return other
 }
 

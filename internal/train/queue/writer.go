@@ -35,7 +35,7 @@ func Mending(l *ledger.Ledger, task *state.Task) bool {
 	}
 	latest := branch.Latest()
 	returned := task.Request(ledger.KeyID(state.ByTrain, ReturnKey(latest)))
-	return latest.TaskID == task.ID && latest.Returns() && (returned == nil || task.Open())
+	return latest.TaskID == task.ID && latest.Returns() && (returned == nil || task.Working())
 }
 
 // WaitsForTrain is why a task that Awaits is not cleaned away.

@@ -237,7 +237,7 @@ func TestATrainMovesFromAMachineThatIsGone(t *testing.T) {
 	a.Fleet("repo", "add", a.clone.Dir, "--unconfined")
 	a.clone.Branch("x", "x", "")
 	a.clone.Git("push", "origin", "x")
-	b.AwaitOutput("shop", "hosts")
+	b.AwaitOutput("repositories: shop", "machines")
 	a.atGate(func() { b.Fleet("train", "add", "x", "missing") }, func() {
 		b.await("x", state.Checking, "")
 		b.await("missing", state.Rejected, "has no branch missing")

@@ -172,3 +172,14 @@ func TestAWriterThatNeverMendsItsChangeIsLeftAlone(t *testing.T) {
 	r.returned("stubborn", state.MostReturns)
 	r.await("fleet/stubborn", state.Rejected, "failed twice")
 }
+
+func TestAWriterThatFixesNothingSaysSoAndCanBeCleaned(t *testing.T) {
+	r := withStandIns(t, "review: false\ncheck: test ! -e broken")
+	r.spawn("idler", commit("broken", "x"))
+	r.returned("idler", 1)
+	testbin.Contains(t, r.Fleet("tasks", "idler"), "done", "the train sent its change back, and it has committed nothing since")
+
+	testbin.Contains(t, r.Fleet("train", "add", "idler"), "fleet/idler")
+	r.wait()
+	testbin.Contains(t, r.Fleet("clean", "--yes"), "removed  idler")
+}

@@ -60,7 +60,7 @@ func (f *fleet) setUp() {
 	shell(f.laptop, seed)
 	f.run("init")
 	for _, m := range f.machines() {
-		for _, setting := range [][]string{{"memory.refresh", "off"}, {"notify.desktop", "false"}, {"agents.max", "8"}, {"lead.auto", "false"}, {"budgets.shop.daily_nanos", "40000000000"}} {
+		for _, setting := range [][]string{{"memory.refresh", "off"}, {"notify.desktop", "false"}, {"agents.max", "8"}, {"lead.auto", "false"}, {"budgets.shop.daily", "40"}} {
 			must(m.Run("config", "set", setting[0], setting[1]))
 		}
 		must(standin.Up(m, nil, os.Stderr))
@@ -69,7 +69,7 @@ func (f *fleet) setUp() {
 			shell(m, "git clone -q ../shop.git shop")
 		}
 		must(m.Run("repo", "add", filepath.Join(m.Dir, "shop"), "--unconfined"))
-		f.await(m.Name, "hosts")
+		f.await(m.Name+": ", "machines")
 	}
 	shell(f.laptop, "echo 'a passphrase' | fleet key create >/dev/null; fleet init docs >/dev/null")
 }
