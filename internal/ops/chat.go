@@ -117,7 +117,7 @@ func (s *Session) confirmInChat(l *ledger.Ledger, text string) (topic string, er
 	if !understood || len(proposals) == 0 {
 		return "", nil
 	} else if len(proposals) < len(waits) || len(waits) > 1 && !all {
-		s.notify("several things wait on you, so that confirms nothing: see `fleet needs`, and run %s", lead.HowToAnswer(lead.Confirmation, proposals[0].ID))
+		s.notify("several things wait on you, so that confirms nothing: see `fleet needs`, and run %s", lead.HowToAnswer(lead.Confirmation, proposals[len(proposals)-1].ID))
 		return "", nil
 	}
 	s.notify("that answers what the operator proposed")
