@@ -160,6 +160,9 @@ func TestOperatorAsksFirst(t *testing.T) {
 	h.AwaitOutput("mind the tests", "steers", "w")
 
 	h.Says(h.do("stop_agent", with{"name": "w"}), "not done yet")
+	h.spawn("extra", work, with{"repo": "shop"})
+	h.Says(h.MustPipe("", "chat", "yes", "--wait"), "that confirms nothing")
+	confirm("Start extra", "no")
 	h.Says(h.Fleet("tasks", "w"), "running")
 	confirm("Stop w on laptop, in shop", "yes")
 	h.await("w", state.Stopped)
