@@ -46,10 +46,7 @@ func (b *bench) lead() {
 	build := func(reader func() *lead.Reader) trial {
 		return func() time.Duration {
 			start := time.Now()
-			board := reader().Read(r.ledger)
-			values := board.Digest(board.Survey(r.ledger, []*ledger.Ledger{r.ledger}))
-			values["events"] = board.Lines(prompts.Set{}, r.ledger.Fleet, events)
-			text = prompts.Set{}.Render("lead.wake", values)
+			text = wakeText(r.ledger, reader(), events)
 			return time.Since(start)
 		}
 	}
@@ -67,6 +64,14 @@ func (b *bench) lead() {
 		size += fmt.Sprint(", ", b.tokensIn(text)[0], " tokens")
 	}
 	row("The size of that wake", size, "1,500 tokens")
+}
+
+// wakeText builds a wake as the lead's runner does.
+func wakeText(l *ledger.Ledger, reader *lead.Reader, events []state.Event) string {
+	board := reader.Read(l)
+	values := board.Digest(board.Survey(l, []*ledger.Ledger{l}))
+	values["events"] = board.Lines(prompts.Set{}, l.Fleet, events)
+	return prompts.Set{}.Render("lead.wake", values)
 }
 
 func (r *leadRig) begin() {

@@ -22,7 +22,7 @@ type bench struct {
 	amq, syncthing string
 	tokenizer      string
 	scratch        string
-	runs           int
+	runs, shrink   int
 }
 
 type suite struct {
@@ -46,6 +46,7 @@ func suites() []suite {
 		{"standing", (*bench).standing},
 		{"train", (*bench).train},
 		{"train-load", (*bench).trainLoad},
+		{"everywhere", (*bench).everywhere},
 	}
 }
 
@@ -61,6 +62,7 @@ func main() {
 	flag.StringVar(&b.syncthing, "syncthing", "", "the path of a stock syncthing binary to compare with")
 	flag.StringVar(&b.tokenizer, "tokenizer", "", "a directory in which npm has installed js-tiktoken, to count tokens")
 	flag.IntVar(&b.runs, "runs", 200, "how many times to run each quick command")
+	flag.IntVar(&b.shrink, "shrink", 1, "divide the past of the fleets in the suite everywhere by this, for a quick trial")
 	only := flag.String("only", strings.Join(names, ","), "the suites to run")
 	parent := flag.String("scratch", "bin", "where to work; it must be on a real disk, or fsync is free")
 	flag.Parse()

@@ -12,6 +12,7 @@
 //	@die TEXT         exit abnormally
 //	@more FILE        once the file exists, begin a turn unasked
 //	@once LINE        obey @LINE, unless the task has obeyed one such
+//	@socket FILE      write the address of its MCP server to the file
 //	@stamp            write the time, as for a message that arrives
 //	@always LINE      obey @LINE at the start of every later turn, in any run
 package standin
@@ -100,6 +101,8 @@ func obey(turn *fake.Turn, order string) {
 		if os.Mkdir(filepath.Join(run.Spec.State, "once"), 0o700) == nil {
 			obey(turn, rest)
 		}
+	case "socket":
+		_ = os.WriteFile(rest, []byte(run.Spec.Servers[0].Args[1]), 0o600)
 	case "stamp":
 		fmt.Println(time.Now().UnixNano(), "stamp")
 	case "always":
