@@ -159,7 +159,7 @@ func (c *catalog) update(w writer, stale []shelf) error {
 // cannot be read. The senders' have the start of their newest name.
 func (f *Fleet) handledKeys(owner string) map[string]string {
 	keys, whole := map[string]string{}, true
-	quiet := &Fleet{dir: f.dir, root: f.root, reported: map[string]bool{}, OnProblem: func(Problem) { whole = false }}
+	quiet := f.reportingTo(func(Problem) { whole = false })
 	box := quiet.mailbox(owner)
 	defer box.close()
 	note := func(term, newest string) {

@@ -19,7 +19,7 @@ const SkewAllowance = 2 * time.Minute
 // Check reads the whole fleet, as the named machine, and returns what is wrong.
 func (f *Fleet) Check(machine string) ([]Problem, error) {
 	var problems []Problem
-	checked := &Fleet{dir: f.dir, root: f.root, reported: map[string]bool{}, OnProblem: func(p Problem) { problems = append(problems, p) }}
+	checked := f.reportingTo(func(p Problem) { problems = append(problems, p) })
 	cards, err := checked.Cards()
 	if err != nil {
 		return nil, err

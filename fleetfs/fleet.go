@@ -44,8 +44,9 @@ type Fleet struct {
 	// Reword, if set, fills in each [Letter] in the folder's stead.
 	Reword func(id string, values map[string]string) string
 
-	dir  string
-	root *os.Root
+	dir   string
+	root  *os.Root
+	quick shortcut
 
 	mu       sync.Mutex
 	reported map[string]bool
@@ -79,11 +80,19 @@ func openRoot(dir string) (*Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Fleet{dir: dir, root: root, reported: map[string]bool{}}, nil
+	return &Fleet{dir: dir, root: root, quick: newShortcut(root), reported: map[string]bool{}}, nil
 }
 
 // Close releases the folder.
-func (f *Fleet) Close() error { return f.root.Close() }
+func (f *Fleet) Close() error {
+	f.quick.close()
+	return f.root.Close()
+}
+
+// reportingTo returns the same open folder, with every problem yet to be told.
+func (f *Fleet) reportingTo(onProblem func(Problem)) *Fleet {
+	return &Fleet{dir: f.dir, root: f.root, quick: f.quick, reported: map[string]bool{}, OnProblem: onProblem}
+}
 
 // Dir returns the folder's absolute path.
 func (f *Fleet) Dir() string { return f.dir }

@@ -111,7 +111,7 @@ func (t *tray) holds(name protocol.MessageName) bool {
 		_, found := slices.BinarySearch(t.files, name)
 		return found
 	}
-	if !t.open() {
+	if t.fleet.quick.lacks(t.path+"/"+string(name)) || !t.open() {
 		return false
 	}
 	_, err := t.root.Lstat(string(name))
@@ -120,10 +120,13 @@ func (t *tray) holds(name protocol.MessageName) bool {
 
 // read returns a message and its file. It reports a broken one.
 func (t *tray) read(name protocol.MessageName) (mail Mail, data []byte, err error) {
-	if !t.open() {
+	data, ok := t.fleet.quick.read(t.path+"/"+string(name), protocol.MaxMessage)
+	if !ok && !t.open() {
 		return mail, nil, fs.ErrNotExist
+	} else if !ok {
+		data, err = readFile(t.root, string(name), protocol.MaxMessage)
 	}
-	if data, err = readFile(t.root, string(name), protocol.MaxMessage); err == nil {
+	if err == nil {
 		mail, err = parseMail(t.owner, name, data)
 		mail.Handled = t.handled
 	}

@@ -20,6 +20,9 @@ const readFlags = os.O_RDONLY | syscall.O_NONBLOCK
 
 // ReadFile returns a regular file of the fleet, given its slash-separated path.
 func (f *Fleet) ReadFile(path string, limit int) ([]byte, error) {
+	if data, ok := f.quick.read(path, limit); ok {
+		return data, nil
+	}
 	return readFile(f.root, path, limit)
 }
 
@@ -53,7 +56,16 @@ func readFile(root *os.Root, path string, limit int) ([]byte, error) {
 }
 
 // Names lists a directory of the fleet, in order. A missing one is empty.
-func (f *Fleet) Names(dir string) ([]string, error) {
+func (f *Fleet) Names(dir string) (names []string, err error) {
+	names, ok := f.quick.names(dir)
+	if !ok {
+		names, err = f.unsortedNames(dir)
+	}
+	slices.Sort(names)
+	return names, err
+}
+
+func (f *Fleet) unsortedNames(dir string) ([]string, error) {
 	file, err := f.root.OpenFile(dir, readFlags, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -61,9 +73,7 @@ func (f *Fleet) Names(dir string) ([]string, error) {
 		return nil, err
 	}
 	defer file.Close()
-	names, err := file.Readdirnames(-1) // ReadDir in a Root would stat every entry
-	slices.Sort(names)
-	return names, err
+	return file.Readdirnames(-1) // ReadDir in a Root would stat every entry
 }
 
 // namesOrReport is Names for a directory whose loss must block nothing else.

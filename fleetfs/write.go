@@ -113,14 +113,19 @@ type newFile struct {
 // putAll takes every file through each step before the next, which lets the
 // file system flush them together. They appear in order.
 func (w writer) putAll(files []newFile) error {
+	desk, err := w.root.OpenRoot(w.desk)
+	if err != nil {
+		return err
+	}
+	defer desk.Close()
 	staged := make([]string, len(files))
-	err := inParallel(len(files), func(i int) error {
+	err = inParallel(len(files), func(i int) error {
 		data, err := files[i].content()
 		if err != nil {
 			return err
 		}
 		staged[i] = w.stagingName()
-		return durable.Create(w.root, staged[i], data, filePerm)
+		return durable.Create(desk, path.Base(staged[i]), data, filePerm)
 	})
 	for i, file := range files {
 		if err == nil {

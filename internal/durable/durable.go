@@ -48,7 +48,7 @@ func Update(path string, data []byte, perm fs.FileMode) error {
 
 // Create writes a new file and flushes it. It leaves nothing if it fails.
 func Create(root *os.Root, name string, data []byte, perm fs.FileMode) error {
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, perm)
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL|syscall.O_NONBLOCK, perm)
 	if err != nil {
 		return err
 	}
@@ -66,7 +66,7 @@ func SyncDir(root *os.Root, name string) error {
 	if runtime.GOOS == "windows" {
 		return nil
 	}
-	dir, err := root.Open(name)
+	dir, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // without that flag, Go sets and clears it in four more calls
 	if err != nil {
 		return err
 	}

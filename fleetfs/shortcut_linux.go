@@ -1,0 +1,67 @@
+package fleetfs
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// A shortcut reads in four system calls what an [os.Root] reads in seven or more,
+// and that is most of the time of a command that reads many small files. The
+// kernel keeps it inside the folder. It leaves whatever is unusual to the root.
+type shortcut struct{ dir *os.File }
+
+func newShortcut(root *os.Root) shortcut {
+	dir, _ := root.OpenFile(".", readFlags, 0) // with none, every use fails
+	return shortcut{dir}
+}
+
+func (s shortcut) close() { _ = s.dir.Close() }
+
+// use calls read on a file, and returns its verdict.
+func (s shortcut) use(path string, flags uint64, read func(fd int) bool) (ok, missing bool) {
+	dir, err := s.dir.SyscallConn()
+	if err != nil {
+		return false, false
+	}
+	var fd int
+	how := unix.OpenHow{Flags: flags | unix.O_NONBLOCK | unix.O_CLOEXEC, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
+	if dir.Control(func(dir uintptr) { fd, err = unix.Openat2(int(dir), path, &how) }) != nil || err != nil {
+		return false, errors.Is(err, unix.ENOENT)
+	}
+	defer unix.Close(fd)
+	return read(fd), false
+}
+
+func (s shortcut) lacks(path string) bool {
+	_, missing := s.use(path, unix.O_RDONLY, func(int) bool { return true })
+	return missing
+}
+
+func (s shortcut) read(path string, limit int) (data []byte, ok bool) {
+	ok, _ = s.use(path, unix.O_RDONLY, func(fd int) bool {
+		var info unix.Stat_t
+		if unix.Fstat(fd, &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFREG || info.Size > int64(limit) {
+			return false
+		}
+		data = make([]byte, info.Size)
+		count, err := unix.Read(fd, data)
+		return err == nil && count == len(data)
+	})
+	return data, ok
+}
+
+func (s shortcut) names(dir string) (names []string, ok bool) {
+	ok, missing := s.use(dir, unix.O_DIRECTORY, func(fd int) bool {
+		var buffer [4096]byte
+		for {
+			count, err := unix.Getdents(fd, buffer[:])
+			if count <= 0 {
+				return err == nil
+			}
+			_, _, names = unix.ParseDirent(buffer[:count], -1, names)
+		}
+	})
+	return names, ok || missing
+}
