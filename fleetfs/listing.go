@@ -3,7 +3,6 @@ package fleetfs
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"time"
 )
 
@@ -22,16 +21,15 @@ const settling = 2500 * time.Millisecond
 
 func (s dirStamp) equal(other dirStamp) bool { return s == other && s != unsettled }
 
-// stamp must be taken before the directory is read. It shows nothing of a place
-// outside the fleet, so it spares itself the root's walk.
+// stamp must be taken before the directory is read.
 func (f *Fleet) stamp(dir string) dirStamp {
-	info, err := os.Stat(f.dir + "/" + dir)
+	changed, err := f.quick.modTime(f.root, dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return absent
-	} else if err != nil || time.Since(info.ModTime()) < settling {
+	} else if err != nil || time.Since(changed) < settling {
 		return unsettled
 	}
-	return dirStamp(info.ModTime().UnixNano())
+	return dirStamp(changed.UnixNano())
 }
 
 // A Listing is for a process that looks at one large directory again and again.

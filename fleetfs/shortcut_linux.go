@@ -3,6 +3,7 @@ package fleetfs
 import (
 	"errors"
 	"os"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -37,6 +38,18 @@ func (s shortcut) use(path string, flags uint64, read func(fd int) bool) (ok, mi
 func (s shortcut) lacks(path string) bool {
 	_, missing := s.use(path, unix.O_RDONLY, func(int) bool { return true })
 	return missing
+}
+
+// modTime may follow a link out of the folder: it shows nothing but a time.
+func (s shortcut) modTime(_ *os.Root, path string) (time.Time, error) {
+	var info unix.Stat_t
+	dir, err := s.dir.SyscallConn()
+	if err == nil {
+		if closed := dir.Control(func(dir uintptr) { err = unix.Fstatat(int(dir), path, &info, 0) }); closed != nil {
+			err = closed
+		}
+	}
+	return time.Unix(info.Mtim.Unix()), err
 }
 
 func (s shortcut) read(path string, limit int) (data []byte, ok bool) {

@@ -17,8 +17,10 @@ type Fields []Field
 
 // ParseFields reads the lines of a file, skipping any that hold no field.
 func ParseFields(data []byte) Fields {
-	var fields Fields
-	for key, value := range scanFields(Text(data)) {
+	const usual = 32 // at most, so that a file of blank lines costs nothing
+	text := Text(data)
+	fields := make(Fields, 0, min(strings.Count(text, "\n"), usual))
+	for key, value := range scanFields(text) {
 		fields = append(fields, Field{key, value})
 	}
 	return fields

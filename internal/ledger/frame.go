@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -35,12 +36,13 @@ func frames(data []byte) iter.Seq[*frame] {
 	return func(yield func(*frame) bool) {
 		for {
 			line, rest, found := bytes.Cut(data, []byte("\n"))
-			words := strings.Split(string(line), " ")
-			if !found || len(words) != 5 {
-				return
+			var words [5]string
+			text := string(line)
+			for i := range words {
+				words[i], text, _ = strings.Cut(text, " ")
 			}
 			length, err := strconv.Atoi(words[4])
-			if err != nil || length <= 0 || length > len(rest) || rest[length-1] != '\n' {
+			if !found || text != "" || err != nil || length <= 0 || length > len(rest) || rest[length-1] != '\n' {
 				return
 			}
 			if !yield(&frame{subject: words[0], name: words[1], device: words[2], packed: words[3] == "packed", data: rest[:length]}) {
@@ -60,6 +62,7 @@ func (f *frame) entry() state.Entry {
 }
 
 func appendEntries(entries []state.Entry, frames []*frame) []state.Entry {
+	entries = slices.Grow(entries, len(frames))
 	for _, f := range frames {
 		entries = append(entries, f.entry())
 	}

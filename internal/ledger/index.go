@@ -14,26 +14,34 @@ import (
 // kept packs that hold it. The node writes it before them, so it never lacks one.
 const (
 	indexFile  = "index"
-	indexAbout = "ledger index 1"
-	// everyPack is the key of them all. Like a kind's, it is no subject.
+	indexAbout = "ledger index 2"
+	// everyPack is the key of them all. Like a dated one, it is no subject.
 	everyPack = " "
 )
 
-// kindKey returns the key of the packs that may hold a subject with this prefix.
-func kindKey(prefix string) string {
+// datedKey returns the key of the packs that may hold a subject with this prefix.
+// Each value is the stamp of the newest such record, a space and the pack.
+func datedKey(prefix string) string {
 	if kind, _, whole := strings.Cut(prefix, "/"); whole {
-		return everyPack + kind
+		return "\t" + kind + "/"
 	}
-	return everyPack
+	return "\t"
 }
 
 func addToIndex(index *cache.Map, pack string, packed []*frame) {
-	keys := map[string]bool{everyPack: true}
+	subjects, newest := map[string]bool{everyPack: true}, map[string]string{}
 	for _, f := range packed {
-		keys[f.subject], keys[kindKey(f.subject)] = true, true
+		subjects[f.subject] = true
+		stamp, _, _ := strings.Cut(f.name, "--")
+		for _, key := range []string{datedKey(""), datedKey(f.subject)} {
+			newest[key] = max(newest[key], stamp)
+		}
 	}
-	for key := range keys {
+	for key := range subjects {
 		index.Add(key, pack)
+	}
+	for key, stamp := range newest {
+		index.Add(key, stamp+" "+pack)
 	}
 }
 

@@ -110,7 +110,7 @@ func (l *Ledger) load() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.loose
-	l.subjects, l.loose, l.refused, l.index = map[string][]*frame{}, map[string]*frame{}, map[string]bool{}, nil
+	l.subjects, l.loose, l.refused, l.index = map[string][]*frame{}, make(map[string]*frame, len(journal)>>10), map[string]bool{}, nil
 	for frame := range frames(journal) {
 		if known := before[frame.name]; known != nil && bytes.Equal(known.data, frame.data) {
 			frame.parsed = known.parsed
@@ -164,19 +164,6 @@ func (l *Ledger) Count(subject string) int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	return len(l.subjects[subject])
-}
-
-// History is Entries with the archive, of which it reads all of that kind.
-func (l *Ledger) History(prefix string) []state.Entry {
-	entries := l.Entries(prefix)
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for _, pack := range l.packsWith(kindKey(prefix)) {
-		entries = appendEntries(entries, slices.DeleteFunc(l.readPack(pack), func(f *frame) bool {
-			return !strings.HasPrefix(f.subject, prefix) || l.subjects[f.subject] != nil
-		}))
-	}
-	return entries
 }
 
 // Task returns the task that holds a name, or nil.

@@ -100,23 +100,42 @@ func Topic(name string) (string, error) {
 
 func (s Store) fold() *state.Memory { return state.FoldMemory(s.Ledger.About(state.MemorySubject)) }
 
+// lines returns those of each file, by topic, with no replay of a long history.
+func (s Store) lines() map[string][]state.Line {
+	data := s.Ledger.Derived("lines-1", state.MemorySubject, func(entries []state.Entry) (data []byte) {
+		for topic, lines := range state.FoldMemory(entries).Files {
+			for _, line := range lines {
+				data = append(data, strconv.Quote(topic)+line.ID+" "+line.Text+"\n"...)
+			}
+		}
+		return data
+	})
+	files := map[string][]state.Line{}
+	for line := range strings.Lines(string(data)) {
+		quoted, _ := strconv.QuotedPrefix(line)
+		topic, _ := strconv.Unquote(quoted)
+		id, text, _ := strings.Cut(strings.TrimSuffix(line[len(quoted):], "\n"), " ")
+		files[topic] = append(files[topic], state.Line{ID: id, Text: text})
+	}
+	return files
+}
+
 // Files returns the main file, even if it is empty, and then the topics.
 func (s Store) Files() []File {
-	m := s.fold()
-	files := []File{s.file(m, "")}
-	for _, topic := range slices.Sorted(maps.Keys(m.Files)) {
+	lines := s.lines()
+	files := []File{s.file(lines[""], "")}
+	for _, topic := range slices.Sorted(maps.Keys(lines)) {
 		if topic != "" {
-			files = append(files, s.file(m, topic))
+			files = append(files, s.file(lines[topic], topic))
 		}
 	}
 	return files
 }
 
 // Read returns one file, which is empty if it does not exist.
-func (s Store) Read(topic string) File { return s.file(s.fold(), topic) }
+func (s Store) Read(topic string) File { return s.file(s.lines()[topic], topic) }
 
-func (s Store) file(m *state.Memory, topic string) File {
-	lines := m.Files[topic]
+func (s Store) file(lines []state.Line, topic string) File {
 	text := strings.Join(texts(lines), "\n")
 	return File{
 		Own: s.Ledger.Private(), Topic: topic, Text: text, Size: utf8.RuneCountInString(text),

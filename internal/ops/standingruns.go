@@ -59,11 +59,7 @@ func (s *Session) StandingActivity(name string, last int) (rows []StandingRun, e
 	if err != nil {
 		return nil, err
 	}
-	runs := runsOf(agent, standing.Runs(l.History(state.RunPrefix)))
-	if last > 0 {
-		runs = runs[max(0, len(runs)-last):]
-	}
-	for _, run := range runs {
+	for _, run := range standing.LastRuns(l, agent, max(0, last)) {
 		rows = append(rows, runRow(l, run))
 	}
 	return list(rows), nil

@@ -56,6 +56,25 @@ func Runs(entries []state.Entry) []*state.Run {
 	return slices.SortedFunc(slices.Values(state.EachSubject(entries, state.RunOf)), byAge)
 }
 
+// LastRuns returns an agent's last runs, archived or not, oldest first. A count of 0 is all.
+func LastRuns(l *ledger.Ledger, agent *Agent, count int) (runs []*state.Run) {
+	if count == 0 {
+		return slices.DeleteFunc(Runs(l.History(state.RunPrefix)), func(run *state.Run) bool { return run.Agent != agent.Agent })
+	}
+	for entries, older := range l.Backwards(state.RunPrefix) {
+		runs = append(runs, slices.DeleteFunc(Runs(entries), func(run *state.Run) bool { return run.Agent != agent.Agent })...)
+		slices.SortFunc(runs, byAge)
+		runs = slices.CompactFunc(runs, func(a, b *state.Run) bool { return a.ID == b.ID })
+		if runs = runs[max(0, len(runs)-count):]; len(runs) == count && runs[0].Created.Stamp() > older {
+			break
+		}
+	}
+	for i, run := range runs {
+		runs[i] = cmp.Or(FindRun(l, run.ID), run) // its records may lie in several packs
+	}
+	return runs
+}
+
 func byAge(a, b *state.Run) int {
 	return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
 }

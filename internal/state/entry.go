@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/fleetfs/fleet/protocol"
@@ -115,21 +116,38 @@ func setField(field reflect.Value, text string) error {
 }
 
 func fieldsOf(value reflect.Value) iter.Seq2[string, reflect.Value] {
-	return func(yield func(string, reflect.Value) bool) { walkFields(value, yield) }
-}
-
-func walkFields(value reflect.Value, yield func(string, reflect.Value) bool) bool {
-	for i := range value.NumField() {
-		declared := value.Type().Field(i)
-		key, _, _ := strings.Cut(declared.Tag.Get("json"), ",")
-		switch {
-		case declared.Anonymous:
-			if !walkFields(value.Field(i), yield) {
-				return false
+	return func(yield func(string, reflect.Value) bool) {
+		for _, field := range layoutOf(value.Type()) {
+			if !yield(field.key, value.FieldByIndex(field.index)) {
+				return
 			}
-		case key != "" && key != "-" && !yield(key, value.Field(i)):
-			return false
 		}
 	}
-	return true
+}
+
+type fieldPlace struct {
+	key   string
+	index []int
+}
+
+// layouts holds each payload's fields, by its type: reading tags is slow.
+var layouts sync.Map
+
+func layoutOf(payload reflect.Type) []fieldPlace {
+	known, _ := layouts.Load(payload)
+	if layout, ok := known.([]fieldPlace); ok {
+		return layout
+	}
+	var layout []fieldPlace
+	for declared := range payload.Fields() {
+		if key, _, _ := strings.Cut(declared.Tag.Get("json"), ","); declared.Anonymous {
+			for _, inner := range layoutOf(declared.Type) {
+				layout = append(layout, fieldPlace{inner.key, slices.Concat(declared.Index, inner.index)})
+			}
+		} else if key != "" && key != "-" {
+			layout = append(layout, fieldPlace{key, slices.Clone(declared.Index)})
+		}
+	}
+	layouts.Store(payload, layout)
+	return layout
 }

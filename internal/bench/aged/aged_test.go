@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheCommandsReadWhatWasMade(t *testing.T) {
-	fleet, err := aged.Make(testbin.Dir(t), t.TempDir(), aged.Size{Agents: 4, Machines: 2, Messages: 1000, Tasks: 100, Open: 3})
+	fleet, err := aged.Make(testbin.Dir(t), t.TempDir(), aged.Size{Agents: 4, Machines: 2, Messages: 1000, Tasks: 400, Open: 3})
 	require.NoError(t, err)
 	m := fleet.Machines[0]
 
@@ -23,7 +23,13 @@ func TestTheCommandsReadWhatWasMade(t *testing.T) {
 			open++
 		}
 	}
-	require.Equal(t, []int{103, 3}, []int{len(tasks), open})
+	require.Equal(t, []int{403, 3}, []int{len(tasks), open})
+
+	var all, last []ops.StandingRun
+	require.NoError(t, m.JSON(&all, "standing", "activity", aged.StandingName(1), "--last", "0"))
+	require.NoError(t, m.JSON(&last, "standing", "activity", aged.StandingName(1), "--last", "7"))
+	require.Len(t, all, 16)
+	require.Equal(t, all[16-7:], last, "which reads only the newest packs")
 
 	var thread []ops.Letter
 	require.NoError(t, m.JSON(&thread, "thread", fleet.Threads[0]))
