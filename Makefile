@@ -3,7 +3,7 @@ BUILD := CGO_ENABLED=0 go build
 TESTFLAGS ?=
 BENCHFLAGS ?=
 
-.PHONY: build install test demo bench docs lint cross fuzz clean
+.PHONY: build install test demo screenshot bench docs lint cross fuzz clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -18,6 +18,10 @@ test:
 
 demo: build
 	CGO_ENABLED=0 go run ./examples/demo bin
+
+# docs/ui.png. It needs Chromium; SHOTFLAGS="-every DIR" also takes every page.
+screenshot: build
+	CGO_ENABLED=0 go run ./internal/web/showcase -bin bin $(SHOTFLAGS)
 
 bench: build
 	CGO_ENABLED=0 go run ./internal/bench -bin bin $(BENCHFLAGS)

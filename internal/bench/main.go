@@ -44,6 +44,7 @@ func suites() []suite {
 		{"spawn", (*bench).spawn},
 		{"lead", (*bench).lead},
 		{"standing", (*bench).standing},
+		{"ui", (*bench).ui},
 		{"train", (*bench).train},
 		{"train-load", (*bench).trainLoad},
 		{"everywhere", (*bench).everywhere},

@@ -21,6 +21,8 @@ type Member struct {
 	Unreachable bool `json:"unreachable"`
 	// Removed means that it is unreachable for good: its machine was revoked.
 	Removed bool `json:"removed,omitempty"`
+	// Supervised means that it is a task or a standing agent, or was one.
+	Supervised bool `json:"-"`
 }
 
 // Who lists the fleet's agents.
@@ -45,12 +47,14 @@ func (s *Session) Who() ([]Member, error) {
 		if dead[card.Name] && card.Machine == home.Machine() && !listening[card.Name] {
 			card.Status, card.Task = protocol.Offline, ""
 		}
+		supervised := card.Wake == protocol.WakeNode
 		card.Wake = wakeOf(card, listening[card.Name])
 		members[i] = Member{
-			Card:      card,
-			Unread:    unread[i],
-			Listening: listening[card.Name],
-			Stale:     card.Status == protocol.Busy && time.Since(card.LastSeen.Time()) > fleetfs.Silence,
+			Card:       card,
+			Supervised: supervised,
+			Unread:     unread[i],
+			Listening:  listening[card.Name],
+			Stale:      card.Status == protocol.Busy && time.Since(card.LastSeen.Time()) > fleetfs.Silence,
 		}
 		if members[i].Unreachable, members[i].Removed = reach.cutOff(card); members[i].Unreachable {
 			members[i].Stale, members[i].Listening = false, false

@@ -56,7 +56,7 @@ func agentsPage(v *visit) (d agentsData, err error) {
 		}
 	}
 	for i, m := range members {
-		if !supervised[m.Name] && matches(m.Name, string(m.Status), m.Machine, m.Tool, m.Role, m.Task) {
+		if !m.Supervised && !supervised[m.Name] && matches(m.Name, string(m.Status), m.Machine, m.Tool, m.Role, m.Task) {
 			rows = append(rows, agentRow{machine: m.Machine, Member: &members[i]})
 		}
 	}
@@ -102,7 +102,7 @@ func spawnPage(v *visit) (offers, error) { return v.offers() }
 func (a *act) spawn() error {
 	task, err := a.Spawn(a.ctx, ops.SpawnInput{
 		Name: a.word("name"), Repo: a.field("repo"), Prompt: a.field("prompt"), Kind: state.Kind(a.field("kind")),
-		Tool: a.field("tool"), Model: a.word("model"), Profile: a.field("profile"), On: a.field("on"), After: []string{a.field("after")}, Key: a.key,
+		Tool: a.field("tool"), Model: a.word("model"), Profile: a.field("profile"), On: a.field("on"), After: []string{a.field("follows")}, Key: a.key,
 	})
 	a.Go = "agent?name=" + url.QueryEscape(task.Name)
 	return err

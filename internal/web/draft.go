@@ -42,7 +42,7 @@ func (a *act) newDraft() error {
 }
 
 func (a *act) sayToDraft() error {
-	return a.converse(ops.DraftChatInput{Draft: a.field("id"), Text: a.field("text"), Retry: a.on("retry")})
+	return a.converse(ops.DraftChatInput{Draft: a.field("id"), Text: a.field("text"), Retry: a.on("again")})
 }
 
 // draftChats are the replies in progress. One goes on while its tab reloads or closes.

@@ -114,6 +114,7 @@ func (f *fleets) reader(topic string, topics []string) (_ *reader, err error) {
 	maps.DeleteFunc(f.readers, func(topic string, _ *reader) bool { return topic != noFleet && !slices.Contains(topics, topic) })
 	if f.readers[topic] == nil {
 		f.readers[topic] = &reader{fleets: f, topic: topic}
+		go f.readers[topic].recall()
 	}
 	return f.readers[topic], err
 }

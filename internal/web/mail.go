@@ -83,10 +83,10 @@ type searchData struct {
 	Pager pager
 }
 
-// searchPage is not read again when something changes, as it reads all the mail.
+// searchPage is not read again when something changes, as it reads every context file.
 func searchPage(v *visit) (d searchData, err error) {
 	const most = 200
-	if d.Text, v.Hears, v.Every = v.Query.Get("q"), 0, 0; strings.TrimSpace(d.Text) == "" {
+	if d.Text, v.Every = v.Query.Get("q"), 0; strings.TrimSpace(d.Text) == "" {
 		return d, nil
 	}
 	hits, err := v.Search(ops.SearchInput{Text: d.Text, Limit: most})

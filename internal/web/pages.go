@@ -19,7 +19,7 @@ import (
 // A page is read by a function, and drawn by the template of its name.
 type page struct {
 	section string
-	// hears is what makes it worth reading again, beside what the frame hears.
+	// hears is what makes it worth reading again.
 	hears feed.Kind
 	read  func(*visit) (any, error)
 }
@@ -28,30 +28,33 @@ func pageOf[T any](section string, hears feed.Kind, read func(*visit) (T, error)
 	return page{section, hears, func(v *visit) (any, error) { return read(v) }}
 }
 
+// work is what the state of tasks and trains comes from.
+const work = feed.Records | feed.Posts | feed.Node
+
 var pages = map[string]page{
-	"needs":          pageOf("needs", feed.Settings, needsPage),
+	"needs":          pageOf("needs", work|feed.Settings, needsPage),
 	"alerts":         pageOf("needs", 0, func(*visit) (any, error) { return nil, nil }), // all that a hidden tab asks for
-	"chat":           pageOf("chat", feed.Memory|feed.Settings, chatPage),
-	"agents":         pageOf("agents", feed.Agents|feed.Mail|feed.Settings, agentsPage),
-	"agent":          pageOf("agents", feed.Output|feed.Own, agentPage),
-	"spawn":          pageOf("agents", feed.Settings, spawnPage),
-	"clean":          pageOf("agents", 0, cleanPage),
-	"train":          pageOf("train", 0, trainPage),
-	"change":         pageOf("train", 0, changePage),
-	"timeline":       pageOf("timeline", 0, timelinePage),
-	"usage":          pageOf("usage", feed.Settings, usagePage),
+	"chat":           pageOf("chat", work|feed.Memory|feed.Settings, chatPage),
+	"agents":         pageOf("agents", work|feed.Agents|feed.Mail|feed.Settings, agentsPage),
+	"agent":          pageOf("agents", work|feed.Output|feed.Own, agentPage),
+	"spawn":          pageOf("agents", work|feed.Settings, spawnPage),
+	"clean":          pageOf("agents", work, cleanPage),
+	"train":          pageOf("train", work, trainPage),
+	"change":         pageOf("train", work, changePage),
+	"timeline":       pageOf("timeline", work, timelinePage),
+	"usage":          pageOf("usage", work|feed.Settings, usagePage),
 	"mail":           pageOf("mail", feed.Mail, mailPage),
 	"thread":         pageOf("mail", feed.Mail|feed.Context, threadPage),
 	"files":          pageOf("mail", feed.Context, filesPage),
 	"file":           pageOf("mail", feed.Context, filePage),
 	"search":         pageOf("mail", 0, searchPage),
-	"machines":       pageOf("machines", feed.Settings|feed.Mail, machinesPage),
-	"standing":       pageOf("standing", feed.Drafts|feed.Own|feed.Settings, standingPage),
-	"standing-agent": pageOf("standing", feed.Settings, standingAgentPage),
+	"machines":       pageOf("machines", work|feed.Settings|feed.Mail, machinesPage),
+	"standing":       pageOf("standing", work|feed.Drafts|feed.Own|feed.Settings, standingPage),
+	"standing-agent": pageOf("standing", work|feed.Settings, standingAgentPage),
 	"draft":          pageOf("standing", feed.Drafts, draftPage),
-	"prompts":        pageOf("settings", feed.Own, promptsPage),
-	"prompt":         pageOf("settings", feed.Own, promptPage),
-	"instructions":   pageOf("settings", feed.Own, instructionsPage),
+	"prompts":        pageOf("settings", feed.Records|feed.Own, promptsPage),
+	"prompt":         pageOf("settings", feed.Records|feed.Own, promptPage),
+	"instructions":   pageOf("settings", feed.Records|feed.Own, instructionsPage),
 	"memory":         pageOf("settings", feed.Memory|feed.Settings, memoryPage),
 	"turns":          pageOf("settings", feed.Settings, turnsPage),
 	"profiles":       pageOf("settings", feed.Settings, profilesPage),
@@ -71,9 +74,9 @@ type visit struct {
 	Notes                       []string
 	Failure                     error
 	Unlocked                    bool
-	// Hears and Every tell the tab when to ask again.
-	Hears feed.Kind
-	Every time.Duration
+	// These tell the tab when to ask again for the page, and when only for the needs.
+	Hears, Alerts feed.Kind
+	Every         time.Duration
 }
 
 func (s *server) servePage(w http.ResponseWriter, r *http.Request) {
@@ -96,7 +99,7 @@ func (v *visit) draw() (string, error) {
 	v.reader, v.Failure = v.server.fleets.reader(v.Topic, v.Topics)
 	defer v.begin(v.note)()
 	p, known := pages[v.Page]
-	v.Session, v.Needs, v.Section, v.Hears = v.session, v.needs, p.section, p.hears|spoilsNeeds
+	v.Session, v.Needs, v.Section, v.Hears, v.Alerts = v.session, v.needs, p.section, p.hears|feed.Fleets, spoilsNeeds
 	var data any
 	name := v.Page
 	switch {
@@ -109,7 +112,7 @@ func (v *visit) draw() (string, error) {
 		data, v.Failure = p.read(v)
 	}
 	if v.Failure != nil {
-		name, data = "failure", v.Failure
+		name, data, v.Hears = "failure", v.Failure, feed.Everything
 	}
 	var html bytes.Buffer
 	err := errors.Join(templates().ExecuteTemplate(&html, "frame", v), templates().ExecuteTemplate(&html, name, data))

@@ -59,7 +59,12 @@ func (a *act) setPrompt() error {
 	if !in.Reset && in.Take == "" {
 		in.Text = a.field("text")
 	}
-	return a.showEdit(a.SetPrompt(a.ctx, in))
+	edited, err := a.SetPrompt(a.ctx, in)
+	if _, gone := a.Prompt(ops.PromptInput{ID: in.ID}); err == nil && gone != nil { // it was retired, and had only that edit
+		a.Go = "prompts"
+		return nil
+	}
+	return a.showEdit(edited, err)
 }
 
 func (a *act) showEdit(edited ops.Edited, err error) error {

@@ -27,9 +27,20 @@ type reader struct {
 
 	mu       sync.Mutex
 	session  *ops.Session
-	past     ops.Past
 	needs    []ops.FleetNeed
 	followed map[string]*time.Timer // by task
+
+	recalling sync.Mutex
+	past      ops.Past
+}
+
+// recall reads the history before any page wants it, and holds up no other page.
+func (r *reader) recall() {
+	session := r.fleets.session(r.topic)
+	defer session.Close()
+	r.recalling.Lock()
+	defer r.recalling.Unlock()
+	_, _ = session.Timeline(&r.past, 0) // a page will say what is wrong
 }
 
 func (r *reader) note(anywhere feed.Kind) {

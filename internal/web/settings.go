@@ -65,7 +65,7 @@ func (a *act) setProfile() error {
 		return errors.New("name the profile, with lower-case letters, digits, - and _")
 	}
 	for field, setting := range map[string]home.Setting{"tool": home.ProfileTool, "model": home.ProfileModel, "effort": home.ProfileEffort} {
-		if changes[setting.For(name).Key] = a.word(field); a.on("remove") {
+		if changes[setting.For(name).Key] = a.word(field); a.on("drop") {
 			changes[setting.For(name).Key] = ""
 		}
 	}

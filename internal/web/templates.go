@@ -34,7 +34,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"reach":   view.Reach,
 		"device":  roster.Short,
 		"memory":  memory.Name,
-		"notice":  notice, "mentions": mentions,
+		"meter":   meter, "notice": notice, "mentions": mentions,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 
@@ -52,6 +52,11 @@ func exact(text string) template.HTML {
 	return template.HTML(out.String())
 }
 
+// meter turns amber, and then red, as an allowance runs out.
+func meter(used, of int64) template.HTML {
+	return template.HTML(fmt.Sprintf(`<meter max="100" low="70" high="90" optimum="0" value="%.0f"></meter>`, 100*float64(used)/float64(max(of, 1))))
+}
+
 func icon(name string) template.HTML {
 	return template.HTML(`<svg class="icon" aria-hidden="true"><use href="#i-` + template.HTMLEscapeString(name) + `"/></svg>`)
 }
@@ -66,7 +71,7 @@ var tones = func() map[string]string {
 	byWord := map[string]string{}
 	for tone, words := range map[string]string{
 		"busy": "running,busy,checking,reviewing,doing,delivered,boarded,approved,seen,synced",
-		"wait": "waiting,blocked,parked,held,paused,asked,installing,outdated,contested,not acknowledged,unknown",
+		"wait": "waiting,blocked,parked,held,paused,asked,installing,budget spent,missing,reached,outdated,contested,not acknowledged,unknown",
 		"good": "done,landed,passed,approve,ready,active,online,succeeded,acknowledged,handled,answered,finished,decided",
 		"bad":  "failed,rejected,block,killed,expired,refused,exited abnormally,model error,irreversible,urgent",
 	} {

@@ -39,6 +39,8 @@ func timelinePage(v *visit) (timelineData, error) {
 	d := timelineData{Choices: []string{"1h", "6h", "24h", "7d"}, Occupations: occupations}
 	d.Last = v.choice("last", "6h", "1h", "24h", "7d")
 	hours := []time.Duration{1, 6, 24, 7 * 24}[slices.Index(d.Choices, d.Last)]
+	v.recalling.Lock()
+	defer v.recalling.Unlock()
 	timeline, err := v.Timeline(&v.past, hours*time.Hour)
 	axis := axis{timeline.From, max(timeline.To.Sub(timeline.From), time.Second)}
 	var lanes []*ops.Lane

@@ -21,6 +21,8 @@ type trainDrawing struct {
 	*ops.Railway
 	Cars   []carDrawing
 	Stacks []state.CheckRun
+	// OnBase are the checks that hold no change.
+	OnBase []stackBar
 	Width  int
 	Pager  pager
 }
@@ -55,6 +57,11 @@ func drawTrain(v *visit, railway *ops.Railway) trainDrawing {
 	d := trainDrawing{Railway: railway, Stacks: slices.Clone(railway.Checks)}
 	slices.SortStableFunc(d.Stacks, func(a, b state.CheckRun) int { return len(a.Changes) - len(b.Changes) })
 	d.Width, d.Ended = column*len(d.Stacks), d.Ended[:min(len(d.Ended), mostEnded)]
+	for i, check := range d.Stacks {
+		if len(check.Changes) == 0 {
+			d.OnBase = append(d.OnBase, stackBar{column*i + column/2, i + 1, check.Outcome, true, true})
+		}
+	}
 	var cars []ops.Car
 	cars, d.Pager = paged(v, railway.Queue, 100)
 	for _, car := range cars {

@@ -34,6 +34,8 @@ func usagePage(v *visit) (d usageData, err error) {
 	d.Choices = []string{"24h", "7d", "30d"}
 	d.Last = v.choice("last", "7d", "24h", "30d")
 	in := []ops.SpendInput{{Period: time.Hour, Periods: 24}, {Period: day, Periods: 7}, {Period: day, Periods: 30}}[slices.Index(d.Choices, d.Last)]
+	v.recalling.Lock()
+	defer v.recalling.Unlock()
 	if d.Spend, err = v.Spend(&v.past, in); err != nil {
 		return d, err
 	}

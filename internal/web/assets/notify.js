@@ -2,9 +2,9 @@
 
 const canNotify = "Notification" in globalThis;
 
-export function announce(root) {
-  const needs = [...root.querySelectorAll("#alerts li")];
+export function announce() {
   const app = document.getElementById("app");
+  const needs = [...app.querySelectorAll("#alerts li")];
   const page = app.dataset.title || app.querySelector(".links [aria-current] span")?.textContent;
   document.title = `${needs.length ? `(${needs.length}) ` : ""}${page ? `${page} · ` : ""}fleet`;
   document.documentElement.dataset.notify = canNotify ? Notification.permission : "denied";
@@ -14,7 +14,7 @@ export function announce(root) {
   const untold = needs.filter((need) => !told.has(need.dataset.id));
   if (!untold.length) return;
   localStorage.told = JSON.stringify([...told, ...untold.map((need) => need.dataset.id)].slice(-Math.max(500, 2 * needs.length)));
-  if (!canNotify || Notification.permission !== "granted" || (document.hasFocus() && root.querySelector(".page-needs"))) return;
+  if (!canNotify || Notification.permission !== "granted" || (document.hasFocus() && app.querySelector(".page-needs"))) return;
   for (const need of untold.slice(-3)) {
     new Notification(need.dataset.title, { body: need.textContent, tag: need.dataset.id, icon: "/-/icon.svg" }).onclick = () => {
       focus();

@@ -10,7 +10,7 @@ const here = () => location.pathname + location.search;
 
 let shown = null; // the address of what is on screen
 let wanted = null; // where a link leads, until that is shown
-let running = null, again = false, timer;
+let running = null, again = false, whole = false, timer;
 
 async function fetchPage(address) {
   const url = new URL(address, location);
@@ -22,13 +22,23 @@ async function fetchPage(address) {
 
 async function load() {
   const going = wanted, from = here();
-  if (document.hidden && !going && shown === from) return announce((await fetchPage("alerts")).root);
+  if ((document.hidden || !whole) && !going && shown === from) return loadAlerts();
+  whole = false;
   const { address, root } = await fetchPage(going?.address ?? from);
   if (wanted !== going || here() !== from) return;
   wanted = null;
   if (address !== from) history[going ? "pushState" : "replaceState"](null, "", address);
   draw(root, address !== shown && !going?.stay);
   shown = address;
+  // Ages grow, though nothing changes.
+  clearTimeout(timer);
+  if (Number(root.dataset.every)) timer = setTimeout(() => document.hidden || refresh(), root.dataset.every);
+}
+
+async function loadAlerts() {
+  const { root } = await fetchPage("alerts");
+  for (const part of ["#alerts", '#nav [href="needs"] .slot']) patch(app().querySelector(part), root.querySelector(part));
+  announce();
 }
 
 function draw(root, isNew) {
@@ -37,22 +47,25 @@ function draw(root, isNew) {
   if (isNew) app().querySelector("main")?.remove();
   patch(app(), root);
   restoreDrafts();
-  announce(app());
+  announce();
   for (const log of document.querySelectorAll("[data-follow]")) {
     if (!leftAlone.includes(log)) log.scrollTop = log.scrollHeight;
   }
   if (isNew) {
     document.getElementById("switcher").open = false;
-    document.querySelector("#nav .links [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
     document.getElementById("main").focus({ preventScroll: true });
   }
 }
 
 /** Resolves once the page has been read anew. One read is in flight at a time. */
 export function refresh() {
+  whole = true;
+  return ask();
+}
+
+function ask() {
   again = true;
   return (running ??= (async () => {
-    clearTimeout(timer);
     await null; // so that running is set before it is cleared
     while (again && isUp()) {
       again = false;
@@ -62,8 +75,6 @@ export function refresh() {
       if (again && !wanted) await new Promise((resume) => setTimeout(resume, Math.min(performance.now() - began, 30)));
     }
     running = null;
-    const every = Number(app().dataset.every);
-    if (every && !document.hidden) timer = setTimeout(refresh, every);
   })());
 }
 
@@ -81,7 +92,8 @@ export function go(address, stay = false) {
 }
 
 export function changed(kinds) {
-  if (kinds === 0 || running || kinds & Number(app().dataset.hears)) refresh();
+  if (kinds === 0 || wanted || shown !== here() || kinds & app().dataset.hears) refresh();
+  else if (kinds & app().dataset.alerts) ask();
 }
 
 export function toast(text, tone = "") {

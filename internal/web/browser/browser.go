@@ -4,6 +4,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -46,7 +47,7 @@ func Await(tab context.Context, expression string) error {
 		if holds {
 			return nil
 		} else if time.Now().After(deadline) || tab.Err() != nil {
-			return fmt.Errorf("waited %v until %s (%w)", patience, expression, err)
+			return errors.Join(fmt.Errorf("waited %v until %s", patience, expression), err)
 		}
 	}
 }

@@ -2,12 +2,16 @@ package browser
 
 import (
 	"bufio"
+	"crypto/hmac"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"net/url"
 	"os"
 	"os/exec"
 	"strings"
+
+	"github.com/gorilla/websocket"
 
 	"github.com/fleetfs/fleet/internal/scratch"
 )
@@ -46,4 +50,21 @@ func (s *Server) Kill() {
 		_ = s.Cmd.Process.Kill()
 		_ = s.Cmd.Wait()
 	}
+}
+
+// Bearer returns the Authorization header that a tab would earn.
+func (s *Server) Bearer() (string, error) {
+	conn, response, err := websocket.DefaultDialer.Dial("ws://"+s.URL.Host+"/-/live", nil)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	defer conn.Close()
+	var greeting struct{ Run string }
+	if err := errors.Join(conn.WriteJSON(""), conn.ReadJSON(&greeting)); err != nil {
+		return "", err
+	}
+	mac := hmac.New(sha256.New, []byte(s.URL.Fragment))
+	mac.Write([]byte("pass " + greeting.Run))
+	return fmt.Sprintf("Bearer %x", mac.Sum(nil)), nil
 }

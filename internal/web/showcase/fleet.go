@@ -21,7 +21,9 @@ func newFleet(bin, dir string) *fleet {
 	return &fleet{laptop: must(scratch.New(bin, dir, "laptop")), devbox: must(scratch.New(bin, dir, "devbox")), studio: must(scratch.New(bin, dir, "studio"))}
 }
 
-func (f *fleet) machines() []*scratch.Machine { return []*scratch.Machine{f.laptop, f.devbox, f.studio} }
+func (f *fleet) machines() []*scratch.Machine {
+	return []*scratch.Machine{f.laptop, f.devbox, f.studio}
+}
 
 func (f *fleet) stop() {
 	for _, m := range f.machines() {

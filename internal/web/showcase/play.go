@@ -17,6 +17,9 @@ import (
 func play(turn *fake.Turn) {
 	name, _, _ := strings.Cut(filepath.Base(filepath.Dir(turn.Run.Spec.Dir)), ".")
 	size := int64(crc32.ChecksumIEEE([]byte(name))%70 + 15)
+	if turn.Run.Spec.Kind != harness.Write { // its name is random
+		size = 10
+	}
 	turn.Run.Emit(harness.Usage{Input: 9000 * size, Output: 400 * size, Nanos: 21e6 * size, Priced: true})
 	turn.Run.Emit(harness.ContextFill{Used: 2000 * size, Size: 200000})
 	turn.Run.Emit(harness.Limit{Window: "5h", Used: float64(size) / 100, Resets: time.Now().Add(3 * time.Hour)})
