@@ -76,7 +76,7 @@ func wakeText(l *ledger.Ledger, reader *lead.Reader, events []state.Event) strin
 
 func (r *leadRig) begin() {
 	check(r.desk.Down())
-	for _, setting := range [][]string{{"lead.bundle", "0"}, {"lead.turns", "50"}, {"notify.desktop", "false"}} {
+	for _, setting := range [][]string{{"lead.bundle", "0"}, {"lead.turns", "50"}, {"notify.desktop", "false"}, {"memory.refresh", "off"}} {
 		must(r.desk.Run("config", "set", setting[0], setting[1]))
 	}
 	lines, sent := io.Pipe()

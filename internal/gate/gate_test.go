@@ -2,6 +2,7 @@ package gate
 
 import (
 	"crypto/ed25519"
+	"log/slog"
 	"net"
 	"path/filepath"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/crypto/ssh/agent"
 
 	"github.com/fleetfs/fleet/internal/keyring"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/vault"
 	"github.com/fleetfs/fleet/protocol"
@@ -56,4 +58,12 @@ func TestAnApprovalIsExact(t *testing.T) {
 		alter(&altered.Command)
 		require.ErrorContains(t, judge(altered, approval, "shop", chain, now), "not signed")
 	}
+}
+
+func TestADoubtEndsWithItsCommand(t *testing.T) {
+	home, log := t.TempDir(), slog.New(slog.DiscardHandler)
+	s := New(ledger.NewHub(home, t.TempDir(), log), home, "", log)
+	s.doubted["an approval of a command that was denied"] = time.Now()
+	require.False(t, s.look(t.Context()))
+	require.Empty(t, s.doubted)
 }

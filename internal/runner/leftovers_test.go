@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/lead"
+	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/internal/vault"
@@ -51,4 +53,12 @@ func TestANodeClearsAwayTheAsidesOfOneThatWasKilled(t *testing.T) {
 			return false
 		}
 	})
+}
+
+func TestTheBoardOfAFleetThatIsGoneIsDropped(t *testing.T) {
+	home, log := t.TempDir(), slog.New(slog.DiscardHandler)
+	r := New(Parts{}, ledger.NewHub(home, t.TempDir(), log), home, "", log)
+	r.boards[&ledger.Ledger{}] = &lead.Reader{}
+	r.tidy()
+	require.Empty(t, r.boards)
 }
