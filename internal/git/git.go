@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -32,6 +33,8 @@ type command struct {
 func (c command) prepare(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, "git", args...)
 	cmd.Dir, cmd.WaitDelay = c.dir, time.Second
+	// Killed outright, as it is if this fails or is ignored, git would leave its locks.
+	cmd.Cancel = func() error { return cmd.Process.Signal(syscall.SIGTERM) }
 	if c.input != "" {
 		cmd.Stdin = strings.NewReader(c.input)
 	}
@@ -42,6 +45,16 @@ func (c command) prepare(ctx context.Context, args ...string) *exec.Cmd {
 }
 
 func (c command) run(ctx context.Context, args ...string) (string, error) {
+	const mostLocks = 3
+	for tries := 0; ; tries++ {
+		output, err := c.once(ctx, args...)
+		if failed, ok := errors.AsType[*Failure](err); !ok || tries == mostLocks || !c.outwaitLock(ctx, failed.Stderr) {
+			return output, err
+		}
+	}
+}
+
+func (c command) once(ctx context.Context, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	cmd := c.prepare(ctx, args...)
 	cmd.Stderr = &stderr
