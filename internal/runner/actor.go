@@ -34,6 +34,7 @@ type actor struct {
 	cancel                context.CancelFunc
 	done                  chan struct{}
 	helpers               sync.WaitGroup
+	pushing               sync.Mutex
 
 	// The rest belongs to serve.
 	task    *state.Task

@@ -33,10 +33,11 @@ func (s *site) collect(ctx context.Context, push bool) (w work) {
 		}
 	}
 	if push && w.head != "" && s.repo.Remote != "" {
-		// Only a branch that this task has pushed before is its own to overwrite.
-		err := s.tree.Push(ctx, w.head, s.tree.Branch, s.marked(pushedMark))
-		if w.pushed = err == nil && s.mark(pushedMark) == nil; err != nil {
-			w.trouble = "its branch was not pushed: " + git.WithoutCredentialsIn(err.Error())
+		s.pushing.Lock()
+		err := s.push(ctx, w.head)
+		s.pushing.Unlock()
+		if w.pushed, w.pushDue = err == nil, err != nil; err != nil {
+			w.trouble = notPushed + git.WithoutCredentialsIn(err.Error())
 		}
 	}
 	switch {

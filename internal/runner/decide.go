@@ -24,6 +24,7 @@ type live struct {
 	process  process
 	meter    state.Meter
 	cleaning bool
+	pushes   pushRetries
 	lastMail time.Time // when mail last woke the agent
 	exchange
 }
@@ -104,6 +105,7 @@ func decide(task *state.Task, was live, w world, happened *event) *step {
 		s.expireSteers()
 		s.tendMail()
 		s.advance()
+		s.retryPush()
 	}
 	if s.live.process == ending {
 		s.demand = releases

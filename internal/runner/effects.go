@@ -54,6 +54,8 @@ func (a *actor) carryOut(ctx context.Context, e effect) {
 		a.noteMailShown()
 	case refreshBase:
 		a.helpers.Go(func() { a.warn("cannot refresh its base", r.site.refreshBase(ctx)) })
+	case pushAgain:
+		a.pushAgain(ctx, task, tell)
 	case cleanUp:
 		a.helpers.Go(func() { tell(cleaned{e.request.ID, a.cleanUp(ctx, task, e.request.Allow)}) })
 	}

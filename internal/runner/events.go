@@ -33,6 +33,8 @@ type (
 		request string
 		ok      bool
 	}
+	// pushed says that a later try has put a head on the remote.
+	pushed struct{ head string }
 	// cleaned answers a clean-up. kept says why it removed nothing.
 	cleaned struct{ request, kept string }
 )
@@ -43,6 +45,7 @@ type work struct {
 	head        string // "" while the branch has no commit of its own
 	uncommitted []string
 	pushed      bool
+	pushDue     bool // the push failed
 	keep        string
 	trouble     string // what went wrong in collecting it
 }
@@ -69,6 +72,8 @@ type (
 	// mailTaken notes that the agent has been shown the mail that was sent.
 	mailTaken   struct{}
 	refreshBase struct{}
+	// pushAgain ends in pushed, if it works.
+	pushAgain struct{}
 	// cleanUp ends in cleaned.
 	cleanUp struct{ request state.Asked }
 )

@@ -24,6 +24,7 @@ func (s *step) observe(what any) {
 		t.Worktree, t.Branch, t.Base = e.worktree, e.branch, cmp.Or(t.Base, e.base)
 		if e.lost != "" {
 			t.Lost, t.Head, t.Pushed = e.lost, e.head, t.Pushed && e.head == t.Head
+			t.PushDue = false
 		}
 	case started:
 		t.Session = e.session
@@ -52,6 +53,8 @@ func (s *step) observe(what any) {
 		s.exited(e)
 	case recalled:
 		s.recalled(e)
+	case pushed:
+		s.pushed(e)
 	case cleaned:
 		s.cleaned(e)
 	}
@@ -162,9 +165,10 @@ func (s *step) exited(e exited) {
 func (s *step) noteWork(w work) {
 	if t := s.task; w.collected {
 		if w.head != "" && w.head != t.Head {
-			t.Head, t.Pushed, t.Result, t.Echoes = w.head, false, "", 0
+			t.Head, t.Pushed, t.PushDue, t.Result, t.Echoes = w.head, false, false, "", 0
 		}
 		t.Pushed, t.Keep = t.Pushed || w.pushed, w.keep
+		t.PushDue = (t.PushDue || w.pushDue) && !t.Pushed
 	}
 }
 

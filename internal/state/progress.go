@@ -52,6 +52,8 @@ type Status struct {
 	// Result is the agent's word on its latest finished turn.
 	Result Result `json:"result,omitempty"`
 	Pushed bool   `json:"pushed,omitempty"` // Head is on the remote
+	// PushDue means that Head is ready, and that the host has so far failed to push it.
+	PushDue bool `json:"push_due,omitempty"`
 	// Keep says why the worktree is not safe to remove, as the host last saw it.
 	Keep string `json:"keep,omitempty"`
 	// Lost says what a rebuilt worktree lacks, until a report has told of it.

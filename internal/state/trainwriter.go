@@ -40,7 +40,8 @@ func (t *Task) CalledOff() bool {
 // Offer returns the boarding that a task has earned and not yet had, with its
 // id, or no id. branch is nil if it has never boarded.
 //
-// Each `ready` boards once. After a return, a new commit is enough.
+// Each `ready` boards once. After a return, a new commit is enough. A head that
+// the train missed, as its push came late, boards once more.
 func (t *Task) Offer(branch *Branch) (id string, boarding Boarding) {
 	if t.Spawn.Kind != Write || t.Spawn.NoTrain || t.Result != Ready || t.Head == "" || t.Open() || t.State == Failed || t.Cleaned || t.CalledOff() {
 		return "", boarding
@@ -54,7 +55,10 @@ func (t *Task) Offer(branch *Branch) (id string, boarding Boarding) {
 	if branch == nil {
 		return id, boarding
 	}
+	late := protocol.DerivedID(t.ID, t.Head)
 	switch latest := branch.Latest(); {
+	case latest.Head == t.Head && !latest.Open() && latest.Ending.Cause == Missing && t.Pushed && branch.Change(late) == nil:
+		return late, boarding
 	case latest.Head == t.Head && (latest.Open() || !latest.Ending.Cause.WriterCanFix()):
 		return "", boarding
 	case id != "" && branch.Change(id) == nil:
