@@ -8,21 +8,22 @@ import (
 	"path/filepath"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/cache"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
-// The board file is a cache of Tasks, which the node keeps: a line that says
-// what it was made from, and the rows. It spares the command folding the records
+// The board file is a cache of Tasks, which the node keeps: one row of a
+// [cache] file, about what it was made from. It spares the command folding the records
 // and checking the offers' signatures. Its meters may be a second old.
-func boardFile(fleet *fleetfs.Fleet) (path string, stamp []byte, err error) {
+func boardFile(fleet *fleetfs.Fleet) (path string, stamp string, err error) {
 	dir, err := home.Dir()
 	if err != nil {
-		return "", nil, err
+		return "", "", err
 	}
 	records, err := ledger.Stamp(fleet)
-	return filepath.Join(dir, "ledger", fleet.Topic(), "board"), fmt.Appendln(nil, records, tasks.Online()), err
+	return filepath.Join(dir, "ledger", fleet.Topic(), "board"), fmt.Sprintln(records, tasks.Online()), err
 }
 
 func readBoard(fleet *fleetfs.Fleet) (rows []Task, fresh bool) {
@@ -30,10 +31,14 @@ func readBoard(fleet *fleetfs.Fleet) (rows []Task, fresh bool) {
 	if err != nil {
 		return nil, false
 	}
-	data, _ := os.ReadFile(path)
-	data, fresh = bytes.CutPrefix(data, stamp)
+	data, fresh := boardRow(path, stamp)
 	fresh = fresh && json.Unmarshal(data, &rows) == nil
 	return rows, fresh
+}
+
+func boardRow(path, stamp string) (row []byte, fresh bool) {
+	data, _ := os.ReadFile(path)
+	return cache.Open(bytes.NewReader(data), int64(len(data)), stamp).Row(0)
 }
 
 // SaveBoard is for the node, whenever records change and once a second.
@@ -47,11 +52,10 @@ func SaveBoard(l *ledger.Ledger) error {
 	}
 	rows, err := (&Session{ledger: l}).foldTasks(TasksInput{})
 	data, _ := json.Marshal(rows) // text and numbers always encode
-	data = append(stamp, data...)
-	if old, _ := os.ReadFile(path); err != nil || bytes.Equal(old, data) {
+	if old, fresh := boardRow(path, stamp); err != nil || fresh && bytes.Equal(old, data) {
 		return err
 	}
-	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
+	if err := os.WriteFile(path+".new", cache.Encode(stamp, [][]byte{data}), 0o600); err != nil {
 		return err
 	}
 	return os.Rename(path+".new", path)
