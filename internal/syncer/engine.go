@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -57,10 +58,19 @@ func LogTo(log *slog.Logger) error {
 	return workaround.LogTo(func(level logger.LogLevel, message string) {
 		if level >= logger.LevelWarn {
 			log.Warn(message)
-		} else {
+		} else if !isRoutine(message) {
 			log.Info(message)
 		}
 	})
+}
+
+// isRoutine picks out two messages that read like trouble. Syncthing says that it
+// makes no progress whenever three rounds in a row have each fetched something,
+// though the next starts as soon as there is more; a true failure has a line of its
+// own. And it names each file that it missed, which a peer that is away makes
+// thousands a second; their count also has a line.
+func isRoutine(message string) bool {
+	return strings.Contains(message, "isn't making sync progress") || strings.Contains(message, "no connected device has the required version")
 }
 
 // Serve runs the engine until ctx ends or the engine fails.
