@@ -122,6 +122,17 @@ func Stamp(fleet *fleetfs.Fleet) (string, error) {
 	return protocol.DerivedID(names...), err
 }
 
+// A Watch tells cheaply whether the folder's records or posts may have changed
+// since it was last asked. The zero value is ready.
+type Watch struct{ records, posts fleetfs.Listing }
+
+// Changed is true at first, and at least once a minute.
+func (w *Watch) Changed(l *Ledger) bool {
+	_, records, _ := w.records.Names(l.Fleet, l.looseDir())
+	_, posts, _ := w.posts.Names(l.Fleet, postsDir)
+	return records || posts
+}
+
 // HasRefused reports whether the folder holds a record that was not accepted.
 func (l *Ledger) HasRefused() bool {
 	l.mu.Lock()

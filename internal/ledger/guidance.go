@@ -80,11 +80,17 @@ func (adoption) RecordKind() string { return "adoption" }
 // adopt packs the guidance that was accepted from machines that have since been
 // removed. A machine that is paired later would refuse their signatures, and so
 // lack some of the owner's memory, but it takes this one's word for a pack.
-func (k *keeper) adopt() error {
+func (k *keeper) adopt() (err error) {
+	signers := k.signers()
 	known, err := k.Roster()
-	if err != nil {
+	if err != nil || signers == k.adoptedWith {
 		return err
 	}
+	defer func() {
+		if err == nil {
+			k.adoptedWith = signers
+		}
+	}()
 	var body []byte
 	subjects := map[string]bool{}
 	k.mu.Lock()

@@ -35,6 +35,8 @@ type keeper struct {
 
 	// These spare an idle node's polls the listing of directories.
 	polled, looseInPlace, packsInPlace fleetfs.Listing
+	allAccepted                        bool   // at the last poll
+	adoptedWith                        string // the signers at the last adoption
 }
 
 // startKeeping mends whatever a crash left half done.
@@ -57,11 +59,13 @@ func (l *Ledger) startKeeping(hub *Hub) error {
 
 // poll is Refresh for the hub, which calls it each second.
 func (k *keeper) poll() error {
-	names, _, err := k.polled.Names(k.Fleet, k.looseDir())
-	if err != nil {
+	names, changed, err := k.polled.Names(k.Fleet, k.looseDir())
+	if err != nil || !changed && k.allAccepted {
 		return err
 	}
-	return k.consider(names)
+	err = k.consider(names)
+	k.allAccepted = err == nil && !k.HasRefused()
+	return err
 }
 
 // keep appends to the journal, and flushes it.

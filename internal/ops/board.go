@@ -41,8 +41,23 @@ func boardRow(path, stamp string) (row []byte, fresh bool) {
 	return cache.Open(bytes.NewReader(data), int64(len(data)), stamp).Row(0)
 }
 
-// SaveBoard is for the node, whenever records change and once a second.
-func SaveBoard(l *ledger.Ledger) error {
+// A BoardKeeper keeps one fleet's board file for the node. The zero value is ready.
+type BoardKeeper struct {
+	watch  ledger.Watch
+	online string
+}
+
+// Save is called whenever records change, and once a second.
+func (k *BoardKeeper) Save(l *ledger.Ledger, announced bool) error {
+	before := k.online
+	k.online = fmt.Sprint(tasks.Online())
+	if !k.watch.Changed(l) && !announced && k.online == before {
+		return nil
+	}
+	return saveBoard(l)
+}
+
+func saveBoard(l *ledger.Ledger) error {
 	path, stamp, err := boardFile(l.Fleet) // first, so that the rows are never older than it says
 	if err != nil {
 		return err

@@ -47,12 +47,16 @@ func (r *Runner) keepBoards(ctx context.Context) {
 	const gather = 250 * time.Millisecond // so that it never competes with a steer
 	changes := r.hub.Subscribe("")
 	defer changes.Close()
+	keepers := map[*ledger.Ledger]*ops.BoardKeeper{}
 	for pace.Sleep(ctx, gather) {
-		changes.Take()
-		pause := time.Minute
-		for _, l := range r.hub.Ledgers() {
-			if len(l.Subjects(state.TaskPrefix)) > 0 {
-				_ = ops.SaveBoard(l) // without it, the command is only slower
+		announced, pause, ledgers := len(changes.Take()) > 0, time.Minute, r.hub.Ledgers()
+		maps.DeleteFunc(keepers, func(l *ledger.Ledger, _ *ops.BoardKeeper) bool { return !slices.Contains(ledgers, l) })
+		for _, l := range ledgers {
+			if keepers[l] == nil && len(l.Subjects(state.TaskPrefix)) > 0 {
+				keepers[l] = &ops.BoardKeeper{}
+			}
+			if keepers[l] != nil {
+				_ = keepers[l].Save(l, announced) // without it, the command is only slower
 				pause = time.Second
 			}
 		}

@@ -15,8 +15,10 @@ const (
 	// blocksInFlight bounds what can lie ahead of a message on the wire.
 	blocksInFlight = 4
 	// turn is how long large files may go on after each break, so that they
-	// arrive however busy the folder is.
-	turn = 30 * time.Millisecond
+	// arrive however busy the folder is. A break fails every one that is queued,
+	// and a new machine has hundreds, so each that gave way earns a turn.
+	turn        = 30 * time.Millisecond
+	longestTurn = 10 * time.Second
 )
 
 // ErrGaveWay is the error of a transfer that was interrupted for other files.
@@ -35,10 +37,13 @@ type Lane struct {
 	interrupted bool
 	turnOwed    bool
 	turnEnds    time.Time
+	gaveWay     map[string]bool // the files, since the last turn
 }
 
 // NewLane returns the lane of one folder.
-func NewLane() *Lane { return &Lane{inFlight: semaphore.NewWeighted(blocksInFlight)} }
+func NewLane() *Lane {
+	return &Lane{inFlight: semaphore.NewWeighted(blocksInFlight), gaveWay: map[string]bool{}}
+}
 
 // Scan runs a scan ahead of large transfers, and reports whether it
 // interrupted one, which then needs a new round.
@@ -75,11 +80,11 @@ func (l *Lane) update(change func()) {
 }
 
 // enter admits one block of a large file, or returns ErrGaveWay.
-func (l *Lane) enter(ctx context.Context) (leave func(), err error) {
+func (l *Lane) enter(ctx context.Context, file string) (leave func(), err error) {
 	if err := l.inFlight.Acquire(ctx, 1); err != nil {
 		return nil, err
 	}
-	if !l.mustGiveWay() {
+	if !l.mustGiveWay(file) {
 		return func() { l.inFlight.Release(1) }, nil
 	}
 	// The failure closes the file, so let the blocks on their way land first.
@@ -90,12 +95,16 @@ func (l *Lane) enter(ctx context.Context) (leave func(), err error) {
 	return nil, ErrGaveWay
 }
 
-func (l *Lane) mustGiveWay() bool {
+func (l *Lane) mustGiveWay(file string) bool {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.turnOwed {
-		l.turnOwed, l.turnEnds = false, time.Now().Add(turn)
+		l.turnOwed, l.turnEnds = false, time.Now().Add(min(turn*time.Duration(max(1, len(l.gaveWay))), longestTurn))
+		clear(l.gaveWay)
 	}
 	l.interrupted = l.interrupted || (l.news || l.scans > 0) && time.Now().After(l.turnEnds)
+	if l.interrupted {
+		l.gaveWay[file] = true
+	}
 	return l.interrupted
 }

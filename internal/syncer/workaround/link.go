@@ -88,7 +88,7 @@ func (l *Link) awaitOffer(ctx context.Context, folder string) error {
 // Request fetches a block, giving way to small files if it is of a large one.
 func (l *Link) Request(ctx context.Context, request *protocol.Request) ([]byte, error) {
 	if request.Offset >= SmallFile {
-		leave, err := l.folders.Lane(request.Folder).enter(ctx)
+		leave, err := l.folders.Lane(request.Folder).enter(ctx, request.Name)
 		if err != nil {
 			return nil, err
 		}

@@ -123,12 +123,31 @@ func TestALinkKeepsOrderAndEndsInSilence(t *testing.T) {
 	})
 }
 
+func TestManyLargeFilesGetALongerTurn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		lane := NewLane()
+		lane.News()
+		for i := range 100 {
+			lane.mustGiveWay(strconv.Itoa(i))
+		}
+		lane.NewRound()
+		lane.News()
+		start := time.Now()
+		for !lane.mustGiveWay("0") {
+			time.Sleep(turn)
+		}
+		if took := time.Since(start); took != 101*turn {
+			t.Errorf("they had %v", took)
+		}
+	})
+}
+
 func TestALargeFileGetsItsTurnInABusyFolder(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		lane := NewLane()
 		expect := func(want error) {
 			t.Helper()
-			leave, err := lane.enter(t.Context())
+			leave, err := lane.enter(t.Context(), "large")
 			if err == nil {
 				leave()
 			}
