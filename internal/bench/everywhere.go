@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/bench/aged"
+	"github.com/fleetfs/fleet/internal/web/browser"
 )
 
 // The middle fleet has the large one's agents and machines, and a tenth of its
@@ -27,7 +28,7 @@ func (b *bench) everywhere() {
 	for _, size := range sizes() {
 		size.Messages, size.Tasks = max(1000, size.Messages/b.shrink), max(100, size.Tasks/b.shrink)
 		start := time.Now()
-		stages = append(stages, newStage(must(aged.Make(b.bin, b.dir(), size))))
+		stages = append(stages, newStage(must(aged.Make(b.bin, b.dir(), size)), size))
 		defer stages[len(stages)-1].close()
 		fmt.Printf("\nMade %+v in %.0f s.", size, time.Since(start).Seconds())
 	}
@@ -35,6 +36,8 @@ func (b *bench) everywhere() {
 	columns := []string{"Small", "Middle", "Large", "Large / small", "Large / middle"}
 	table("Nodes", append([]string{""}, columns...)...)
 	b.nodes(stages)
+	table("Pages", append([]string{"Median"}, columns...)...)
+	b.comparePages(stages)
 	table("Commands and tools, by how much history slows them", append([]string{"Median"}, columns...)...)
 	b.perform(stages)
 	fmt.Printf("\nNot timed: %s.\n", strings.Join(untimed(stages[0]), ", "))
@@ -49,6 +52,20 @@ func onEach[T any](stages []*stage, measure func(*stage) T) (results []T) {
 		results = append(results, measure(s))
 	}
 	return results
+}
+
+func (b *bench) comparePages(stages []*stage) {
+	var rigs []*uiRig
+	var pages [][]string
+	for i, s := range stages {
+		rigs = append(rigs, &uiRig{Fleet: s.fleet, Server: must(browser.Serve(s.Machine)), desk: s.Machine})
+		defer rigs[i].Kill()
+		rigs[i].bearer, pages = must(rigs[i].Bearer()), append(pages, rigs[i].pages(s.size.Tasks))
+	}
+	for p, name := range pages[2] {
+		samples := race(max(1, b.runs/40), rigs[0].afterAct(pages[0][p]), rigs[1].afterAct(pages[1][p]), rigs[2].afterAct(pages[2][p]))
+		comparison("`"+name+"`", []time.Duration{samples[0].median(), samples[1].median(), samples[2].median()})
+	}
 }
 
 func (b *bench) perform(stages []*stage) {

@@ -64,8 +64,6 @@ func (s step) label() string {
 	switch s.who {
 	case "hook":
 		return "`fleet hook`, " + eventPattern.FindStringSubmatch(s.input)[1]
-	case "page":
-		return "Page `" + s.words + "`"
 	case "fleet":
 		text := "fleet"
 		for _, word := range s.arguments() {

@@ -23,6 +23,8 @@ import (
 // A stage is a fleet on which the script is played, from its first machine.
 type stage struct {
 	*scratch.Machine
+	fleet   *aged.Fleet
+	size    aged.Size
 	values  map[string]string
 	clients map[string]*sdk.ClientSession
 }
@@ -30,13 +32,13 @@ type stage struct {
 const helperDefinition = `{"schema_version": 1, "description": "Helps", "instructions_md": "Help.", "config": {"name": "helper-{n}", "x-agentsfleet": {
 	"triggers": [], "tools": ["memory_recall", "memory_store", "memory_forget"], "budget": {"daily_nanos": "1000000000000"}}}}`
 
-func newStage(fleet *aged.Fleet) *stage {
+func newStage(fleet *aged.Fleet, size aged.Size) *stage {
 	m := fleet.Machines[0]
 	newRepo(m, 1)
 	for _, setting := range [][]string{{"agents.max", "50"}, {"lead.turns", "50"}, {"notify.desktop", "false"}, {"memory.refresh", "off"}} {
 		must(m.Run("config", "set", setting[0], setting[1]))
 	}
-	return &stage{m, map[string]string{"dir": m.Dir, "old": fleet.Threads[len(fleet.Threads)/2], "body": body}, map[string]*sdk.ClientSession{}}
+	return &stage{m, fleet, size, map[string]string{"dir": m.Dir, "old": fleet.Threads[len(fleet.Threads)/2], "body": body}, map[string]*sdk.ClientSession{}}
 }
 
 func (s *stage) close() {

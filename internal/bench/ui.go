@@ -83,27 +83,36 @@ func (r *uiRig) fetch(method, path, form string) time.Duration {
 	return time.Since(start)
 }
 
-// servePages times each page just after an act, which makes the server read the records again.
-func (r *uiRig) servePages(runs int) {
-	open, closed := aged.TaskName(uiSize.Tasks), aged.TaskName(uiSize.Tasks/2)
+// pages lists every page of a fleet with so many closed tasks.
+func (r *uiRig) pages(tasks int) []string {
+	open, closed := aged.TaskName(tasks), aged.TaskName(tasks/2)
 	var standing []struct{ Name string }
 	check(r.desk.JSON(&standing, "standing", "list"))
 	var draft struct{ Draft string }
 	check(r.desk.JSON(&draft, "author", "--from", "assistant"))
-	table("Serving a page, with 200 agents in terminals, 200 open tasks, 10,000 closed and 100,000 messages", "Page", "Median", "95th percentile", "CPU time", "First time")
-	for _, page := range []string{
+	return []string{
 		"needs", "chat", "chat?last=140", "agents", "agents?from=200", "agent?name=" + open, "agent?name=" + closed, "agent?tab=told&name=" + open, "agent?tab=diff&name=" + open,
 		"spawn", "clean", "train", "change?repo=shop", "timeline", "timeline?last=7d", "usage", "usage?last=30d",
 		"mail", "mail?before=" + time.Now().AddDate(0, -6, 0).Format("20060102"), "thread?id=" + r.Threads[len(r.Threads)/2], "files", "search?q=the", "search?q=nowhere+at+all",
 		"machines", "standing", "standing-agent?name=" + url.QueryEscape(standing[0].Name), "standing-agent?tab=activity&name=" + url.QueryEscape(standing[0].Name), "draft?id=" + draft.Draft,
 		"prompts", "prompt?id=lead.wake", "instructions", "memory", "turns", "profiles",
-	} {
+	}
+}
+
+// afterAct times a page just after an act, which makes the server read the records again.
+func (r *uiRig) afterAct(page string) trial {
+	return func() time.Duration {
+		r.fetch(http.MethodPost, "do/lock", fmt.Sprintf("--b\r\nContent-Disposition: form-data; name=key\r\n\r\n%d\r\n--b--\r\n", time.Now().UnixNano()))
+		return r.fetch(http.MethodGet, "page/"+page, "")
+	}
+}
+
+func (r *uiRig) servePages(runs int) {
+	table("Serving a page, with 200 agents in terminals, 200 open tasks, 10,000 closed and 100,000 messages", "Page", "Median", "95th percentile", "CPU time", "First time")
+	for _, page := range r.pages(uiSize.Tasks) {
 		first := r.fetch(http.MethodGet, "page/"+page, "")
 		before := r.cpu()
-		times := race(runs, func() time.Duration {
-			r.fetch(http.MethodPost, "do/lock", fmt.Sprintf("--b\r\nContent-Disposition: form-data; name=key\r\n\r\n%d\r\n--b--\r\n", time.Now().UnixNano()))
-			return r.fetch(http.MethodGet, "page/"+page, "")
-		})[0]
+		times := race(runs, r.afterAct(page))[0]
 		row("`"+page+"`", ms(times.median()), ms(times.quantile(0.95)), ms((r.cpu()-before)/time.Duration(runs+1)), ms(first))
 	}
 }

@@ -27,6 +27,8 @@ type Hub struct {
 	home, root string
 	log        *slog.Logger
 	looking    sync.Mutex
+	// Until then new packs wait for the poll, so that a flood of them goes in batches.
+	restUntil time.Time
 
 	owning sync.Mutex
 	own    *Ledger
@@ -122,6 +124,9 @@ func (h *Hub) dispatch(dirs map[string][]string) {
 			h.complain(l.consider(slices.Compact(dirs[loose])))
 			delete(dirs, loose)
 		}
+		if time.Now().Before(h.restUntil) {
+			delete(dirs, l.Fleet.Path(l.packsDir()))
+		}
 	}
 	h.mu.Lock()
 	maps.DeleteFunc(dirs, func(dir string, _ []string) bool {
@@ -131,8 +136,9 @@ func (h *Hub) dispatch(dirs map[string][]string) {
 		return h.others[dir] != nil
 	})
 	h.mu.Unlock()
-	if len(dirs) > 0 {
+	if began := time.Now(); len(dirs) > 0 {
 		h.Look()
+		h.restUntil = time.Now().Add(10 * time.Since(began))
 	}
 }
 
