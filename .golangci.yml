@@ -71,6 +71,8 @@ linters:
           deny:
             - {pkg: net/http, desc: fleet must start in 2 ms; this belongs in fleetd}
             - {pkg: github.com/modelcontextprotocol, desc: fleet must start in 2 ms; this belongs in fleetd}
+            - {pkg: charm.land, desc: fleet must start in 2 ms; this belongs in fleetd}
+            - {pkg: github.com/fleetfs/fleet/internal/top, desc: fleet must start in 2 ms; this belongs in fleetd}
             - {pkg: github.com/fleetfs/fleet/internal/trigger, desc: fleet must start in 2 ms; this belongs in fleetd}
             - {pkg: github.com/fleetfs/fleet/internal/node, desc: fleet must start in 2 ms; this belongs in fleetd}
             - {pkg: github.com/fleetfs/fleet/internal/syncer, desc: fleet must start in 2 ms; this belongs in fleetd}

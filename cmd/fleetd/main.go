@@ -23,7 +23,7 @@ import (
 func main() {
 	root := &cobra.Command{Use: "fleetd", Short: "The node of a machine; use `fleet up` to start it", SilenceUsage: true, SilenceErrors: true}
 	root.CompletionOptions.DisableDefaultCmd = true
-	root.AddCommand(runCommand(), enrolCommand(), mcpCommand(), uiCommand(), vaultCommand(), relayCommand())
+	root.AddCommand(runCommand(), enrolCommand(), mcpCommand(), topCommand(), uiCommand(), vaultCommand(), relayCommand())
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := root.ExecuteContext(ctx)

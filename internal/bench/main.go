@@ -44,6 +44,7 @@ func suites() []suite {
 		{"spawn", (*bench).spawn},
 		{"lead", (*bench).lead},
 		{"standing", (*bench).standing},
+		{"top", (*bench).top},
 		{"ui", (*bench).ui},
 		{"train", (*bench).train},
 		{"train-load", (*bench).trainLoad},

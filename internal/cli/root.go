@@ -31,6 +31,7 @@ func groups() []group {
 			{"who", (*app).whoCommand},
 			{"status", (*app).statusCommand},
 			{"brief", (*app).briefCommand},
+			{"top", (*app).topCommand},
 		}},
 		{"Mail", []command{
 			{"send", (*app).sendCommand},

@@ -39,16 +39,16 @@ func (r *rig) append(path string) {
 	require.NoError(r, file.Close())
 }
 
-func (r *rig) await(topic string, kind Kind) {
+func (r *rig) await(kind Kind) {
 	r.Helper()
 	for timeout := time.After(time.Minute); ; {
 		select {
 		case change := <-r.changes:
-			if change.In(topic)&kind != 0 {
+			if change.In("a")&kind != 0 {
 				return
 			}
 		case <-timeout:
-			r.Fatalf("no change to %v in %q", kind.Names(), topic)
+			r.Fatalf("no change to %v", kind.Names())
 		}
 	}
 }
@@ -77,7 +77,7 @@ func TestEverySortOfChangeIsReportedInDirectoriesThatAreNew(t *testing.T) {
 					"home/own/records/signed": Own, "home/drafts/a": Drafts, "home/node": Node, "home": Settings,
 				} {
 					r.append(dir + "/" + name)
-					r.await("a", kind)
+					r.await(kind)
 				}
 			}
 		})
@@ -91,10 +91,10 @@ func TestAFollowedFileIsReportedOnceItExists(t *testing.T) {
 	r := newRig(t, limits)
 	r.Follow(t.Context(), "a", filepath.Join(r.dir, "home", "tasks", "log"))
 	for range 3 {
-		r.await("a", Output)
+		r.await(Output)
 		r.append("home/tasks/log")
 	}
-	r.await("a", Output)
+	r.await(Output)
 }
 
 func TestInboxesBeyondTheBudgetArePolled(t *testing.T) {
@@ -109,17 +109,17 @@ func TestInboxesBeyondTheBudgetArePolled(t *testing.T) {
 	require.LessOrEqual(t, len(watched), limits.budget)
 	require.Contains(t, watched, filepath.Join(r.dir, "root", "a", "records", "signed"))
 	r.append("root/a/inbox/agent-499/letter")
-	r.await("a", Mail)
+	r.await(Mail)
 }
 
 func TestAReplacedDirectoryIsWatchedAgain(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, eventsAlone(), "home", "root/a/posts")
 	require.NoError(t, os.Rename(filepath.Join(r.dir, "root", "a", "posts"), filepath.Join(r.dir, "old")))
-	r.await("a", Posts)
+	r.await(Posts)
 	for _, name := range []string{"one", "two"} {
 		r.append("root/a/posts/" + name)
-		r.await("a", Posts)
+		r.await(Posts)
 	}
 }
 

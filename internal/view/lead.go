@@ -25,8 +25,8 @@ func Lead(w io.Writer, l ops.Lead) {
 	if l.Repo != "" {
 		write(w, ", in ", Line(l.Repo))
 	}
-	if Printf(w, "; %s open", count(l.OpenOrders, "order")); l.TurnsInARow > 0 {
-		Printf(w, "; %s since you spoke", count(l.TurnsInARow, "turn"))
+	if Printf(w, "; %s open", Count(l.OpenOrders, "order")); l.TurnsInARow > 0 {
+		Printf(w, "; %s since you spoke", Count(l.TurnsInARow, "turn"))
 	}
 	if write(w, "\n"); len(l.WaitsOnYou) > 0 {
 		write(w, WaitsOnYou(l), "; see `fleet needs`\n")
@@ -36,7 +36,8 @@ func Lead(w io.Writer, l ops.Lead) {
 	}
 }
 
-func count(n int, noun string) string {
+// Count spells a number of things.
+func Count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
@@ -54,7 +55,7 @@ func WaitsOnYou(l ops.Lead) string {
 			}
 		}
 		if n > 0 {
-			parts = append(parts, count(n, string(kind)))
+			parts = append(parts, Count(n, string(kind)))
 		}
 	}
 	if l.Paused {
