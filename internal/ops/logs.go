@@ -31,8 +31,8 @@ type Log struct {
 type LogsInput struct {
 	Name string `json:"name"`
 	// From is where in the transcript to begin, and Last the most bytes to take of its end.
-	From int64 `json:"from,omitempty"`
-	Last int64 `json:"last,omitempty"`
+	From int64 `json:"-"`
+	Last int64 `json:"-"`
 }
 
 // Logs returns a task's transcript: all of it on its host, and its end elsewhere.
