@@ -174,11 +174,13 @@ func fitting(hosts []Host, on, repo string, profile state.Profile) ([]Host, erro
 			}
 		}
 		hosts = slices.DeleteFunc(hosts, func(h Host) bool { return !step.met(h) })
-		if len(hosts) == 0 && faults != nil && step.what == "tool" {
+		switch {
+		case len(hosts) > 0:
+		case faults != nil && step.what == "tool":
 			return nil, fmt.Errorf("%w: %s", ErrNoFit, strings.Join(faults, "; "))
-		} else if len(hosts) == 0 && len(choices) == 0 && step.what == "tool" {
+		case len(choices) == 0 && step.what == "tool":
 			return nil, fmt.Errorf("%w: no coding tool was found%s; install one, or name it with `fleet config set tools.TOOL.command PATH`", ErrNoFit, where)
-		} else if len(hosts) == 0 {
+		default:
 			slices.Sort(choices)
 			return nil, fmt.Errorf("%w: no %s %.60q%s: %s", ErrNoFit, step.what, step.wanted, where, suggest.List(slices.Compact(choices)))
 		}
