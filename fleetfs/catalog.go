@@ -57,7 +57,7 @@ const shortestPrefix = 6
 
 func (f *Fleet) openCatalog() *catalog {
 	c := &catalog{}
-	file, size, err := openFile(f.root, catalogPath, maxOutbox)
+	file, size, err := f.openFile(catalogPath, maxOutbox)
 	if err != nil {
 		return c
 	}
@@ -177,12 +177,8 @@ func (f *Fleet) handledKeys(owner string) map[string]string {
 	}
 	for _, p := range box.listPacks() {
 		err := box.withPack(p, func(p *pack) error {
-			lines, err := p.indexLines(0, p.lines)
-			for line := range slices.Chunk(lines, indexWidth) {
-				note(cmp.Or(string(bytes.TrimRight(line[:termWidth], " ")), "?"), p.last)
-			}
 			keys[anyMail] = max(keys[anyMail], p.last[:min(len(p.last), stampWidth)])
-			return err
+			return p.eachTerm(func(term []byte) { note(cmp.Or(string(bytes.TrimRight(term, " ")), "?"), p.last) })
 		})
 		whole = whole && err == nil
 	}

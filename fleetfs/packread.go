@@ -1,15 +1,10 @@
 package fleetfs
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
-	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/fleetfs/fleet/protocol"
@@ -27,11 +22,10 @@ type pack struct {
 	path        string
 	first, last string
 
-	file    *os.File // nil until it is needed
-	size    int64
-	lines   int
-	index   io.ReaderAt
-	lookups int
+	file   *os.File // nil until it is needed
+	size   int64
+	lines  int
+	probed map[int]string // the terms of the index that a search has read, by line
 }
 
 func archivePath(owner string) string { return archiveDir + "/" + owner }
@@ -87,17 +81,22 @@ func (m *mailbox) withPack(p *pack, read func(*pack) error) error {
 
 func (m *mailbox) findInPack(p *pack, q query) (found []Mail) {
 	_ = m.withPack(p, func(p *pack) error {
-		offsets, err := p.lookUp(q)
-		for i, matches := len(offsets)-1, 0; i >= 0 && err == nil && (q.newest == 0 || matches < q.newest); i-- {
+		matches := 0
+		for offset, err := range p.lookUp(q) {
 			var mail Mail
-			if mail, err = p.mailAt(m.owner, offsets[i]); err == nil && q.accepts(q.key.of(mail.Message)) {
+			if err == nil {
+				mail, err = p.mailAt(m.owner, offset)
+			}
+			if err != nil {
+				return err
+			} else if q.accepts(q.key.of(mail.Message)) {
 				found, matches = append(found, mail), matches+1
 			}
-			if err == nil && q.wanted != nil && !q.wanted(string(mail.File)) {
+			if q.newest > 0 && matches == q.newest || q.wanted != nil && !q.wanted(string(mail.File)) {
 				break
 			}
 		}
-		return err
+		return nil
 	})
 	return found
 }
@@ -134,7 +133,7 @@ func (p *pack) open(f *Fleet) error {
 	if p.file != nil {
 		return nil
 	}
-	file, size, err := openFile(f.root, p.path, maxPackFile)
+	file, size, err := f.openFile(p.path, maxPackFile)
 	if err != nil {
 		return err
 	}
@@ -143,50 +142,8 @@ func (p *pack) open(f *Fleet) error {
 	if p.lines, err = parsePackHeader(header, size); err != nil {
 		return errors.Join(err, file.Close())
 	}
-	p.file, p.size, p.lookups = file, size, 0
-	p.index = io.NewSectionReader(file, int64(headerWidth), int64(p.lines)*indexWidth)
+	p.file, p.size, p.probed = file, size, map[int]string{}
 	return nil
-}
-
-// lookUp returns the offsets of the entries that may match.
-func (p *pack) lookUp(q query) (offsets []int64, err error) {
-	const worthLoading = 64 // lookups, after which the whole index is cheaper
-	if p.lookups++; p.lookups == worthLoading {
-		index, err := p.indexLines(0, p.lines)
-		if err != nil {
-			return nil, err
-		}
-		p.index = bytes.NewReader(index)
-	}
-	term := indexTerm(q.key, q.value)
-	if !q.prefix {
-		term = fmt.Sprintf("%-*s", termWidth, term)
-	}
-	line := make([]byte, len(term))
-	termAt := func(i int) string {
-		_, _ = p.index.ReadAt(line, int64(i)*indexWidth) // open checked the size
-		return string(line)
-	}
-	start := sort.Search(p.lines, func(i int) bool { return termAt(i) >= term })
-	if start == p.lines || termAt(start) != term {
-		return nil, nil
-	}
-	count := sort.Search(p.lines-start, func(i int) bool { return termAt(start+i) > term })
-	matching, err := p.indexLines(start, count)
-	for line := range slices.Chunk(matching, indexWidth) {
-		offset, badNumber := strconv.ParseUint(string(line[termWidth+1:indexWidth-1]), 10, 40)
-		if badNumber != nil {
-			return nil, errBadPack
-		}
-		offsets = append(offsets, int64(offset))
-	}
-	return offsets, err
-}
-
-func (p *pack) indexLines(start, count int) ([]byte, error) {
-	lines := make([]byte, count*indexWidth)
-	_, err := io.ReadFull(io.NewSectionReader(p.index, int64(start)*indexWidth, int64(len(lines))), lines)
-	return lines, err
 }
 
 func (p *pack) mailAt(owner string, offset int64) (Mail, error) {

@@ -26,11 +26,23 @@ func (f *Fleet) ReadFile(path string, limit int) ([]byte, error) {
 	return readFile(f.root, path, limit)
 }
 
+func (f *Fleet) openFile(path string, limit int) (*os.File, int64, error) {
+	if file := f.quick.file(path); file != nil {
+		return regular(file, limit)
+	}
+	return openFile(f.root, path, limit)
+}
+
 func openFile(root *os.Root, path string, limit int) (*os.File, int64, error) {
 	file, err := root.OpenFile(path, readFlags, 0)
 	if err != nil {
 		return nil, 0, err
 	}
+	return regular(file, limit)
+}
+
+// regular closes a file that it refuses.
+func regular(file *os.File, limit int) (*os.File, int64, error) {
 	info, err := file.Stat()
 	switch {
 	case err != nil:

@@ -20,19 +20,34 @@ func newShortcut(root *os.Root) shortcut {
 
 func (s shortcut) close() { _ = s.dir.Close() }
 
-// use calls read on a file, and returns its verdict.
-func (s shortcut) use(path string, flags uint64, read func(fd int) bool) (ok, missing bool) {
+func (s shortcut) open(path string, flags uint64) (fd int, err error) {
 	dir, err := s.dir.SyscallConn()
 	if err != nil {
-		return false, false
+		return -1, err
 	}
-	var fd int
 	how := unix.OpenHow{Flags: flags | unix.O_NONBLOCK | unix.O_CLOEXEC, Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS}
-	if dir.Control(func(dir uintptr) { fd, err = unix.Openat2(int(dir), path, &how) }) != nil || err != nil {
+	if closed := dir.Control(func(dir uintptr) { fd, err = unix.Openat2(int(dir), path, &how) }); closed != nil {
+		return -1, closed
+	}
+	return fd, err
+}
+
+// use calls read on a file, and returns its verdict.
+func (s shortcut) use(path string, flags uint64, read func(fd int) bool) (ok, missing bool) {
+	fd, err := s.open(path, flags)
+	if err != nil {
 		return false, errors.Is(err, unix.ENOENT)
 	}
 	defer unix.Close(fd)
 	return read(fd), false
+}
+
+func (s shortcut) file(path string) *os.File {
+	fd, err := s.open(path, unix.O_RDONLY)
+	if err != nil {
+		return nil
+	}
+	return os.NewFile(uintptr(fd), path)
 }
 
 func (s shortcut) lacks(path string) bool {

@@ -23,3 +23,5 @@ func (shortcut) modTime(root *os.Root, path string) (time.Time, error) {
 	}
 	return info.ModTime(), nil
 }
+
+func (shortcut) file(string) *os.File { return nil }

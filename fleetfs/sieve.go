@@ -53,7 +53,7 @@ func (m *mailbox) sift(p *pack, needle string) (blocks []block, ok bool) {
 	if !p.worthSieving() || needle == "" {
 		return nil, false
 	}
-	file, size, err := openFile(m.fleet.root, p.sievePath(), maxPackFile)
+	file, size, err := m.fleet.openFile(p.sievePath(), maxPackFile)
 	if err != nil {
 		return nil, false
 	}
