@@ -52,9 +52,6 @@ func (n MessageName) Created() Timestamp {
 	return ""
 }
 
-// Stamp spells the moment as file names do, with "-" for ":".
-func (t Timestamp) Stamp() string { return strings.ReplaceAll(string(t), ":", "-") }
-
 // ConflictOriginal returns the name that a Syncthing conflict copy was made
 // from. For any other name it returns the name itself and false.
 func ConflictOriginal(fileName string) (string, bool) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -67,21 +66,6 @@ func Size(limit int) string {
 		return fmt.Sprintf("%d KiB", limit>>10)
 	}
 	return fmt.Sprintf("%d bytes", limit)
-}
-
-// A Timestamp is a moment as a file spells it, such as
-// 2027-01-02T06:40:42.076Z. It is the writer's claim, and never orders events.
-type Timestamp string
-
-// At spells t in UTC, to the millisecond.
-func At(t time.Time) Timestamp {
-	return Timestamp(t.UTC().Format("2006-01-02T15:04:05.000Z"))
-}
-
-// Time returns the moment, or the zero time if it is missing or unreadable.
-func (t Timestamp) Time() time.Time {
-	parsed, _ := time.Parse(time.RFC3339Nano, strings.Replace(string(t), " ", "T", 1))
-	return parsed
 }
 
 // oneOf checks a value against the choices that a key allows.

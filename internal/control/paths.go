@@ -10,8 +10,7 @@ import (
 	"runtime"
 	"strconv"
 
-	"github.com/gofrs/flock"
-
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -44,14 +43,8 @@ func (h Home) Prepare() error {
 	return os.Chmod(h.Path("node"), 0o700) // a directory; whoever reaches the socket controls the node
 }
 
-// Running reports whether the node is running. It only reads, so it works in a
-// sandbox.
-func (h Home) Running() bool {
-	lock := flock.New(h.LockFile(), flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return err == nil && !free
-}
+// Running reports whether the node is running, even from a sandbox.
+func (h Home) Running() bool { return durable.IsLocked(h.LockFile()) }
 
 // socket returns the socket's path: in the home if that is short enough for
 // one, else in a private temporary directory.

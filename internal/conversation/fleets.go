@@ -59,11 +59,7 @@ func fleetDirs() (dirs []string) {
 
 // holds sees through symlinks, or a fleet's mail would be announced twice.
 func holds(dirs []string, dir string) bool {
-	info, err := os.Stat(dir)
-	return err == nil && slices.ContainsFunc(dirs, func(other string) bool {
-		otherInfo, err := os.Stat(other)
-		return err == nil && os.SameFile(info, otherInfo)
-	})
+	return slices.ContainsFunc(dirs, func(other string) bool { return home.SamePlace(dir, other) })
 }
 
 // remember makes sure that hooks will find a fleet, if it can.

@@ -1,6 +1,10 @@
 package durable
 
-import "github.com/gofrs/flock"
+import (
+	"os"
+
+	"github.com/gofrs/flock"
+)
 
 // Locked runs change while no other call for the same path does, in any process.
 // The lock is a file beside the path.
@@ -11,4 +15,13 @@ func Locked(path string, change func() error) error {
 	}
 	defer lock.Close()
 	return change()
+}
+
+// IsLocked reports whether some process holds a lock file. It only reads, so it
+// works in a sandbox.
+func IsLocked(path string) bool {
+	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	defer probe.Close()
+	free, err := probe.TryRLock()
+	return err == nil && !free
 }

@@ -1,10 +1,5 @@
 package home
 
-import (
-	"strconv"
-	"time"
-)
-
 // The settings of supervised agents.
 var (
 	MaxAgents   = Setting{Key: "agents.max", Help: "how many agents run here at once (default: 2 for each core, at most 1 for each 2 GiB; `fleet machines` shows it)", Check: checkCount}
@@ -17,15 +12,3 @@ var (
 	ProfileModel  = Setting{Key: "profiles." + wildcard + ".model", Roams: true, Help: "the profile's model"}
 	ProfileEffort = Setting{Key: "profiles." + wildcard + ".effort", Roams: true, Help: "the profile's reasoning effort"}
 )
-
-// Int returns a setting that is a number, which Load has checked.
-func (s Settings) Int(setting Setting) int {
-	number, _ := strconv.Atoi(s.Get(setting))
-	return number
-}
-
-// Duration returns a setting that is a time span, which Load has checked.
-func (s Settings) Duration(setting Setting) time.Duration {
-	span, _ := ParseDuration(s.Get(setting))
-	return span
-}

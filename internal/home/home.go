@@ -70,3 +70,13 @@ func place(variable string, underUser ...string) (string, error) {
 	}
 	return filepath.Join(user, filepath.Join(underUser...)), nil
 }
+
+// SamePlace reports whether two paths lead to one file or directory.
+func SamePlace(a, b string) bool {
+	if a == b {
+		return true
+	}
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}

@@ -28,9 +28,6 @@ var (
 	NotifyQuiet   = Setting{Key: "notify.quiet", Roams: true, Help: "hours in which notifications are held back, such as 22:00-08:00", Check: checkHours}
 )
 
-// On returns a setting that is true or false, which Load has checked.
-func (s Settings) On(setting Setting) bool { return s.Get(setting) == "true" }
-
 func checkTurns(value string) error {
 	if turns, err := strconv.Atoi(value); err != nil || turns < 1 || turns > 50 {
 		return errors.New("use a whole number from 1 to 50")
@@ -51,34 +48,4 @@ func checkWord(value string) error {
 		return fmt.Errorf("%.60q cannot name a model", value)
 	}
 	return nil
-}
-
-// Hours are a stretch of each day, in minutes after midnight. They may span it.
-type Hours struct{ From, To int }
-
-// ParseHours reads HH:MM-HH:MM. No text is no hours.
-func ParseHours(text string) (Hours, error) {
-	if text == "" {
-		return Hours{}, nil
-	}
-	first, second, _ := strings.Cut(text, "-")
-	from, fromErr := time.Parse("15:04", strings.TrimSpace(first))
-	to, toErr := time.Parse("15:04", strings.TrimSpace(second))
-	if fromErr != nil || toErr != nil || from.Equal(to) {
-		return Hours{}, fmt.Errorf("%.60q is not a stretch of the day, such as 22:00-08:00", text)
-	}
-	return Hours{minuteOf(from), minuteOf(to)}, nil
-}
-
-// Hold reports whether a moment is within the hours, on its own zone's clock.
-func (h Hours) Hold(at time.Time) bool {
-	const day = 24 * 60
-	return (minuteOf(at)-h.From+day)%day < (h.To-h.From+day)%day
-}
-
-func minuteOf(at time.Time) int { return 60*at.Hour() + at.Minute() }
-
-func checkHours(value string) error {
-	_, err := ParseHours(value)
-	return err
 }

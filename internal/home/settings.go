@@ -1,25 +1,11 @@
 package home
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
-	"slices"
-	"strings"
-	"syscall"
+	"strconv"
+	"time"
 
-	"github.com/gofrs/flock"
-	"gopkg.in/yaml.v3"
-
-	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/suggest"
-	"github.com/fleetfs/fleet/protocol"
-)
-
-const (
-	settingsFile = "config.yml"
-	maxSettings  = 1 << 20
 )
 
 // Settings are the values that this machine's owner has set, by key.
@@ -45,63 +31,6 @@ func Lookup(key string) (Setting, error) {
 	return Setting{}, fmt.Errorf("unknown setting %.60q: %s (`fleet config` lists them all)", key, suggest.Among(key, keys))
 }
 
-// Load reads the settings. A home that is missing, or that a sandbox hides,
-// has none.
-func Load() (Settings, error) {
-	dir, err := Dir()
-	if err != nil {
-		return Settings{}, nil //nolint:nilerr // no home is no settings
-	}
-	path := filepath.Join(dir, settingsFile)
-	document, err := readDocument(path)
-	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
-		return Settings{}, nil
-	} else if err != nil {
-		return nil, err
-	}
-	settings := loadEverywhere(dir)
-	if err := document.Decode(&settings); err != nil {
-		return nil, fmt.Errorf("%s: write one `dotted.key: value` on each line: %w", path, err)
-	}
-	for _, setting := range settings.All() {
-		if err := setting.check(settings[setting.Key]); err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-	}
-	return settings, nil
-}
-
-// Set stores one value, keeping the rest of the file and its comments. An
-// empty value restores the default.
-func Set(setting Setting, value string) error {
-	if strings.Contains(setting.Key, wildcard) {
-		return fmt.Errorf("%s: put a name in place of %s", setting.Key, wildcard)
-	}
-	if err := setting.check(value); err != nil {
-		return err
-	}
-	dir, err := Create()
-	if err != nil {
-		return err
-	}
-	path := filepath.Join(dir, settingsFile)
-	lock := flock.New(path + ".lock")
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer lock.Close()
-	document, err := readDocument(path)
-	if err != nil {
-		return err
-	}
-	setKey(document.Content[0], setting.Key, value)
-	data, err := yaml.Marshal(document)
-	if err != nil {
-		return err
-	}
-	return durable.Replace(path, data, 0o600)
-}
-
 func (s Setting) check(value string) error {
 	if value == "" || s.Check == nil {
 		return nil
@@ -112,42 +41,17 @@ func (s Setting) check(value string) error {
 	return nil
 }
 
-// readDocument returns a YAML document whose one child is a mapping.
-func readDocument(path string) (*yaml.Node, error) {
-	data, err := durable.ReadFile(path, maxSettings)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(protocol.Text(data)), &document); err != nil {
-		return nil, protocol.Pasted(protocol.Text(data), fmt.Errorf("%s: %w", path, err))
-	}
-	if document.IsZero() || document.Content[0].Tag == "!!null" && document.Content[0].Value == "" { // only comments, or a `---`
-		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(protocol.Text(data)), Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
-	}
-	if document.Content[0].Kind != yaml.MappingNode {
-		return nil, protocol.Pasted(protocol.Text(data), fmt.Errorf("%s: write one `dotted.key: value` on each line", path))
-	}
-	return &document, nil
+// On returns a setting that is true or false, which Load has checked.
+func (s Settings) On(setting Setting) bool { return s.Get(setting) == "true" }
+
+// Int returns a setting that is a number, which Load has checked.
+func (s Settings) Int(setting Setting) int {
+	number, _ := strconv.Atoi(s.Get(setting))
+	return number
 }
 
-func setKey(mapping *yaml.Node, key, value string) {
-	mapping.Style = 0 // an emptied mapping is saved as {}, and would stay on one line
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if mapping.Content[i].Value != key {
-			continue
-		}
-		if value == "" {
-			mapping.Content = slices.Delete(mapping.Content, i, i+2)
-		} else {
-			mapping.Content[i+1].SetString(value)
-		}
-		return
-	}
-	if value != "" {
-		var name, text yaml.Node
-		name.SetString(key)
-		text.SetString(value)
-		mapping.Content = append(mapping.Content, &name, &text)
-	}
+// Duration returns a setting that is a time span, which Load has checked.
+func (s Settings) Duration(setting Setting) time.Duration {
+	span, _ := ParseDuration(s.Get(setting))
+	return span
 }

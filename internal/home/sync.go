@@ -22,15 +22,10 @@ func CheckHostPort(address string) error {
 	if err == nil {
 		_, err = strconv.ParseUint(port, 10, 16)
 	}
-	if err != nil || len(address) > 120 || strings.ContainsFunc(host, func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune("/?#@%\\", r) }) {
+	const longest = 120 // a pairing code has room for 127 bytes
+	odd := func(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`/?#@%\`, r) }
+	if err != nil || len(address) > longest || strings.ContainsFunc(host, odd) {
 		return fmt.Errorf("%.130q is not HOST:PORT, such as 192.168.1.20:22700 or [::1]:22700", address)
-	}
-	return nil
-}
-
-func checkBool(value string) error {
-	if value != "true" && value != "false" {
-		return fmt.Errorf("%.60q is neither true nor false", value)
 	}
 	return nil
 }

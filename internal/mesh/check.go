@@ -2,7 +2,6 @@ package mesh
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -33,18 +32,4 @@ func (m *Mesh) check(ctx context.Context, _ control.Nothing, _ func(string)) ([]
 		}
 	}
 	return problems, nil
-}
-
-func (m *Mesh) checkSharedBridge(topic string, guest control.Machine) []control.Problem {
-	err := checkBridge(m.fleetDir(topic))
-	if claim, ok := errors.AsType[orchestratorError](err); ok {
-		return []control.Problem{{
-			Subject: m.fleetDir(topic),
-			Cause:   fmt.Sprintf("%s claims to be its orchestrator, but it is a bridge to %s, and a bridge has none", claim.agent, guest.Name),
-			Fix:     "have its owner delete the orchestrator line from agents/" + claim.agent + ".yml",
-		}}
-	} else if err != nil {
-		return []control.Problem{{Subject: "guest " + guest.Name, Cause: err.Error(), Fix: "or end the sharing with `fleet machines remove " + roster.Short(guest.Device) + "`"}}
-	}
-	return nil
 }

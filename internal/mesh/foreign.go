@@ -3,7 +3,6 @@ package mesh
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -29,13 +28,15 @@ var errNoREST = errors.New("another Syncthing syncs it, so the node does not; at
 
 func (m *Mesh) hurryOwnSyncthing() {
 	wanted := map[hurry]bool{}
-	client, err := m.ownSyncthing()
-	for topic, synced := range m.survey.foreign {
-		next := hurry{m.fleetDir(topic), synced, m.settings.Get(home.SyncthingAddress), m.settings.Get(home.SyncthingKey)}
-		if wanted[next] = err == nil; err == nil && m.hurried[next] == nil {
-			ctx, stop := context.WithCancel(context.Background())
-			m.hurried[next] = stop
-			go client.Hurry(ctx, next.fleet, synced)
+	if client, err := m.ownSyncthing(); err == nil {
+		for topic, synced := range m.survey.foreign {
+			next := hurry{m.fleetDir(topic), synced, m.settings.Get(home.SyncthingAddress), m.settings.Get(home.SyncthingKey)}
+			wanted[next] = true
+			if m.hurried[next] == nil {
+				ctx, stop := context.WithCancel(context.Background())
+				m.hurried[next] = stop
+				go client.Hurry(ctx, next.fleet, synced)
+			}
 		}
 	}
 	for running, stop := range m.hurried {
@@ -57,17 +58,24 @@ func (m *Mesh) foreignFolders() (client *usersync.Client, dirs []string, err err
 func (m *Mesh) checkOwnSyncthing(ctx context.Context) (problems []control.Problem) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	const setREST = "run `fleet config set syncthing.address 127.0.0.1:8384` and `fleet config set syncthing.key KEY`, with the address and API key from its Actions, Settings"
+	const setREST = "run `fleet config set syncthing.address 127.0.0.1:8384` and `fleet config set syncthing.key KEY`, " +
+		"with the address and API key from its Actions, Settings"
 	client, dirs, unset := m.foreignFolders()
 	for _, dir := range dirs {
+		problem := control.Problem{Subject: dir}
 		if unset != nil {
-			problems = append(problems, control.Problem{Subject: dir, Cause: unset.Error(), Fix: "to have it scan after each write, " + setREST + "; it is fastest with the folder's fsWatcherDelayS at 1 and pullerDelayS at 0"})
+			problem.Cause = unset.Error()
+			problem.Fix = "to have it scan after each write, " + setREST + "; it is fastest with the folder's fsWatcherDelayS at 1 and pullerDelayS at 0"
 		} else if folder, err := client.Folder(ctx, dir); err != nil {
-			problems = append(problems, control.Problem{Subject: dir, Cause: fmt.Sprintf("your Syncthing cannot be asked to scan it: %v", err), Fix: "start it, or " + setREST + "; if no Syncthing syncs it any more, remove its .stfolder"})
+			problem.Cause = "your Syncthing cannot be asked to scan it: " + err.Error()
+			problem.Fix = "start it, or " + setREST + "; if no Syncthing syncs it any more, remove its .stfolder"
 		} else if cause, fix := folder.Obstacle(); cause != "" {
-			problems = append(problems, control.Problem{Subject: dir, Cause: cause, Fix: fix})
+			problem.Cause, problem.Fix = cause, fix
 		} else if slowness := folder.Slowness(); slowness != "" {
-			problems = append(problems, control.Problem{Subject: dir, Cause: "your Syncthing's settings for it delay mail", Fix: "set " + slowness, Tunable: true})
+			problem.Cause, problem.Fix, problem.Tunable = "your Syncthing's settings for it delay mail", "set "+slowness, true
+		}
+		if problem.Cause != "" {
+			problems = append(problems, problem)
 		}
 	}
 	return problems

@@ -3,13 +3,10 @@ package mesh
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/control"
-	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/pairing"
 	"github.com/fleetfs/fleet/internal/syncer"
 )
@@ -50,27 +47,4 @@ func (m *Mesh) invite(_ context.Context, request control.InviteRequest, _ func(s
 		Internet: m.network.internet, Fleet: request.Fleet, Addresses: append(given, m.roster.Self.Addresses...),
 	}
 	return control.Invitation{Code: code.String(), Expires: code.Expires, Fleet: code.Fleet, Addresses: code.Addresses}, nil
-}
-
-type orchestratorError struct{ topic, agent string }
-
-func (e orchestratorError) Error() string {
-	return fmt.Sprintf("%s has an orchestrator, %s, and only a bridge fleet, which has none, is shared with someone else: make one with `fleet init`", e.topic, e.agent)
-}
-
-// checkBridge explains why someone else's machine may not have a fleet.
-func checkBridge(dir string) error {
-	fleet, err := fleetfs.Open(dir)
-	if err != nil {
-		return err
-	}
-	defer fleet.Close()
-	cards, err := fleet.Cards()
-	if orchestrator := fleet.Orchestrator(cards); orchestrator != "" {
-		return orchestratorError{fleet.Topic(), orchestrator}
-	}
-	if ledger.InUse(fleet) {
-		return fmt.Errorf("%s holds tasks, prompts or memory, which are never shared with someone else: make a bridge fleet with `fleet init`", fleet.Topic())
-	}
-	return err
 }

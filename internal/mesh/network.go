@@ -34,7 +34,7 @@ func (m *Mesh) chooseNetwork() error {
 		host = "127.0.0.1"
 	}
 	held := m.network.port
-	m.network = network{discover: outward, internet: outward && m.settings.Get(home.SyncInternet) == "true", port: held}
+	m.network = network{discover: outward, internet: outward && m.settings.On(home.SyncInternet), port: held}
 
 	port, _ := strconv.Atoi(portText)
 	choices := []int{port}
@@ -88,48 +88,6 @@ func (m *Mesh) expectsOutsiders() bool {
 		}
 	}
 	return m.memory.Invitations.Open(time.Now())
-}
-
-func isLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
-}
-
-// addresses lists where peers can dial this machine.
-func (n network) addresses() []string {
-	host, port, err := net.SplitHostPort(n.listen)
-	if err != nil {
-		return nil
-	}
-	if !net.ParseIP(host).IsUnspecified() {
-		return []string{n.listen}
-	}
-	var addresses []string
-	for _, ip := range interfaceIPs() {
-		addresses = append(addresses, net.JoinHostPort(ip.String(), port))
-	}
-	if len(addresses) == 0 {
-		return []string{net.JoinHostPort("127.0.0.1", port)}
-	}
-	return addresses[:min(len(addresses), mostAddresses)]
-}
-
-// interfaceIPs lists this machine's LAN and VPN addresses, IPv4 first.
-func interfaceIPs() (ips []netip.Addr) {
-	interfaces, _ := net.Interfaces()
-	for _, link := range interfaces {
-		isBridge := slices.ContainsFunc([]string{"docker", "br-", "virbr"}, func(prefix string) bool { return strings.HasPrefix(link.Name, prefix) })
-		if link.Flags&net.FlagUp == 0 || link.Flags&net.FlagLoopback != 0 || isBridge {
-			continue
-		}
-		addresses, _ := link.Addrs()
-		for _, address := range addresses {
-			if prefix, err := netip.ParsePrefix(address.String()); err == nil && prefix.Addr().IsGlobalUnicast() {
-				ips = append(ips, prefix.Addr())
-			}
-		}
-	}
-	slices.SortFunc(ips, netip.Addr.Compare)
-	return ips
 }
 
 // checkListen explains why the node cannot listen on an address, without

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -13,7 +12,6 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/pairing"
-	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/syncer"
 )
 
@@ -87,31 +85,6 @@ func (m *Mesh) visit(inviter string, code pairing.Code, request control.PairRequ
 	m.visitors[inviter] = visitor{addresses: code.Addresses, until: time.Now().Add(request.Timeout + time.Hour)}
 	m.reconcile()
 	return json.Marshal(pairing.Application{Introduction: m.introduction(code.Fleet), Proof: m.greeting})
-}
-
-// checkGuestFleet keeps someone else's code from claiming a fleet of ours that
-// happens to have the name of theirs.
-func (m *Mesh) checkGuestFleet(inviter, topic, merge string) error {
-	known := m.roster.Device(inviter)
-	switch {
-	case topic == "" && merge != "":
-		return errors.New("--merge is for a guest's code; this one makes both machines one owner's, and shares every fleet")
-	case topic == "":
-		return nil
-	case known != nil && known.Kind == roster.Owner:
-		return fmt.Errorf("%s is one of your own machines, and shares every fleet already", known.Name)
-	case m.survey.closed:
-		return fmt.Errorf("the node cannot put a fleet in %s, which is away or synced by another Syncthing: see `fleet doctor`", m.root)
-	case known != nil && m.roster.Gets(*known, topic):
-		return nil
-	}
-	if _, err := os.Lstat(m.fleetDir(topic)); err != nil && !slices.Contains(m.offeredFleets(), topic) {
-		return nil
-	}
-	if merge != topic {
-		return fmt.Errorf("you have a fleet %s too, and its mail would go to the other person: add `--merge %s` if you want that, or ask them for another topic", topic, topic)
-	}
-	return errors.Join(m.checkShareable(topic), checkBridge(m.fleetDir(topic)))
 }
 
 func (m *Mesh) unreachable(code pairing.Code) error {

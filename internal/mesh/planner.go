@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -15,7 +14,6 @@ import (
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/roster"
-	"github.com/fleetfs/fleet/internal/syncer"
 )
 
 const (
@@ -84,11 +82,7 @@ func (m *Mesh) reconcile() {
 	}
 	now := time.Now()
 	m.memory.Invitations = m.memory.Invitations.Current(now)
-	for device, v := range m.visitors {
-		if now.After(v.until) {
-			delete(m.visitors, device)
-		}
-	}
+	maps.DeleteFunc(m.visitors, func(_ string, v visitor) bool { return now.After(v.until) })
 
 	m.readRosters()
 	m.survey = m.surveyRoot()
@@ -121,38 +115,4 @@ func (m *Mesh) describeSelf(now time.Time) {
 		next.Serial = max(self.Serial+1, now.UnixMilli()) // the clock keeps it rising after a restore from backup
 		self.Description = next
 	}
-}
-
-func (m *Mesh) enginePlan() syncer.Plan {
-	plan := syncer.Plan{Greeting: m.roster.Self.Name, Listen: m.network.listen, Discover: m.network.discover, Internet: m.network.internet}
-	if m.greeting != "" {
-		plan.Greeting = m.greeting
-	}
-	peers := m.roster.Peers()
-	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir, "posts"}}
-	for _, peer := range peers {
-		plan.Peers = append(plan.Peers, syncer.Peer{
-			Device: peer.Device, Name: peer.Name, Stock: peer.Kind == roster.Stock,
-			Addresses: slices.Concat(m.visitors[peer.Device].addresses, peer.Reached, peer.Addresses),
-		})
-		if peer.Kind == roster.Owner {
-			own.Devices = append(own.Devices, peer.Device)
-		}
-	}
-	for _, device := range slices.Sorted(maps.Keys(m.visitors)) {
-		if !slices.ContainsFunc(peers, func(peer roster.Machine) bool { return peer.Device == device }) {
-			plan.Peers = append(plan.Peers, syncer.Peer{Device: device, Addresses: m.visitors[device].addresses})
-		}
-	}
-	plan.Folders = []syncer.Folder{own}
-	for _, topic := range m.survey.synced {
-		folder := syncer.Folder{ID: folderPrefix + topic, Path: m.fleetDir(topic), Anchor: fleetAnchor, Restless: []string{"agents", "seen", "listening", "posts"}}
-		for _, peer := range peers {
-			if m.roster.Gets(peer, topic) {
-				folder.Devices = append(folder.Devices, peer.Device)
-			}
-		}
-		plan.Folders = append(plan.Folders, folder)
-	}
-	return plan
 }

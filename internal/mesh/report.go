@@ -41,10 +41,7 @@ func (m *Mesh) report(ctx context.Context) error {
 				m.writeHeld(topic, peers)
 			}
 		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(min(max(reportPause, 10*time.Since(began)), replanEvery)):
-		}
+		pace.Sleep(ctx, min(max(reportPause, 10*time.Since(began)), replanEvery))
 		select {
 		case <-ctx.Done():
 			return ctx.Err()

@@ -1,7 +1,6 @@
 package mesh
 
 import (
-	"context"
 	"errors"
 	"os"
 	"reflect"
@@ -18,46 +17,67 @@ import (
 func (m *Mesh) writeStatus() control.Status {
 	earlier := m.home.ReadStatus()
 	status := control.Status{
-		Running: true, PID: os.Getpid(), Root: m.root, Listen: m.network.listen, Discovery: m.network.discover, Internet: m.network.internet,
-		Fleets: append([]string{}, m.survey.synced...), Problems: append([]control.Problem{}, m.problems...),
-	}
-	if err := m.engine.Err(); err != nil && !errors.Is(err, syncer.ErrStopped) {
-		status.Problems = append(status.Problems, control.Problem{Subject: "sync engine", Cause: err.Error(), Fix: "if the disk is full, make room; the engine starts again by itself"})
-	}
-	for _, topic := range m.survey.synced {
-		if err := m.engine.Trouble(folderPrefix + topic); err != nil {
-			status.Problems = append(status.Problems, control.Problem{Subject: m.fleetDir(topic), Cause: err.Error(), Fix: "remove the cause; sync tries again by itself"})
-		}
+		Running: true, PID: os.Getpid(), Root: m.root,
+		Listen: m.network.listen, Discovery: m.network.discover, Internet: m.network.internet,
+		Fleets: append([]string{}, m.survey.synced...), Removed: m.removedRows(),
 	}
 	for _, machine := range append([]roster.Machine{m.roster.Self}, m.roster.Machines...) {
 		row := m.row(machine)
-		if i := slices.IndexFunc(earlier.Machines, func(old control.Machine) bool { return old.Device == row.Device }); i >= 0 {
-			row.LastSeen = earlier.Machines[i].LastSeen
-			if earlier.Machines[i].Online && !row.Online && earlier.PID == status.PID {
-				row.LastSeen = time.Now().UTC().Truncate(time.Second)
-			}
-		}
-		if row.Online && time.Since(row.LastSeen) > time.Minute { // no oftener, so that an idle node leaves the disk alone
-			row.LastSeen = time.Now().UTC().Truncate(time.Second)
-		}
-		if row.Refuses {
-			status.Problems = append(status.Problems, control.Problem{
-				Subject: "machine " + row.Name, Cause: "it refuses this machine, which it has removed or not heard of",
-				Fix: "pair again with a new code, or drop it with `fleet machines remove " + roster.Short(row.Device) + "`",
-			})
-		}
+		row.LastSeen = lastSeen(row, earlier)
 		status.Machines = append(status.Machines, row)
 	}
-	for _, removal := range m.roster.Removals {
-		if gone := (control.Machine{Name: removal.Name, Device: removal.Device, Kind: control.Removed}); m.roster.Device(gone.Device) == nil &&
-			!slices.ContainsFunc(status.Removed, func(other control.Machine) bool { return other.Device == gone.Device }) {
-			status.Removed = append(status.Removed, gone)
-		}
-	}
+	status.Problems = m.allProblems(status.Machines)
 	if !reflect.DeepEqual(status, earlier) {
 		_ = m.home.WriteStatus(status) // a full disk is among the problems already
 	}
 	return status
+}
+
+// lastSeen moves at most once a minute while a machine is online, so that an idle
+// node leaves the disk alone.
+func lastSeen(row control.Machine, earlier control.Status) time.Time {
+	var was control.Machine
+	if i := slices.IndexFunc(earlier.Machines, func(old control.Machine) bool { return old.Device == row.Device }); i >= 0 {
+		was = earlier.Machines[i]
+	}
+	justLeft := was.Online && !row.Online && earlier.PID == os.Getpid()
+	if justLeft || row.Online && time.Since(was.LastSeen) > time.Minute {
+		return time.Now().UTC().Truncate(time.Second)
+	}
+	return was.LastSeen
+}
+
+func (m *Mesh) removedRows() (rows []control.Machine) {
+	for _, removal := range m.roster.Removals {
+		listed := slices.ContainsFunc(rows, func(row control.Machine) bool { return row.Device == removal.Device })
+		if !listed && m.roster.Device(removal.Device) == nil {
+			rows = append(rows, control.Machine{Name: removal.Name, Device: removal.Device, Kind: control.Removed})
+		}
+	}
+	return rows
+}
+
+// allProblems adds the engine's to those of the last reconcile.
+func (m *Mesh) allProblems(machines []control.Machine) []control.Problem {
+	problems := append([]control.Problem{}, m.problems...)
+	add := func(subject, cause, fix string) {
+		problems = append(problems, control.Problem{Subject: subject, Cause: cause, Fix: fix})
+	}
+	if err := m.engine.Err(); err != nil && !errors.Is(err, syncer.ErrStopped) {
+		add("sync engine", err.Error(), "if the disk is full, make room; the engine starts again by itself")
+	}
+	for _, topic := range m.survey.synced {
+		if err := m.engine.Trouble(folderPrefix + topic); err != nil {
+			add(m.fleetDir(topic), err.Error(), "remove the cause; sync tries again by itself")
+		}
+	}
+	for _, row := range machines {
+		if row.Refuses {
+			add("machine "+row.Name, "it refuses this machine, which it has removed or not heard of",
+				"pair again with a new code, or drop it with `fleet machines remove "+roster.Short(row.Device)+"`")
+		}
+	}
+	return problems
 }
 
 func (m *Mesh) row(machine roster.Machine) control.Machine {
@@ -73,37 +93,4 @@ func (m *Mesh) row(machine roster.Machine) control.Machine {
 		}
 	}
 	return row
-}
-
-func (m *Mesh) listMachines(context.Context, control.Nothing, func(string)) ([]control.Machine, error) {
-	unlock := m.lock()
-	status, known := m.writeStatus(), m.roster.Clone()
-	unlock()
-	for i, row := range status.Machines {
-		peer, device := known.Self, ""
-		if !row.Self {
-			peer, device = *known.Device(row.Device), row.Device
-		}
-		if !peer.Away && !known.Self.Away && (row.Self || slices.ContainsFunc(known.Peers(), func(other roster.Machine) bool { return other.Device == device })) {
-			status.Machines[i].Pending = m.pending(device, slices.DeleteFunc(slices.Clone(status.Fleets), func(topic string) bool {
-				return !known.Gets(peer, topic) || !slices.Contains(peer.Fleets, topic) && (peer.Closed || slices.Contains(peer.Declines, topic))
-			}))
-		}
-	}
-	return status.Machines, nil
-}
-
-func (m *Mesh) pending(device string, topics []string) *control.Pending {
-	var sum control.Pending
-	for _, topic := range topics {
-		view, err := m.engine.View(folderPrefix + topic)
-		if err != nil {
-			return nil
-		}
-		backlog := view.Backlog(device)
-		view.Release()
-		sum.Files += backlog.Files
-		sum.Bytes += backlog.Bytes
-	}
-	return &sum
 }

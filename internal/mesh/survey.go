@@ -42,7 +42,8 @@ func (m *Mesh) surveyRoot() survey {
 		m.trouble(m.root, err, "make it readable; nothing is deleted on other machines meanwhile")
 		return survey{closed: true, away: true}
 	case len(topics) == 0 && len(m.memory.Had) > 0 && unmarked != nil:
-		m.trouble(m.root, errors.New("the root is missing or not mounted, so sync waits"), "bring it back, or fetch a fleet again with `fleet init TOPIC`; nothing was deleted on other machines")
+		m.trouble(m.root, errors.New("the root is missing or not mounted, so sync waits"),
+			"bring it back, or fetch a fleet again with `fleet init TOPIC`; nothing was deleted on other machines")
 		return survey{closed: true, away: true}
 	case m.engine.OtherEngine(m.root) != "":
 		found.closed = true
@@ -76,7 +77,8 @@ func (m *Mesh) surveyRoot() survey {
 		}
 	}
 	found.declined = sortedSet(found.declined)
-	m.memory.Had = sortedSet(slices.Concat(found.synced, slices.DeleteFunc(m.memory.Had, func(topic string) bool { return !slices.Contains(wanted, topic) })))
+	stillOffered := slices.DeleteFunc(m.memory.Had, func(topic string) bool { return !slices.Contains(wanted, topic) })
+	m.memory.Had = sortedSet(slices.Concat(found.synced, stillOffered))
 	return found
 }
 
@@ -103,9 +105,11 @@ func (m *Mesh) fetch(topic string) bool {
 	entries, err := os.ReadDir(dir)
 	switch {
 	case slices.Contains(m.memory.Had, topic):
-		m.trouble(dir, errors.New("this fleet is gone from this machine, and other machines still have it"), "fetch it again with "+again+", or delete it on those too")
+		m.trouble(dir, errors.New("this fleet is gone from this machine, and other machines still have it"),
+			"fetch it again with "+again+", or delete it on those too")
 	case len(entries) > 0:
-		m.trouble(dir, errors.New("another machine has a fleet of this name, and here it is a directory of other files"), "move it away, or sync it as it is with "+again)
+		m.trouble(dir, errors.New("another machine has a fleet of this name, and here it is a directory of other files"),
+			"move it away, or sync it as it is with "+again)
 	case err != nil && !errors.Is(err, fs.ErrNotExist):
 		m.trouble(dir, err, "move it away, to make room for the fleet of that name")
 	default:
@@ -125,7 +129,8 @@ func (m *Mesh) prepare(topic string) bool {
 		return false
 	}
 	if m.holdsHome(topic) {
-		m.trouble(dir, errors.New("it is not synced, as it holds this machine's keys"), "move the home out of it, and set $FLEET_HOME")
+		m.trouble(dir, errors.New("it is not synced, as it holds this machine's keys"),
+			"move the home out of it, and set $FLEET_HOME")
 		return false
 	}
 	fleet, err := fleetfs.Open(dir)

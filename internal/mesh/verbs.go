@@ -5,14 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/pairing"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/syncer"
@@ -83,24 +82,6 @@ func (m *Mesh) checkShareable(topic string) error {
 	return nil
 }
 
-// dialable checks addresses that a user gave, as HOST:PORT or as Syncthing spells them.
-func dialable(given []string) (addresses []string, err error) {
-	for _, address := range given {
-		address = strings.TrimPrefix(strings.TrimSpace(address), "tcp://")
-		if err := home.CheckHostPort(address); err != nil {
-			return nil, err
-		}
-		if host, port, _ := net.SplitHostPort(address); host == "" || net.ParseIP(host).IsUnspecified() || port == "0" {
-			return nil, fmt.Errorf("%s cannot be dialled: give the machine's own address and port", address)
-		}
-		addresses = append(addresses, address)
-	}
-	if len(addresses) > mostAddresses {
-		return nil, fmt.Errorf("give at most %d addresses", mostAddresses)
-	}
-	return addresses, nil
-}
-
 func (m *Mesh) remove(_ context.Context, name string, _ func(string)) (control.Machine, error) {
 	defer m.lock()()
 	var removed roster.Machine
@@ -125,10 +106,8 @@ func (m *Mesh) setEverywhere(_ context.Context, change control.Setting, _ func(s
 // await waits for something that the engine is about to do.
 func await(ctx context.Context, holds func() bool) error {
 	for pause := time.Millisecond; !holds(); pause = min(2*pause, 20*time.Millisecond) {
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, pause) {
 			return context.Cause(ctx)
-		case <-time.After(pause):
 		}
 	}
 	return nil

@@ -31,9 +31,6 @@ const (
 	ipv4Size, ipv6Size, textMark = 4 + 2, 16 + 2, 0x80
 )
 
-// LongestAddress is the most text that a code can hold of one address.
-const LongestAddress = 0x7f
-
 var (
 	errNotACode = errors.New("that is not a pairing code: run `fleet invite` on the other machine, and paste what it prints")
 	errDamaged  = errors.New("the code is damaged or cut short: copy all of it again")

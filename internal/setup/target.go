@@ -44,10 +44,10 @@ func For(tool string, project bool) (Target, error) {
 			return Target{}, err
 		}
 		t.top = here
-		if checkout, ok := git.Top(here); ok && !sameFile(checkout, user) { // dotfiles are often a checkout
+		if checkout, ok := git.Top(here); ok && !home.SamePlace(checkout, user) { // dotfiles are often a checkout
 			t.top = checkout
 		}
-		if sameFile(t.top, user) {
+		if home.SamePlace(t.top, user) {
 			return Target{}, errHomeIsNoProject
 		}
 		program = "fleet" // these files are shared with people whose paths differ
@@ -112,17 +112,11 @@ func (f settingsFile) codexSettings() codexSettings {
 // prefers the name on PATH, which a package manager keeps across upgrades.
 func programPath() (string, error) {
 	self, err := os.Executable()
-	if onPath, lookErr := exec.LookPath("fleet"); lookErr == nil && sameFile(onPath, self) {
+	if onPath, lookErr := exec.LookPath("fleet"); lookErr == nil && home.SamePlace(onPath, self) {
 		return filepath.Abs(onPath)
 	}
 	if err == nil && !isFleet(self) {
 		err = fmt.Errorf("this program is %s, and must be named fleet for agents to call it", self)
 	}
 	return self, err
-}
-
-func sameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/home"
 )
 
 const grantTrust = "start Codex, and trust fleet's hooks under /hooks"
@@ -85,7 +86,7 @@ func trusts(settings codexSettings, path string, doc *jsonDoc) bool {
 			trusted := false
 			for key, state := range settings.Hooks.State {
 				file, same := strings.CutSuffix(key, fmt.Sprintf(":%s:%d:%d", snakeCase(string(wanted.event)), group, i))
-				trusted = trusted || same && state.Hash != "" && sameFile(file, path)
+				trusted = trusted || same && state.Hash != "" && home.SamePlace(file, path)
 			}
 			if !trusted {
 				return false

@@ -71,7 +71,10 @@ func made[T any](all map[string]*T, id string) *T {
 func (a *Activity) Add(entries []Entry) {
 	for _, entry := range entries {
 		if progress, ok := Decode[Progress](entry); ok {
-			made(a.trails, progress.Task).add(footprint{progress.Seq, entry.Device, progress.Tool, progress.State, entry.Created.Time(), progress.CostNanos, progress.Tokens})
+			made(a.trails, progress.Task).add(footprint{
+				seq: progress.Seq, device: entry.Device, tool: progress.Tool, phase: progress.State,
+				at: entry.Created.Time(), nanos: progress.CostNanos, tokens: progress.Tokens,
+			})
 		} else if spawn, ok := Decode[Spawn](entry); ok {
 			made(a.trails, entry.ID).begin(entry, spawn)
 		} else if call, ok := Decode[Call](entry); ok {

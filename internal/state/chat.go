@@ -2,8 +2,6 @@ package state
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/fleetfs/fleet/protocol"
@@ -81,19 +79,4 @@ func MessageOf(entries []Entry) *Message {
 // CompareMessages puts the chat in order, oldest first.
 func CompareMessages(a, b *Message) int {
 	return cmp.Or(cmp.Compare(a.Seq, b.Seq), cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
-}
-
-// EachSubject folds the entries of each subject, in the order of the subjects,
-// and leaves out those that fold to nil.
-func EachSubject[T any](entries []Entry, fold func([]Entry) *T) (all []*T) {
-	bySubject := map[string][]Entry{}
-	for _, entry := range entries {
-		bySubject[entry.Subject] = append(bySubject[entry.Subject], entry)
-	}
-	for _, subject := range slices.Sorted(maps.Keys(bySubject)) {
-		if folded := fold(bySubject[subject]); folded != nil {
-			all = append(all, folded)
-		}
-	}
-	return all
 }

@@ -115,9 +115,10 @@ func Claims(records []protocol.Record, now time.Time) []Claim {
 	var held []Claim
 	for i := range claims {
 		claim := &claims[i]
+		contests := func(other Claim) bool { return other.Holder != claim.Holder && other.Overlaps(*claim) }
 		if ended[claim.ID] || claim.expired(now) {
 			claim.State = ClaimEnded
-		} else if rival := slices.IndexFunc(held, func(other Claim) bool { return other.Holder != claim.Holder && other.Overlaps(*claim) }); rival >= 0 {
+		} else if rival := slices.IndexFunc(held, contests); rival >= 0 {
 			claim.State, claim.LostTo = ClaimLost, &held[rival]
 		} else {
 			claim.State = ClaimHeld
@@ -130,7 +131,8 @@ func Claims(records []protocol.Record, now time.Time) []Claim {
 // compareClaims orders even two hand-written claims that share an id.
 func compareClaims(a, b Claim) int {
 	return cmp.Or(
-		a.Since.Time().Compare(b.Since.Time()), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Holder, b.Holder), cmp.Compare(a.Target, b.Target),
-		cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Until, b.Until), cmp.Compare(a.Why, b.Why), cmp.Compare(a.Since, b.Since), cmp.Compare(a.created, b.created),
+		a.Since.Time().Compare(b.Since.Time()), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Holder, b.Holder),
+		cmp.Compare(a.Target, b.Target), cmp.Compare(a.Repo, b.Repo), cmp.Compare(a.Until, b.Until),
+		cmp.Compare(a.Why, b.Why), cmp.Compare(a.Since, b.Since), cmp.Compare(a.created, b.created),
 	)
 }

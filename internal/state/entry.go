@@ -1,7 +1,6 @@
 package state
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -73,28 +72,6 @@ func Decode[T Payload](entry Entry) (payload T, ok bool) {
 		}
 	}
 	return payload, true
-}
-
-// Each yields the entries that hold a T, once for each id, in an order that does
-// not depend on theirs.
-func Each[T Payload](entries []Entry) iter.Seq2[Entry, T] {
-	return func(yield func(Entry, T) bool) {
-		var zero T
-		var matching []*Entry
-		for i := range entries {
-			if entries[i].Kind == zero.RecordKind() {
-				matching = append(matching, &entries[i])
-			}
-		}
-		slices.SortFunc(matching, func(a, b *Entry) int {
-			return cmp.Or(cmp.Compare(a.ID, b.ID), cmp.Compare(a.Created, b.Created), cmp.Compare(a.Device, b.Device), cmp.Compare(a.By, b.By))
-		})
-		for _, entry := range slices.CompactFunc(matching, func(a, b *Entry) bool { return a.ID == b.ID }) {
-			if payload, ok := Decode[T](*entry); ok && !yield(*entry, payload) {
-				return
-			}
-		}
-	}
 }
 
 // setField spares the common kinds the JSON decoder, whose first use costs more

@@ -89,7 +89,11 @@ func ItemOf(entries []Entry) *Item {
 		return nil
 	}
 	slices.SortStableFunc(item.Revisions, func(a, b Revised) int {
-		return cmp.Or(trueLast(a.State == Removed, b.State == Removed), cmp.Compare(a.Revision.Revision, b.Revision.Revision), trueLast(a.FromPerson, b.FromPerson))
+		return cmp.Or(
+			trueLast(a.State == Removed, b.State == Removed),
+			cmp.Compare(a.Revision.Revision, b.Revision.Revision),
+			trueLast(a.FromPerson, b.FromPerson),
+		)
 	})
 	item.Revision = item.Revisions[len(item.Revisions)-1].Revision
 	return item
@@ -98,14 +102,4 @@ func ItemOf(entries []Entry) *Item {
 // CompareItems puts a list in order.
 func CompareItems(a, b *Item) int {
 	return cmp.Or(cmp.Compare(a.Place, b.Place), cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID))
-}
-
-func trueLast(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case a:
-		return 1
-	}
-	return -1
 }

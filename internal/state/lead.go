@@ -13,12 +13,6 @@ const Lead = "lead"
 // AutoPilot is the author of what is answered in the person's stead.
 const AutoPilot = "auto-pilot"
 
-// AutoPilotMay reports whether an answer is auto-pilot's, to a need that it may
-// settle. A permission is never one.
-func (n Need) AutoPilotMay(answer Asked) bool {
-	return answer.By == AutoPilot && answer.Term != "" && (n.Kind == Question || n.Kind == Plan) && !n.Irreversible
-}
-
 // A Role sets a task apart from an ordinary worker. The node fixes it at the start.
 type Role string
 
@@ -92,62 +86,3 @@ func (o Office) Refuses(id string, term Term) bool {
 
 // StaleLead says why an office refuses something.
 const StaleLead = "the lead that asked for it had been replaced"
-
-// An Urgency says whether an event is worth a turn of the lead's.
-type Urgency int
-
-// The urgencies, least first.
-const (
-	Passive  Urgency = iota // it leaves nothing to decide, and waits for the next wake
-	Routine                 // it waits a little for others like it
-	Pressing                // it wakes an idle lead at once
-	Personal                // the person did it, so it reaches even a lead that is working or paused
-)
-
-// An Event is one line of a wake.
-type Event struct {
-	ID string `json:"id"`
-	// Prompt is the id of the text that tells of it, and Values fill that in.
-	Prompt string            `json:"prompt"`
-	Values map[string]string `json:"values,omitempty"`
-	// Message is the id of the chat message that it stands for.
-	Message string `json:"message,omitempty"`
-}
-
-// EventPrefix starts the subject of an event that is a record of its own.
-const EventPrefix = "event/"
-
-// A Wake is the part of a request that gives a lead its turn.
-type Wake struct {
-	Events []Event `json:"events"`
-	// Streak counts the turns in a row, this one too, with no word from the person.
-	Streak int `json:"streak,omitempty"`
-}
-
-// Heard says that a lead has finished a turn in which it was told some events.
-// It lies in the subject that they came from, so it is archived with them.
-type Heard struct {
-	Events []string `json:"events"`
-}
-
-// RecordKind names the record.
-func (Heard) RecordKind() string { return "heard" }
-
-// lastChange returns when the latest of some records was written, by its own account.
-func lastChange(entries []Entry) (at protocol.Timestamp) {
-	for _, entry := range entries {
-		at = max(at, entry.Created)
-	}
-	return at
-}
-
-// HeardIn returns the events of a subject that a lead has dealt with.
-func HeardIn(entries []Entry) map[string]bool {
-	heard := map[string]bool{}
-	for _, mark := range Each[Heard](entries) {
-		for _, id := range mark.Events {
-			heard[id] = true
-		}
-	}
-	return heard
-}

@@ -83,15 +83,6 @@ func RunOf(entries []Entry) (run *Run) {
 	return run
 }
 
-func saidBy[T Payload](device string, entries []Entry) *T {
-	for entry, payload := range Each[T](entries) {
-		if entry.Device == device {
-			return &payload
-		}
-	}
-	return nil
-}
-
 // Spending is what one machine's runs have cost a fleet, by UTC day and month.
 type Spending struct {
 	Day string `json:"day"` // such as 2027-01-02

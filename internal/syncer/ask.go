@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/syncthing/syncthing/lib/protocol"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 // A question travels as a BEP request for a block in this folder, which no one
@@ -32,10 +34,8 @@ func (e *Engine) Ask(ctx context.Context, device string, question []byte, patien
 			}
 			tried[link.ConnectionID()], deadline = true, time.Now().Add(secondChance)
 		}
-		select {
-		case <-ctx.Done():
+		if !pace.Sleep(ctx, time.Millisecond) {
 			return nil, ctx.Err()
-		case <-time.After(time.Millisecond):
 		}
 	}
 	if len(tried) == 0 {

@@ -7,8 +7,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/gofrs/flock"
-
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -104,11 +102,5 @@ func (e *Engine) mayTake(dir string) bool {
 	}
 	data, _ := os.ReadFile(markers[0])
 	lockFile, madeFor, _ := strings.Cut(string(data), "\n")
-	if lockFile == e.options.Lock || madeFor != dir {
-		return true
-	}
-	lock := flock.New(lockFile, flock.SetFlag(os.O_RDONLY))
-	defer lock.Close()
-	free, err := lock.TryRLock()
-	return free || err != nil
+	return lockFile == e.options.Lock || madeFor != dir || !durable.IsLocked(lockFile)
 }

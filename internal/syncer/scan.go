@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/syncthing/syncthing/lib/protocol"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 // Notice implements treewatch.Scanner.
@@ -59,10 +61,8 @@ func (f *folder) scan(paths []string) error {
 // restart cut short does not count.
 func (f *folder) awaitFirstScan() {
 	for pause := time.Millisecond; f.scan([]string{markerDir}) != nil; pause = min(2*pause, time.Second) {
-		select {
-		case <-f.ctx.Done():
+		if !pace.Sleep(f.ctx, pause) {
 			return
-		case <-time.After(pause):
 		}
 	}
 	f.scanned.Store(true)

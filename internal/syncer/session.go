@@ -16,6 +16,7 @@ import (
 	"github.com/syncthing/syncthing/lib/protocol"
 	"github.com/thejerf/suture/v4"
 
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/syncer/workaround"
 )
 
@@ -91,15 +92,8 @@ func (s *session) stop() error {
 }
 
 func (s *session) redialWhileApart() {
-	ticker := time.NewTicker(redialEvery)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-s.ctx.Done():
-			return
-		case <-ticker.C:
-			s.redial()
-		}
+	for pace.Sleep(s.ctx, redialEvery) {
+		s.redial()
 	}
 }
 

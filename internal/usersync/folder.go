@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -37,10 +36,8 @@ func (c *Client) Folder(ctx context.Context, dir string) (Folder, error) {
 	if err := c.call(ctx, http.MethodGet, "config/folders", nil, nil, &folders); err != nil {
 		return Folder{}, err
 	}
-	wanted, err := os.Stat(dir)
 	for _, folder := range folders {
-		path, _ := home.Abs(folder.Path)
-		if found, _ := os.Stat(path); err == nil && found != nil && os.SameFile(found, wanted) {
+		if path, _ := home.Abs(folder.Path); home.SamePlace(path, dir) {
 			return folder, nil
 		}
 	}

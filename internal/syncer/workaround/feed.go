@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/syncthing/syncthing/lib/protocol"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 // largestRush is the most entries sent early. More are a bulk change, which
@@ -19,7 +21,7 @@ type feed struct {
 	// sender is the context of Syncthing's sender. It starts a new one whenever
 	// the peer says anew what it has, and that starts a new feed.
 	sender context.Context
-	cue    chan struct{}
+	cue    pace.Cue
 
 	mutex  sync.Mutex
 	sent   int64 // the highest sequence number sent
@@ -56,13 +58,13 @@ func (l *Link) Rush(folder string, delay time.Duration) {
 	switch f := l.feeds[folder]; {
 	case f == nil:
 	case delay == 0:
-		f.wake()
+		f.cue.Give()
 	case f.timer == nil:
 		f.timer = time.AfterFunc(delay, func() {
 			l.mutex.Lock()
 			defer l.mutex.Unlock()
 			f.timer = nil
-			f.wake()
+			f.cue.Give()
 		})
 	}
 }
@@ -80,13 +82,6 @@ func (l *Link) Rushed(folder string) int {
 	return f.rushed
 }
 
-func (f *feed) wake() {
-	select {
-	case f.cue <- struct{}{}:
-	default:
-	}
-}
-
 // lockFeed returns the feed of the sender whose context is given, locked.
 func (l *Link) lockFeed(sender context.Context, folder string, sent int64) *feed {
 	l.mutex.Lock()
@@ -98,7 +93,7 @@ func (l *Link) lockFeed(sender context.Context, folder string, sent int64) *feed
 	}
 	defer l.mutex.Unlock()
 	earlier := f
-	f = &feed{sender: sender, sent: sent, cue: make(chan struct{}, 1)}
+	f = &feed{sender: sender, sent: sent, cue: pace.NewCue()}
 	f.mutex.Lock()
 	l.feeds[folder] = f
 	if earlier != nil { // its context has ended, so a send in progress ends at once
@@ -106,7 +101,7 @@ func (l *Link) lockFeed(sender context.Context, folder string, sent int64) *feed
 		f.rushed = earlier.rushed
 		earlier.mutex.Unlock()
 	}
-	f.wake() // for a change that came while Syncthing's sender was on its way here
+	f.cue.Give() // for a change that came while Syncthing's sender was on its way here
 	go l.serve(f, folder)
 	return f
 }
