@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/definition"
 	"github.com/fleetfs/fleet/internal/draft"
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
@@ -37,7 +38,7 @@ func (a *app) authorCommand() *cobra.Command {
 	keyFlag(cmd, &in.Key)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if in.Draft = strings.Join(args, ""); *file != "" {
-			text, err := readText(a.stdin, *file, "a Definition", definition.MaxSize)
+			text, err := input.Text(a.stdin, *file, "a Definition", definition.MaxSize)
 			if in.Definition = &text; err != nil {
 				return err
 			}

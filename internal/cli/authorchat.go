@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/signal"
 	"strings"
@@ -69,13 +68,8 @@ func (c *authoring) reading() <-chan typedLine {
 		typed := make(chan typedLine, 1)
 		c.typed = typed
 		go func() {
-			var line []byte
-			for next := make([]byte, 1); ; line = append(line, next[0]) {
-				if _, err := io.ReadFull(c.stdin, next); err != nil || next[0] == '\n' || len(line) > protocol.MaxBody {
-					typed <- typedLine{protocol.Text(line), err != nil}
-					return
-				}
-			}
+			text, err := readLine(c.stdin, protocol.MaxBody)
+			typed <- typedLine{text, err != nil}
 		}()
 	}
 	return c.typed

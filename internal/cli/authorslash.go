@@ -6,10 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/definition"
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
 )
@@ -129,15 +129,14 @@ func (c *authoring) editDraft() error {
 	if err != nil {
 		return err
 	}
-	dir, err := os.MkdirTemp("", "fleet-edit-")
+	dir, path, err := fileToEdit("definition.json", before.Definition.JSON())
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, "definition.json")
-	if err := cmp.Or(os.WriteFile(path, []byte(before.Definition.JSON()+"\n"), 0o600), c.runEditor(path)); err != nil {
+	if err := c.runEditor(path); err != nil {
 		return errors.Join(err, os.RemoveAll(dir))
 	}
-	text, err := readText(nil, path, "a Definition", definition.MaxSize)
+	text, err := input.Text(nil, path, "a Definition", definition.MaxSize)
 	if err == nil && strings.TrimSpace(text) != before.Definition.JSON() {
 		after, editErr := c.EditDraft(c.id, before.Definition, text)
 		if err = editErr; err == nil {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
@@ -48,7 +49,7 @@ func (a *app) chatCommand() *cobra.Command {
 		case timeout.given && !*wait:
 			return errors.New("--timeout needs --wait")
 		case len(args) == 1 && args[0] == "-":
-			in.Text, err = readText(a.stdin, "-", "a message", longestChat)
+			in.Text, err = input.Text(a.stdin, "-", "a message", longestChat)
 		default:
 			in.Text = strings.Join(args, " ")
 		}

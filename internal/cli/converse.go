@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
@@ -74,7 +75,7 @@ func (t *talk) listen(usual ops.ChatInput) error {
 			t.note(strings.TrimSpace(chatHelp))
 			continue
 		case "/attach":
-			if _, err = ops.ReadFile(rest, "an attachment", protocol.MaxAttachment); err == nil {
+			if _, err = input.File(rest, "an attachment", protocol.MaxAttachment); err == nil {
 				files = append(files, rest)
 				t.note("it goes with your next message")
 			} else {

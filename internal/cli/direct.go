@@ -1,10 +1,8 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"slices"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -79,8 +77,7 @@ func (a *app) cleanCommand() *cobra.Command {
 			a.note("nothing was removed: give --yes")
 			return nil
 		}
-		view.Printf(a.stderr, "Remove %d worktrees and their conversations? Branches stay. [y/N] ", len(in.Names))
-		if reply, _ := bufio.NewReader(a.stdin).ReadString('\n'); !slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(reply))) {
+		if !a.confirms(fmt.Sprintf("Remove %d worktrees and their conversations? Branches stay. [y/N] ", len(in.Names))) {
 			return nil
 		}
 		return show(a, view.Cleanings)(a.Clean(cmd.Context(), in))

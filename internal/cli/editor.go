@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
@@ -29,16 +29,12 @@ func thisFleetFlag(cmd *cobra.Command, thisFleet *bool) {
 // edit opens text in the person's editor, lets preview show what saving would
 // do, and asks whether to save. A text that is not saved is left in its file.
 func (a *app) edit(name, text string, preview func(text string) (changed bool, err error), save func(text string) error) error {
-	dir, err := os.MkdirTemp("", "fleet-edit-")
+	dir, path, err := fileToEdit(name+".md", text)
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, name+".md")
-	if err := os.WriteFile(path, []byte(strings.TrimLeft(text+"\n", "\n")), 0o600); err != nil {
-		return err
-	}
 	editorErr := a.runEditor(path)
-	edited, err := readText(nil, path, "the text", protocol.MaxBody)
+	edited, err := input.Text(nil, path, "the text", protocol.MaxBody)
 	untouched, changed := err == nil && strings.TrimSpace(edited) == strings.TrimSpace(text), false
 	if err = cmp.Or(editorErr, err); err == nil {
 		changed, err = preview(edited)
@@ -53,6 +49,18 @@ func (a *app) edit(name, text string, preview func(text string) (changed bool, e
 		return fmt.Errorf("%w; your text is in %s, which --file takes", err, path)
 	}
 	return errors.Join(err, os.RemoveAll(dir))
+}
+
+// fileToEdit puts a text in a private directory, which the caller removes.
+func fileToEdit(name, text string) (dir, path string, err error) {
+	if dir, err = os.MkdirTemp("", "fleet-edit-"); err != nil {
+		return "", "", err
+	}
+	path = filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(strings.TrimLeft(text+"\n", "\n")), 0o600); err != nil {
+		return "", "", errors.Join(err, os.RemoveAll(dir))
+	}
+	return dir, path, nil
 }
 
 func (a *app) runEditor(path string) error {
@@ -76,32 +84,10 @@ func (a *app) runEditor(path string) error {
 	return nil
 }
 
-// agrees takes an empty line, or the end of the input, for yes.
-func (a *app) agrees(question string) bool {
-	reply := a.askLine(question)
-	return reply == "" || reply == "y" || reply == "yes"
-}
-
-// askLine reads byte by byte, to leave the answer to the next question unread.
-func (a *app) askLine(question string) string {
-	const longest = 100
-	view.Printf(a.stderr, "%s", question)
-	var line []byte
-	for next := make([]byte, 1); len(line) < longest; line = append(line, next[0]) {
-		if _, err := io.ReadFull(a.stdin, next); err != nil || next[0] == '\n' {
-			break
-		}
-	}
-	if !isTerminal(a.stdin) {
-		view.Printf(a.stderr, "\n")
-	}
-	return strings.ToLower(strings.TrimSpace(protocol.Text(line)))
-}
-
 // editGuidance is edit for a prompt or for instructions, or else saves a file.
 func (a *app) editGuidance(name, file string, dryRun bool, draft func() (ops.Draft, error), set func(ops.Draft, bool) (ops.Edited, error)) error {
 	if file != "" {
-		text, err := readText(a.stdin, file, "the text", ops.MaxGuidance)
+		text, err := input.Text(a.stdin, file, "the text", ops.MaxGuidance)
 		if err != nil {
 			return err
 		}

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -15,7 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/fleetfs/fleet/internal/home"
-	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/input"
 )
 
 // A span is a flag that takes seconds (540) or a duration (9m).
@@ -66,10 +65,10 @@ type textInput struct {
 }
 
 func bodyFlags(cmd *cobra.Command) *textInput {
-	input := &textInput{cmd: cmd}
-	cmd.Flags().StringVar(&input.typed, "body", "", "the `TEXT` (default: standard input)")
-	cmd.Flags().StringVar(&input.file, "body-file", "", "read the text from `FILE`")
-	return input
+	text := &textInput{cmd: cmd}
+	cmd.Flags().StringVar(&text.typed, "body", "", "the `TEXT` (default: standard input)")
+	cmd.Flags().StringVar(&text.file, "body-file", "", "read the text from `FILE`")
+	return text
 }
 
 // read refuses an empty standard input unless it is optional: an agent's shell
@@ -86,30 +85,17 @@ func (t *textInput) read(a *app, what string, limit int, optional bool) (string,
 		}
 		return t.typed, nil
 	case inFile:
-		return readText(a.stdin, t.file, what, limit)
+		return input.Text(a.stdin, t.file, what, limit)
 	case isTerminal(a.stdin):
 		return "", missing
 	}
 	hint := time.AfterFunc(3*time.Second, func() { a.note("waiting for " + what + " on standard input; --body gives it instead") })
 	defer hint.Stop()
-	text, err := readText(a.stdin, "-", what, limit)
+	text, err := input.Text(a.stdin, "-", what, limit)
 	if err == nil && text == "" && !optional {
 		return "", missing
 	}
 	return text, err
-}
-
-// readText decodes a file, or standard input for "-".
-func readText(stdin io.Reader, file, what string, limit int) (string, error) {
-	if file == "-" {
-		return ops.ReadText(stdin, "standard input", what, limit)
-	}
-	opened, err := ops.Open(file)
-	if err != nil {
-		return "", err
-	}
-	defer opened.Close()
-	return ops.ReadText(opened, file, what, limit)
 }
 
 func isTerminal(stream any) bool {

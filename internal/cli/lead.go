@@ -51,17 +51,6 @@ func (a *app) leadStartCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) offerKey() error {
-	if key, err := a.ApprovalKey(); err != nil || key.Fingerprint != "" {
-		return nil //nolint:nilerr // the lead has started, and `fleet key show` says what is wrong
-	}
-	if a.json || !isTerminal(a.stdin) || !a.agrees("There is no approval key, so you cannot approve the commands that the lead asks to run. Create one now? [Y/n] ") {
-		a.note("to approve gated commands, you will need `fleet key create`")
-		return nil
-	}
-	return a.createKey(keyOptions{})
-}
-
 func (a *app) ordersCommand() *cobra.Command {
 	var in ops.TasksInput
 	cmd := &cobra.Command{

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/revise"
 	"github.com/fleetfs/fleet/internal/view"
@@ -58,7 +59,7 @@ func (a *app) memoryEditCommand() *cobra.Command {
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if in.Topic = strings.Join(args, ""); *file != "" {
-			text, err := readText(a.stdin, *file, "the text", protocol.MaxBody)
+			text, err := input.Text(a.stdin, *file, "the text", protocol.MaxBody)
 			if err != nil {
 				return err
 			}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/fleetfs/fleet/internal/control"
+	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
 )
@@ -54,7 +55,7 @@ func (a *app) pairCommand() *cobra.Command {
 			if in.Code = strings.Join(args, ""); in.Code == "" && isTerminal(a.stdin) {
 				return errors.New("give the code that `fleet invite` printed on the other machine: fleet pair CODE")
 			} else if in.Code == "" || in.Code == "-" {
-				if in.Code, err = readText(a.stdin, "-", "the code", longestCode); err != nil {
+				if in.Code, err = input.Text(a.stdin, "-", "the code", longestCode); err != nil {
 					return err
 				}
 			}

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -41,7 +40,10 @@ func (a *app) trainCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&in.Repo, "repo", "", "the repository's `NAME`")
 	cmd.Flags().BoolVar(&in.All, "all", false, "list every change that has ever boarded")
 	return withDefault(cmd, func(*cobra.Command, []string) error {
-		return show(a, map[bool]func(io.Writer, []queue.Row){false: view.Train, true: view.Changes}[in.All])(a.Train(in))
+		if in.All {
+			return show(a, view.Changes)(a.Train(in))
+		}
+		return show(a, view.Train)(a.Train(in))
 	})
 }
 

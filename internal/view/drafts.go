@@ -20,14 +20,14 @@ func AgentDrafts(w io.Writer, drafts []draft.Draft) {
 	}
 	var rows [][]string
 	for _, d := range drafts {
-		rows = append(rows, []string{d.ID, map[bool]string{false: "open", true: "closed"}[d.Closed], Age(d.Changed), ChatCost(d), d.Title})
+		rows = append(rows, []string{d.ID, either(d.Closed, "closed", "open"), Age(d.Changed), ChatCost(d), d.Title})
 	}
 	Table(w, []string{"DRAFT", "STATE", "AGE", "COST", "TITLE"}, rows)
 }
 
 // AgentDraft names a draft.
 func AgentDraft(w io.Writer, d draft.Draft) {
-	Printf(w, "Draft %s\n", strings.TrimSuffix(d.ID+": "+Line(d.Title), ": "))
+	Printf(w, "Draft %s\n", withDetail(d.ID, Line(d.Title)))
 }
 
 // ChatCost says what a draft's chat has cost.
@@ -80,7 +80,7 @@ func Authored(w io.Writer, done ops.Authored) {
 	for _, line := range Reach(d) {
 		Printf(w, "  %s\n", Line(line))
 	}
-	Printf(w, "Prerequisites:%s\n", map[bool]string{true: " none"}[len(done.Prerequisites) == 0])
+	Printf(w, "Prerequisites:%s\n", either(len(done.Prerequisites) == 0, " none", ""))
 	for _, p := range done.Prerequisites {
 		if p.Met {
 			Printf(w, "  met: %s\n", Line(p.What))
@@ -105,17 +105,20 @@ func Trigger(t definition.Trigger) string {
 
 // Reach lists what a Definition lets its agent do.
 func Reach(d definition.Definition) (lines []string) {
-	secrets := strings.Join(d.Credentials, ", ")
+	secrets := ""
+	if len(d.Credentials) > 0 {
+		secrets = "; secrets: " + strings.Join(d.Credentials, ", ")
+	}
 	for _, tool := range d.Tools {
 		lines = append(lines, map[definition.Tool]string{
 			definition.MemoryRecall: "read its own private memory",
 			definition.MemoryStore:  "add to its own private memory",
 			definition.MemoryForget: "remove from its own private memory",
 			definition.ReadFiles:    "read what a confined agent can on its machine, this fleet's folder too",
-			definition.Shell:        strings.TrimSuffix("run confined commands that reach the network, without asking; secrets: "+secrets, "; secrets: "),
+			definition.Shell:        "run confined commands that reach the network, without asking" + secrets,
 			definition.Web:          "search and fetch the web",
 			definition.AskPerson:    "ask you questions",
-			definition.ApprovedRun:  strings.TrimSuffix("run commands with your full rights, each only once you approve it; secrets: "+secrets, "; secrets: "),
+			definition.ApprovedRun:  "run commands with your full rights, each only once you approve it" + secrets,
 		}[tool])
 	}
 	if len(d.Repositories) > 0 {

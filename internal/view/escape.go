@@ -91,3 +91,15 @@ func write(w io.Writer, parts ...string) {
 		_, _ = io.WriteString(w, part)
 	}
 }
+
+func indent(w io.Writer, text string) {
+	for line := range strings.Lines(Block(text)) {
+		write(w, strings.TrimRight("  "+line, " \n"), "\n")
+	}
+}
+
+func paragraph(w io.Writer, text string) {
+	if text != "" {
+		write(w, Block(text), "\n")
+	}
+}

@@ -31,7 +31,7 @@ func Repos(w io.Writer, list []repos.Repo) {
 	}
 	rows := make([][]string, len(list))
 	for i, repo := range list {
-		rows[i] = []string{repo.Name, repo.Path, baseOf(repo), map[bool]string{false: "yes", true: "no"}[repo.Unconfined], repo.Setup}
+		rows[i] = []string{repo.Name, repo.Path, baseOf(repo), either(repo.Unconfined, "no", "yes"), repo.Setup}
 	}
 	Table(w, []string{"NAME", "PATH", "BASE", "CONFINED", "SET-UP"}, rows)
 }
@@ -42,7 +42,7 @@ func Hosts(w io.Writer, hosts []tasks.Host) {
 		write(w, "no machine takes work: run `fleet repo add PATH` on one\n")
 	}
 	for _, host := range hosts {
-		Printf(w, "%s: %d of %d slots free%s\n", Line(host.Name), host.Free, host.Slots, map[bool]string{false: ", offline"}[host.Online])
+		Printf(w, "%s: %d of %d slots free%s\n", Line(host.Name), host.Free, host.Slots, either(host.Online, "", ", offline"))
 		Printf(w, "  repositories: %s\n", Line(strings.Join(host.Repos, ", ")))
 		for _, tool := range host.Tools {
 			Printf(w, "  %s: %s\n", Line(tool.Name), Line(cmp.Or(strings.Join(tool.Models, ", "), "any model")))

@@ -2,7 +2,6 @@ package view
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"strings"
 
@@ -34,14 +33,6 @@ func Lead(w io.Writer, l ops.Lead) {
 	for _, gate := range l.Running {
 		Printf(w, "running on %s: %.80q; `fleet deny %.8s` stops it\n", Line(gate.Machine), gate.Line, Line(gate.ID))
 	}
-}
-
-// Count spells a number of things.
-func Count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // WaitsOnYou sums up in a line what the lead waits on the person for, or is "".
@@ -91,11 +82,5 @@ func Chat(w io.Writer, messages []ops.ChatMessage) {
 		for _, attachment := range m.Attachments {
 			write(w, "  attached: ", Line(attachment.Path), "\n")
 		}
-	}
-}
-
-func indent(w io.Writer, text string) {
-	for line := range strings.Lines(Block(text)) {
-		write(w, strings.TrimRight("  "+line, " \n"), "\n")
 	}
 }

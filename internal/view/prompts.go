@@ -7,7 +7,6 @@ import (
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/skills"
-	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 // Prompts lists the prompts.
@@ -46,7 +45,7 @@ func Prompt(w io.Writer, p ops.Prompt) {
 		Printf(w, "placeholders: %s\n", strings.Join(p.Placeholders, ", "))
 	}
 	for _, rule := range p.Rules {
-		Printf(w, "rule, upheld by %s: %s\n", map[bool]string{true: "code too", false: "these words alone"}[rule.Enforced], rule.Words)
+		Printf(w, "rule, upheld by %s: %s\n", either(rule.Enforced, "code too", "these words alone"), rule.Words)
 	}
 	Warnings(w, p.Warnings)
 	Printf(w, "\n")
@@ -90,12 +89,6 @@ func audience(scope string) string {
 	return "all your fleets"
 }
 
-func paragraph(w io.Writer, text string) {
-	if text != "" {
-		write(w, Block(text), "\n")
-	}
-}
-
 // Warnings writes a line for each.
 func Warnings(w io.Writer, warnings []prompts.Warning) {
 	for _, warning := range warnings {
@@ -111,7 +104,7 @@ func Edited(w io.Writer, e ops.Edited) {
 	case e.DryRun:
 		Printf(w, "%s%s: not saved, as this is a dry run\n", Block(e.Diff), Line(e.ID))
 	default:
-		Printf(w, "%s: %s for %s; a conversation that has begun keeps what it has\n", Line(e.ID), map[bool]string{true: "reset", false: "saved"}[e.Reset], audience(e.Scope))
+		Printf(w, "%s: %s for %s; a conversation that has begun keeps what it has\n", Line(e.ID), either(e.Reset, "reset", "saved"), audience(e.Scope))
 	}
 }
 
@@ -123,32 +116,6 @@ func Instructions(w io.Writer, all []ops.Instructions) {
 		}
 		paragraph(w, each.Text)
 		rivals(w, each.Rivals)
-	}
-}
-
-// Told writes each text under a line that says how it was sent.
-func Told(w io.Writer, told ops.Told) {
-	run, attempt := 0, ""
-	for _, text := range told.Texts {
-		if text.Attempt != attempt {
-			run, attempt = run+1, text.Attempt
-		}
-		if text.As != tasks.AsTool {
-			Printf(w, "==> run %d, %s: %s <==\n%s\n\n", run, Line(text.As), Line(strings.Join(text.Prompts, " ")), Block(text.Text))
-		} else {
-			Printf(w, "==> run %d, %s <== %s\n", run, Line(strings.Join(text.Prompts, " ")), Block(text.Text))
-		}
-	}
-	if told.Skipped > 0 {
-		Printf(w, "%d texts are left out; run this on %s to see them all\n", told.Skipped, Line(told.Machine))
-	}
-	for _, each := range []struct {
-		title string
-		names []string
-	}{{"It has", told.Tools}, {"It lacks", told.Lacks}, {"Of fleet's tools, it lacks", told.LacksTools}} {
-		if len(each.names) > 0 {
-			Printf(w, "%s: %s\n", each.title, Line(strings.Join(each.names, ", ")))
-		}
 	}
 }
 

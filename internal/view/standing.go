@@ -3,7 +3,6 @@ package view
 import (
 	"cmp"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/definition"
@@ -96,7 +95,7 @@ func StandingRuns(w io.Writer, runs []ops.StandingRun) {
 
 // StandingRun writes how a run stands, with its answer.
 func StandingRun(w io.Writer, run ops.StandingRun) {
-	Printf(w, "%s: %s\n", Line(run.Name), Line(strings.TrimSuffix(string(run.State)+": "+run.Reason, ": ")))
+	Printf(w, "%s: %s\n", Line(run.Name), Line(withDetail(string(run.State), run.Reason)))
 	if run.Answer != "" {
 		Quote(w, run.Answer)
 	}
@@ -112,7 +111,7 @@ func NotesChanged(w io.Writer, changes []memory.Change) { Printf(w, "%s\n", memo
 
 // Execution writes how a gated command ended.
 func Execution(w io.Writer, execution state.Execution) {
-	Printf(w, "%s\n", Line(strings.TrimSuffix(string(execution.State)+": "+execution.Detail, ": ")))
+	Printf(w, "%s\n", Line(withDetail(string(execution.State), execution.Detail)))
 	if execution.Output != "" {
 		Quote(w, execution.Output)
 	}

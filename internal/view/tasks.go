@@ -3,13 +3,10 @@ package view
 import (
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // Tasks shows a table of tasks.
@@ -35,17 +32,6 @@ func Tasks(w io.Writer, tasks []ops.Task) {
 	Table(w, []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, rows)
 }
 
-// Amount spells a count in a few characters.
-func Amount(count int64) string {
-	switch {
-	case count >= 1e6:
-		return fmt.Sprintf("%.1fM", float64(count)/1e6)
-	case count >= 1e3:
-		return strconv.FormatInt(count/1e3, 10) + "k"
-	}
-	return strconv.FormatInt(count, 10)
-}
-
 // TaskReason says why a task is in its state.
 func TaskReason(t ops.Task) string {
 	if t.State == state.Parked {
@@ -55,23 +41,6 @@ func TaskReason(t ops.Task) string {
 		return string(t.Result)
 	}
 	return t.Reason
-}
-
-// excerpt keeps a table's last column to one short line.
-func excerpt(text string) string {
-	const longest = 100
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) > longest {
-		return string(line[:longest]) + "…"
-	}
-	return string(line)
-}
-
-func clock(at protocol.Timestamp) string {
-	if time.Until(at.Time()).Abs() > 20*time.Hour {
-		return at.Time().Local().Format("Jan 2 15:04 MST")
-	}
-	return at.Time().Local().Format("15:04 MST")
 }
 
 // Task says in one line where a task stands.
@@ -108,7 +77,7 @@ func ReportHeadline(r ops.Report) string {
 func ReportFacts(r ops.Report) string {
 	var lines []string
 	for _, finding := range r.Findings {
-		lines = append(lines, map[bool]string{true: "blocking: ", false: "note: "}[finding.Blocking]+finding.Line())
+		lines = append(lines, either(finding.Blocking, "blocking: ", "note: ")+finding.Line())
 	}
 	if r.Head != "" {
 		lines = append(lines, fmt.Sprintf("branch %s at %.10s", r.Branch, r.Head))

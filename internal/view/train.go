@@ -54,7 +54,8 @@ func TrainLog(w io.Writer, log ops.TrainLog) {
 		write(w, "no check to show\n")
 	}
 	for _, check := range log.Checks {
-		Printf(w, "check of %.12s (%s): %s\n", Line(check.Commit), Line(cmp.Or(strings.Join(check.Branches, " "), "the base")), Line(strings.TrimSuffix(check.Outcome+": "+check.Summary, ": ")))
+		Printf(w, "check of %.12s (%s): %s\n", Line(check.Commit),
+			Line(cmp.Or(strings.Join(check.Branches, " "), "the base")), Line(withDetail(check.Outcome, check.Summary)))
 		if Quote(w, check.Text); check.File != "" {
 			Printf(w, "all of it: %s\n", Line(check.File))
 		}

@@ -1,0 +1,104 @@
+package ops
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"time"
+	"unicode/utf8"
+
+	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
+)
+
+// A Log is a stretch of a task's transcript.
+type Log struct {
+	Task    string `json:"task"`
+	Machine string `json:"machine"`
+	// Start is where Text begins in the transcript, and Skipped how much before it
+	// only the host has.
+	Start   int64  `json:"start"`
+	Skipped int64  `json:"skipped"`
+	Text    string `json:"text"`
+}
+
+// LogsInput names a task.
+type LogsInput struct {
+	Name string `json:"name"`
+	// From is where in the transcript to begin, and Last the most bytes to take of its end.
+	From int64 `json:"-"`
+	Last int64 `json:"-"`
+}
+
+// Logs returns a task's transcript: all of it on its host, and its end elsewhere.
+func (s *Session) Logs(in LogsInput) (Log, error) {
+	l, task, err := s.pickTask(in.Name)
+	if err != nil {
+		return Log{}, err
+	}
+	log, err := readLog(l, task, max(in.From, 0), in.Last)
+	if log.Text == "" && in.From == 0 && task.State.Closed() && task.Attempt != "" {
+		s.notify("no transcript of %s is here; it is on %s", in.Name, log.Machine)
+	}
+	return log, err
+}
+
+// FollowLogs passes on the transcript, and then whatever is added, until the task
+// or ctx ends.
+func (s *Session) FollowLogs(ctx context.Context, in LogsInput, each func(Log) error) error {
+	const inTransit = 10 * time.Second // the last words travel after the record of the ending
+	l, picked, err := s.pickTasks(TasksInput{Names: []string{in.Name}})
+	if err != nil {
+		return err
+	}
+	var next int64
+	task, complete, lastOpen := picked[0], false, picked[0].Changed.Time()
+	return l.Until(ctx, func() (bool, error) {
+		if task = refold(l, task); task.Open() {
+			lastOpen = time.Now()
+		}
+		log, err := readLog(l, task, next, 0)
+		if err == nil && log.Text != "" {
+			next, complete = log.Start+int64(len(log.Text)), tasks.EndsTranscript(log.Text)
+			err = each(log)
+		}
+		return !task.Open() && (complete || task.Attempt == "" || time.Since(lastOpen).Abs() > inTransit), err
+	})
+}
+
+func readLog(l *ledger.Ledger, task *state.Task, from, last int64) (Log, error) {
+	log := Log{Task: task.Name, Machine: task.Spawn.Machine, Start: from}
+	file, err := os.Open(tasks.FilesOf(l.Home(), l.Fleet.Topic(), task).Transcript())
+	if errors.Is(err, fs.ErrNotExist) {
+		if tail, ok := ledger.Posted[state.Tail](l, task.Spawn.Host, task.ID); ok && tail.Start+int64(len(tail.Text)) > from {
+			log.Start = max(from, tail.Start)
+			log.Skipped, log.Text = log.Start-from, tail.Text[log.Start-tail.Start:]
+		}
+		return log, nil
+	} else if err != nil {
+		return log, err
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && last > 0 {
+		log.Start = max(from, info.Size()-last)
+	}
+	data, err := io.ReadAll(io.NewSectionReader(file, log.Start, 1<<62))
+	for log.Start > from && len(data) > 0 && !utf8.RuneStart(data[0]) {
+		log.Start, data = log.Start+1, data[1:]
+	}
+	log.Text = string(data)
+	return log, err
+}
+
+// Diff returns what a task's commits change, as its host last posted it. It is
+// empty before the first commit, and once the task is archived.
+func (s *Session) Diff(name string) (tasks.Diff, error) {
+	l, task, err := s.pickTask(name)
+	if err != nil {
+		return tasks.Diff{}, err
+	}
+	return tasks.ReadDiff(l, task)
+}
