@@ -101,3 +101,6 @@ func (f *Fleet) Orchestrator(cards []protocol.Card) string {
 func (f *Fleet) takeovers() []protocol.Takeover {
 	return collect(f.namesOrReport(takeoversDir), protocol.ParseTakeover)
 }
+
+// HasAgent reports whether an agent has a card, readable or not.
+func (f *Fleet) HasAgent(name string) bool { return protocol.ValidName(name) && f.has(cardPath(name)) }

@@ -29,7 +29,7 @@ func Until(ctx context.Context, poll time.Duration, dirs func() []string, look f
 	watcher, err := fsnotify.NewBufferedWatcher(256)
 	if err == nil {
 		events, overflows = watcher.Events, watcher.Errors
-		defer retire(watcher)
+		defer closeWatcher(watcher)
 	}
 	if poll <= 0 {
 		poll = DefaultPoll
@@ -59,6 +59,3 @@ func Until(ctx context.Context, poll time.Duration, dirs func() []string, look f
 		}
 	}
 }
-
-// InboxDir returns the absolute path of the agent's inbox.
-func (a *Agent) InboxDir() string { return a.fleet.Path(inboxPath(a.name)) }

@@ -128,3 +128,13 @@ type notFoundError string
 func notFound(format string, args ...any) error { return notFoundError(fmt.Sprintf(format, args...)) }
 func (e notFoundError) Error() string           { return string(e) }
 func (notFoundError) Unwrap() error             { return ErrNotFound }
+
+// OpenFolder opens a synced folder that has no agents, for its files alone.
+func OpenFolder(dir string) (*Fleet, error) { return openRoot(dir) }
+
+// InPlace reports whether the folder that was opened is still the one at its path.
+func (f *Fleet) InPlace() bool {
+	opened, openedErr := f.root.Stat(".")
+	there, err := os.Stat(f.dir)
+	return openedErr == nil && err == nil && os.SameFile(opened, there)
+}

@@ -55,7 +55,7 @@ func (w writer) enrol(request JoinRequest) error {
 		return err
 	}
 	// Whoever joins may be a new conversation, which has been shown nothing.
-	if err := w.root.Remove(seenPath(card.Name)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := w.RemoveFile(seenPath(card.Name)); err != nil {
 		return err
 	}
 	if deposes {
@@ -103,4 +103,17 @@ func (f *Fleet) admit(request JoinRequest) (card protocol.Card, deposes bool, er
 	card.Joined, card.LastSeen = cmp.Or(card.Joined, protocol.At(now)), protocol.At(now)
 	_, err = card.Encode()
 	return card, deposes, err
+}
+
+// Retire removes the agent's card and, unless it holds unread mail, its inbox. The
+// handled mail is packed, so that each look at the fleet has less to list.
+func (a *Agent) Retire() error {
+	f := a.fleet
+	err := a.write(func(w writer) error {
+		return errors.Join(a.packOldMail(w, 0), f.RemoveFile(cardPath(a.name)), f.RemoveFile(seenPath(a.name)))
+	})
+	for _, dir := range []string{donePath(a.name), inboxPath(a.name)} {
+		_ = f.root.Remove(dir) // only an empty one goes
+	}
+	return err
 }

@@ -2,12 +2,12 @@ package fleetfs
 
 import (
 	"context"
-	"os"
 	"strings"
 	"time"
 
 	"github.com/gofrs/flock"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -24,11 +24,12 @@ const (
 func listeningPath(agent string) string { return listeningDir + "/" + agent + ".yml" }
 
 type listener struct {
-	agent  *Agent
-	path   string
-	lock   *flock.Flock
-	cancel context.CancelFunc
-	ended  chan struct{}
+	agent   *Agent
+	machine string
+	path    string
+	lock    *flock.Flock
+	cancel  context.CancelFunc
+	ended   chan struct{}
 }
 
 // listen is a courtesy to others, so it fails silently: in a read-only fleet
@@ -36,39 +37,48 @@ type listener struct {
 func (a *Agent) listen(ctx context.Context, machine string) *listener {
 	_ = a.fleet.makeDir(inboxPath(a.name))
 	a.fleet.localListeners(true)
-	l := &listener{agent: a, path: listenersDir + "/" + a.name + "." + protocol.NewID(), ended: make(chan struct{})}
+	l := &listener{agent: a, machine: machine, path: listenersDir + "/" + a.name + "." + protocol.NewID(), ended: make(chan struct{})}
 	l.lock, _ = a.fleet.lockFile(l.path)
 	_ = l.lock.Lock()
 	ctx, l.cancel = context.WithCancel(ctx)
-	go l.announce(ctx, machine)
+	go l.announce(ctx)
 	return l
 }
 
-func (l *listener) announce(ctx context.Context, machine string) {
+func (l *listener) announce(ctx context.Context) {
 	defer close(l.ended)
-	fleet, path := l.agent.fleet, listeningPath(l.agent.name)
 	for wait := announceAfter; ; wait = announceEvery {
 		select {
 		case <-ctx.Done():
-			if wait != announceAfter {
-				_ = fleet.root.Remove(path)
-			}
 			return
 		case <-time.After(wait):
 		}
-		notice := protocol.Fields{{Key: "machine", Value: machine}, {Key: "until", Value: string(protocol.At(time.Now().Add(announceFor)))}}
-		_ = l.agent.write(func(w writer) error { return w.putHint(path, notice.Encode()) })
+		until := protocol.At(time.Now().Add(announceFor))
+		notice := protocol.Fields{{Key: "machine", Value: l.machine}, {Key: "until", Value: string(until)}}
+		_ = l.agent.write(func(w writer) error { return w.putHint(listeningPath(l.agent.name), notice.Encode()) })
 	}
 }
 
+// stop leaves the notice up while another of the agent's watches needs it.
 func (l *listener) stop() {
 	if l == nil {
 		return
 	}
 	l.cancel()
 	<-l.ended
+	fleet, name := l.agent.fleet, l.agent.name
 	_ = l.lock.Close()
-	_ = l.agent.fleet.root.Remove(l.path)
+	_ = fleet.RemoveFile(l.path)
+	if machine, until := fleet.notice(name); machine == l.machine && !until.IsZero() && !fleet.localListeners(false)[name] {
+		_ = fleet.RemoveFile(listeningPath(name))
+	}
+}
+
+// notice returns where an agent has said that it listens, and until when.
+func (f *Fleet) notice(agent string) (machine string, until time.Time) {
+	data, _ := f.ReadFile(listeningPath(agent), protocol.MaxHeader)
+	fields := protocol.ParseFields(data)
+	return fields.Get("machine"), protocol.Timestamp(fields.Get("until")).Time()
 }
 
 // Listening returns the agents that have a watch waiting, as seen from the
@@ -77,8 +87,7 @@ func (f *Fleet) Listening(machine string) map[string]bool {
 	listening := f.localListeners(false)
 	for _, file := range f.namesOrReport(listeningDir) {
 		agent := strings.TrimSuffix(file, ".yml")
-		data, _ := f.ReadFile(listeningPath(agent), protocol.MaxHeader)
-		if notice := protocol.ParseFields(data); notice.Get("machine") != machine && time.Now().Before(protocol.Timestamp(notice.Get("until")).Time()) {
+		if where, until := f.notice(agent); where != machine && time.Now().Before(until) {
 			listening[agent] = true
 		}
 	}
@@ -95,10 +104,7 @@ func (f *Fleet) localListeners(sweep bool) map[string]bool {
 		if err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		probe := flock.New(f.Path(path), flock.SetFlag(os.O_RDONLY))
-		free, err := probe.TryRLock()
-		_ = probe.Close()
-		if agent, _, _ := strings.Cut(file, "."); err == nil && !free {
+		if agent, _, _ := strings.Cut(file, "."); durable.IsLocked(f.Path(path)) {
 			listening[agent] = true
 		} else if sweep && time.Since(info.ModTime()) > time.Minute { // a new one is not locked yet
 			_ = f.root.Remove(path)

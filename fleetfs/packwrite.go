@@ -3,8 +3,6 @@ package fleetfs
 import (
 	"bytes"
 	"cmp"
-	"errors"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -139,7 +137,7 @@ func (p *packer) flush() error {
 		return err
 	}
 	for _, path := range p.replaces {
-		if err := p.root.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if err := p.RemoveFile(path); err != nil {
 			return err
 		}
 	}

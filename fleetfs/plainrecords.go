@@ -1,8 +1,6 @@
 package fleetfs
 
 import (
-	"errors"
-	"io/fs"
 	"strings"
 
 	"github.com/fleetfs/fleet/protocol"
@@ -57,13 +55,10 @@ func (f *Fleet) ChangePlainRecords(group string, decide func([]PlainRecord) (Rec
 			}
 		}
 		for _, record := range change.Remove {
-			if err := w.root.Remove(record.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := w.RemoveFile(record.Path); err != nil {
 				return err
 			}
 		}
 		return nil
 	})
 }
-
-// RecordsDir returns the absolute path of a group of records.
-func (f *Fleet) RecordsDir(group string) string { return f.Path(recordsDir + "/" + group) }

@@ -6,10 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"runtime"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"syscall"
 
 	"github.com/fleetfs/fleet/protocol"
@@ -98,30 +95,4 @@ func (f *Fleet) namesOrReport(dir string) []string {
 func (f *Fleet) has(path string) bool {
 	_, err := f.root.Lstat(path)
 	return err == nil
-}
-
-// collect maps items on every core, keeps their order, and drops those that
-// convert turns down. A short list is not worth waking a thread for.
-func collect[In, Out any](items []In, convert func(In) (Out, bool)) []Out {
-	const itemsPerWorker = 64
-	results, kept := make([]Out, len(items)), make([]bool, len(items))
-	var next atomic.Int64
-	work := func() {
-		for i := next.Add(1) - 1; i < int64(len(items)); i = next.Add(1) - 1 {
-			results[i], kept[i] = convert(items[i])
-		}
-	}
-	var helpers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0)-1, len(items)/itemsPerWorker) {
-		helpers.Go(work)
-	}
-	work()
-	helpers.Wait()
-	out := results[:0]
-	for i := range results {
-		if kept[i] {
-			out = append(out, results[i])
-		}
-	}
-	return out
 }

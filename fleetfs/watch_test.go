@@ -97,3 +97,21 @@ func TestOtherMachinesSeeAListenerUntilItStops(t *testing.T) {
 		t.Error("it still shows as listening")
 	}
 }
+
+func TestAWatchThatEndsLeavesTheNoticeToAnotherThatWaits(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	leave, _ := r.rx.Occupy(t.Context(), "waker", "here")
+	leaveToo, _ := r.rx.Occupy(t.Context(), "other", "here")
+	announced := func() bool { return len(r.glob("listening/rx.yml")) == 1 }
+	testbin.Eventually(t, "it is announced", announced)
+
+	leave()
+	if !announced() {
+		t.Error("other machines no longer see the watch that still waits")
+	}
+	leaveToo()
+	if announced() {
+		t.Error("the notice outlived the last watch")
+	}
+}

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gofrs/flock"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
@@ -138,19 +137,6 @@ func (w writer) putAll(files []newFile) error {
 		return err
 	}
 	return inParallel(len(files), func(i int) error { return durable.SyncDir(w.root, path.Dir(files[i].name)) })
-}
-
-func inParallel(count int, do func(i int) error) error {
-	const flushesAtOnce = 16
-	if count == 1 {
-		return do(0) // with no thread to wake
-	}
-	var group errgroup.Group
-	group.SetLimit(flushesAtOnce)
-	for i := range count {
-		group.Go(func() error { return do(i) })
-	}
-	return group.Wait()
 }
 
 // putHint is put without the flushes, for a file whose loss costs nothing.

@@ -166,18 +166,3 @@ func (l *Ledger) Reload() error {
 	}
 	return l.Refresh()
 }
-
-// forgetRoster gives what was refused another hearing.
-func (l *Ledger) forgetRoster() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.roster = nil
-	clear(l.refused)
-}
-
-// rereadRoster lets a removal count from the next record on.
-func (l *Ledger) rereadRoster() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.roster = nil
-}

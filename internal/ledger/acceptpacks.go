@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/roster"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // A pack is one that has been verified.
@@ -78,7 +79,7 @@ func (k *keeper) verifyPack(name string) (pack, error) {
 	k.mu.Unlock()
 	if err != nil {
 		return pack{}, err
-	} else if record.Kind != "pack" || record.ID+packSuffix != name || record.Fields.Get("sha256") != digest(body) {
+	} else if record.Kind != "pack" || record.ID+packSuffix != name || record.Fields.Get("sha256") != protocol.Hash(body) {
 		return pack{}, errors.New("it was changed or renamed after it was signed")
 	}
 	return pack{name, data, slices.Collect(frames(body))}, nil

@@ -55,19 +55,3 @@ func keyFor(subject, key string) string {
 	}
 	return subject + " " + key
 }
-
-// Layers returns the ledgers whose edits hold here, the weaker first: the
-// owner's, and then the fleet's.
-func (l *Ledger) Layers() ([]*Ledger, error) {
-	if l.private {
-		return []*Ledger{l}, nil
-	}
-	own, err := l.Own()
-	if err != nil {
-		return nil, err
-	}
-	return []*Ledger{own, l}, nil
-}
-
-// Home returns the machine's home.
-func (l *Ledger) Home() string { return l.home }

@@ -104,7 +104,7 @@ func (k *keeper) adopt() (err error) {
 		return nil
 	}
 	for subject := range subjects {
-		if _, err := k.Write(Draft{Subject: subject, By: "node", Payload: adoption{}}); err != nil {
+		if _, err := k.Write(Draft{Subject: subject, By: state.ByNode, Payload: adoption{}}); err != nil {
 			return err
 		}
 	}

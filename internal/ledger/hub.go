@@ -12,8 +12,6 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
-
-	"github.com/fleetfs/fleet/fleetfs"
 )
 
 const (
@@ -114,104 +112,23 @@ func (h *Hub) Serve(ctx context.Context) error {
 	}
 }
 
-// dispatch takes the files that changed, by directory. Reading only those spares
-// a steer the listing of every open record.
-func (h *Hub) dispatch(dirs map[string][]string) {
-	for _, l := range h.keptLedgers() {
-		if loose := l.Fleet.Path(l.looseDir()); dirs[loose] != nil {
-			slices.Sort(dirs[loose])
-			l.rereadRoster()
-			h.complain(l.consider(slices.Compact(dirs[loose])))
-			delete(dirs, loose)
-		}
-		if time.Now().Before(h.restUntil) {
-			delete(dirs, l.Fleet.Path(l.packsDir()))
-		}
-	}
-	h.mu.Lock()
-	maps.DeleteFunc(dirs, func(dir string, _ []string) bool {
-		if changed := h.others[dir]; changed != nil {
-			changed()
-		}
-		return h.others[dir] != nil
-	})
-	h.mu.Unlock()
-	if began := time.Now(); len(dirs) > 0 {
-		h.Look()
-		h.restUntil = time.Now().Add(10 * time.Since(began))
-	}
-}
-
-// Look finds new fleets and reads all that is new in them, at once.
-func (h *Hub) Look() {
-	h.looking.Lock()
-	defer h.looking.Unlock()
-	topics, err := fleetfs.Topics(h.root)
-	if h.complain(err); err != nil {
-		return
-	}
-	h.mu.Lock()
-	maps.DeleteFunc(h.ledgers, func(topic string, _ *Ledger) bool { return !slices.Contains(topics, topic) })
-	dirs := append(slices.Collect(maps.Keys(h.others)), h.root)
-	h.mu.Unlock()
-	for _, topic := range topics {
-		h.complain(h.follow(topic))
-		for _, dir := range []string{".", filepath.Dir(looseDir), looseDir, packsDir} {
-			dirs = append(dirs, filepath.Join(h.root, topic, dir))
-		}
-	}
-	h.mu.Lock()
-	for _, dir := range dirs {
-		if h.watcher != nil {
-			_ = h.watcher.Add(dir) // it may not exist yet
-		}
-	}
-	h.mu.Unlock()
-	for _, l := range h.keptLedgers() {
-		l.forgetRoster()
-		h.complain(errors.Join(l.keeper.refreshPacks(), l.keeper.poll()))
-	}
-}
-
-func (h *Hub) follow(topic string) error {
-	dir := filepath.Join(h.root, topic)
-	h.mu.Lock()
-	known := h.ledgers[topic]
-	h.mu.Unlock()
-	if known != nil && known.Fleet.InPlace() {
-		return nil
-	}
-	fleet, err := fleetfs.Open(dir)
-	if err != nil {
-		return err
-	}
-	fleet.OnProblem = func(problem fleetfs.Problem) { h.complain(errors.New(topic + "/" + problem.String())) }
-	l := &Ledger{Fleet: fleet, home: h.home}
-	if err := l.startKeeping(h); err != nil {
-		return errors.Join(err, fleet.Close())
-	}
-	// A service must not act on a request before it sees the stop that follows it.
-	h.complain(errors.Join(l.keeper.refreshPacks(), l.Refresh()))
-	h.mu.Lock()
-	h.ledgers[topic] = l
-	h.mu.Unlock()
-	h.announce(Change{Ledger: l})
-	for _, subject := range l.Subjects("") {
-		h.announce(Change{l, subject})
-	}
-	return nil
-}
+// mostRemembered bounds the troubles that a hub knows it has logged.
+const mostRemembered = 10_000
 
 // complain logs each trouble once, though it is met at every poll.
 func (h *Hub) complain(err error) {
 	if err == nil {
 		return
 	}
-	const most = 10000
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if text := strings.TrimSpace(err.Error()); !h.logged[text] && len(h.logged) < most {
-		h.logged[text] = true
-		h.log.Warn(text)
+	text := strings.TrimSpace(err.Error())
+	if h.logged[text] {
+		return
 	}
+	if len(h.logged) == mostRemembered {
+		clear(h.logged) // a repeat is better than silence
+	}
+	h.logged[text] = true
+	h.log.Warn(text)
 }

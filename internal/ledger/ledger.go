@@ -9,10 +9,8 @@ package ledger
 
 import (
 	"bytes"
-	"cmp"
 	"crypto/ed25519"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -26,7 +24,6 @@ import (
 	"github.com/fleetfs/fleet/internal/cache"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // The ledger's directories in a fleet.
@@ -171,40 +168,5 @@ func (l *Ledger) Task(name string) *state.Task {
 	return state.Current(l.About(state.TaskSubject(name)))
 }
 
-// Roster returns the machines that this one knows. The caller must not change it.
-func (l *Ledger) Roster() (*roster.Roster, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.loadRoster()
-}
-
-// StillPaired reports whether a device is one of the owner's at this moment.
-// Roster can lag a removal by a file event, which is too long before an act.
-func (l *Ledger) StillPaired(device string) bool {
-	now, err := roster.Load(l.home)
-	return err != nil || now.Device(device) != nil // an unreadable roster removes no one
-}
-
-func (l *Ledger) loadRoster() (_ *roster.Roster, err error) {
-	if l.roster == nil {
-		l.roster, err = roster.Load(l.home)
-	}
-	return l.roster, err
-}
-
-// verify checks that one of the owner's machines signed a file for this fleet.
-func (l *Ledger) verify(data []byte) (record protocol.Record, device string, err error) {
-	record, key, err := protocol.VerifyRecord(l.scope(), data)
-	known, rosterErr := l.loadRoster()
-	if err = cmp.Or(err, rosterErr); err != nil {
-		return record, "", err
-	}
-	switch signer, paired := known.Signer(key); {
-	case !paired:
-		return record, "", errors.New("it is signed by a machine that is not paired with this one")
-	case signer.Kind != roster.Owner:
-		return record, "", fmt.Errorf("it is signed by the guest %s", signer.Name)
-	default:
-		return record, signer.Device, nil
-	}
-}
+// Home returns the machine's home.
+func (l *Ledger) Home() string { return l.home }

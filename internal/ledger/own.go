@@ -87,18 +87,32 @@ func (h *Hub) Own() (*Ledger, error) {
 	return own, nil
 }
 
-// keptLedgers returns the fleets' ledgers, the owner's, and the memory of each.
-func (h *Hub) keptLedgers() []*Ledger {
-	all := h.Ledgers()
-	own, err := h.Own()
-	if h.complain(err); err == nil {
-		all = append(all, own)
+// Layers returns the ledgers whose edits hold here, the weaker first: the
+// owner's, and then the fleet's.
+func (l *Ledger) Layers() ([]*Ledger, error) {
+	if l.private {
+		return []*Ledger{l}, nil
 	}
-	for _, l := range all {
-		memory, err := l.openMemory()
-		if h.complain(err); err == nil {
-			all = append(all, memory)
-		}
+	own, err := l.Own()
+	if err != nil {
+		return nil, err
 	}
-	return all
+	return []*Ledger{own, l}, nil
+}
+
+// OpenApart reads a private ledger that lies in one directory of the home. Nothing
+// syncs it or keeps a copy, so it ends with the directory. The caller closes its Fleet.
+func OpenApart(home, dir string) (*Ledger, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
+	}
+	folder, err := fleetfs.OpenFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	l := &Ledger{Fleet: folder, home: home, private: true, apart: true}
+	if err := l.load(); err != nil {
+		return nil, err
+	}
+	return l, l.Refresh()
 }

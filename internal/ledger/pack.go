@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 
 	"github.com/fleetfs/fleet/internal/state"
@@ -64,16 +62,11 @@ func (l *Ledger) writePack(body []byte) error {
 		return nil
 	}
 	id := protocol.NewID()
-	head, err := l.sign(protocol.Record{Kind: "pack", ID: id, By: "node", Fields: protocol.Fields{{Key: "sha256", Value: digest(body)}}})
+	head, err := l.sign(protocol.Record{Kind: "pack", ID: id, By: state.ByNode, Fields: protocol.Fields{{Key: "sha256", Value: protocol.Hash(body)}}})
 	if err != nil {
 		return err
 	}
 	return l.Fleet.WriteFile(l.packsDir()+"/"+id+packSuffix, slices.Concat(head.data, []byte("\n"), body))
-}
-
-func digest(body []byte) string {
-	sum := sha256.Sum256(body)
-	return hex.EncodeToString(sum[:])
 }
 
 func splitPack(data []byte) (head, body []byte) {

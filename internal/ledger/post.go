@@ -12,7 +12,7 @@ func postPath(kind, id string) string { return postsDir + "/" + kind + "--" + id
 
 // Post publishes a payload under an id that no other machine uses.
 func (l *Ledger) Post(id string, payload state.Payload) error {
-	f, err := l.sign(protocol.Record{Kind: payload.RecordKind(), ID: id, By: "node", Fields: state.Encode(payload)})
+	f, err := l.sign(protocol.Record{Kind: payload.RecordKind(), ID: id, By: state.ByNode, Fields: state.Encode(payload)})
 	if err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 // A Change says that a subject has new records, or was archived. One with no
@@ -17,7 +19,7 @@ type Change struct {
 // service holds up no other and misses nothing.
 type Subscription struct {
 	// Ready receives when there is something to take.
-	Ready chan struct{}
+	Ready pace.Cue
 
 	hub      *Hub
 	prefixes []string
@@ -27,7 +29,7 @@ type Subscription struct {
 // Subscribe follows the subjects that start with any prefix, in every fleet. The
 // fleets and the subjects that are there already count as its first changes.
 func (h *Hub) Subscribe(prefixes ...string) *Subscription {
-	s := &Subscription{Ready: make(chan struct{}, 1), hub: h, prefixes: prefixes, pending: map[Change]bool{}}
+	s := &Subscription{Ready: pace.NewCue(), hub: h, prefixes: prefixes, pending: map[Change]bool{}}
 	h.mu.Lock()
 	h.subscriptions = append(h.subscriptions, s)
 	h.mu.Unlock()
@@ -63,10 +65,7 @@ func (s *Subscription) follows(subject string) bool {
 
 func (s *Subscription) add(change Change) {
 	s.pending[change] = true
-	select {
-	case s.Ready <- struct{}{}:
-	default:
-	}
+	s.Ready.Give()
 }
 
 func (h *Hub) announce(change Change) {

@@ -2,13 +2,9 @@ package ledger
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
-	"time"
 
-	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -128,33 +124,4 @@ func (l *Ledger) Exclusively(write func() error) error {
 		}
 		return write()
 	})
-}
-
-// Self returns this machine, if it can sign.
-func (l *Ledger) Self() (roster.Machine, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	known, err := l.loadRoster()
-	if err == nil && l.key == nil {
-		l.key, err = roster.SigningKey(l.home)
-	}
-	switch {
-	case errors.Is(err, fs.ErrPermission):
-		return roster.Machine{}, fmt.Errorf("this shell cannot read the machine's key, so it cannot sign: use fleet's MCP tools, or your own terminal: %w", err)
-	case errors.Is(err, fs.ErrNotExist), err == nil && known.Self.Device == "":
-		return roster.Machine{}, errors.New("this machine has no key to sign with yet: run `fleet up`")
-	case err != nil:
-		return roster.Machine{}, err
-	}
-	return known.Self, nil
-}
-
-func (l *Ledger) sign(record protocol.Record) (*frame, error) {
-	self, err := l.Self()
-	if err != nil {
-		return nil, err
-	}
-	record.Created = cmp.Or(record.Created, protocol.At(time.Now()))
-	data, err := record.Sign(l.scope(), l.key)
-	return &frame{name: record.FileName(), device: self.Device, data: data}, err
 }

@@ -7,12 +7,12 @@ import (
 	"github.com/fsnotify/fsnotify"
 )
 
-// retire closes a watcher without holding up the caller, or its exit.
+// closeWatcher closes a watcher without holding up the caller, or its exit.
 //
 // The kernel frees a watch in two steps. If the second, which closing waits
 // for, starts before the first has ended, it takes some 15 ms and not 0.1. So
 // the watches are removed first, and given a moment.
-func retire(watcher *fsnotify.Watcher) {
+func closeWatcher(watcher *fsnotify.Watcher) {
 	for _, dir := range watcher.WatchList() {
 		_ = watcher.Remove(dir) // closing removes it anyway
 	}
