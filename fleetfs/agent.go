@@ -135,7 +135,9 @@ func (a *Agent) standDown(w writer) error {
 	if err := a.dispatch(w, outbox{Parcels: []parcel{{Message: notice, To: []string{a.name}}}}); err != nil {
 		return err
 	}
-	w.report(Problem{Path: cardPath(a.name), Cause: a.name + " is no longer the orchestrator", Fix: holder + " is, so start no more agents"})
+	w.report(Problem{
+		Path: cardPath(a.name), Cause: a.name + " is no longer the orchestrator", Fix: holder + " is, so start no more agents",
+	})
 	_, err := a.updateCard(w, func(card *protocol.Card) { card.Orchestrator = false })
 	return err
 }

@@ -64,7 +64,8 @@ func (f *Fleet) openCatalog() *catalog {
 	// Its arrival changed its directory's time, on a file system that keeps those.
 	written, fileErr := file.Stat()
 	dir, dirErr := f.root.Stat(LocalDir)
-	if c.file = file; fileErr == nil && dirErr == nil && !dir.ModTime().Before(written.ModTime()) {
+	c.file = file
+	if fileErr == nil && dirErr == nil && !dir.ModTime().Before(written.ModTime()) {
 		c.read(cache.Open(file, size, catalogAbout))
 	}
 	return c
@@ -135,7 +136,8 @@ func (c *catalog) update(w writer, stale []shelf) error {
 	for batch := range slices.Chunk(stale, 256) {
 		for i, keys := range collect(batch, func(s shelf) (map[string]string, bool) { return w.handledKeys(s.owner), true }) {
 			number := numbers[batch[i].owner]
-			if shelves[number] = batch[i]; keys == nil {
+			shelves[number] = batch[i]
+			if keys == nil {
 				shelves[number].done = unsettled
 			}
 			prefix := string(binary.AppendUvarint(nil, uint64(number)))
@@ -163,7 +165,8 @@ func (f *Fleet) handledKeys(owner string) map[string]string {
 	box := quiet.mailbox(owner)
 	defer box.close()
 	note := func(term, newest string) {
-		if newest = newest[:min(len(newest), stampWidth)]; indexKey(term[0]) == keyFrom {
+		newest = newest[:min(len(newest), stampWidth)]
+		if indexKey(term[0]) == keyFrom {
 			keys[term], keys[anyMail] = max(keys[term], newest), max(keys[anyMail], newest)
 		} else {
 			keys[catalogKey(term)] = ""

@@ -39,7 +39,11 @@ func (f *Fleet) checkLayout() {
 		f.report(f.ignoreProblem("an ignore rule is missing, so half-written or machine-local files would sync"))
 	}
 	if version := f.formatVersion(); version > protocol.Version {
-		f.report(Problem{Path: formatDir, Cause: fmt.Sprintf("another machine uses format %d, and this program knows %d", version, protocol.Version), Fix: "upgrade fleet here"})
+		f.report(Problem{
+			Path:  formatDir,
+			Cause: fmt.Sprintf("another machine uses format %d, and this program knows %d", version, protocol.Version),
+			Fix:   "upgrade fleet here",
+		})
 	} else if f.protocolOutdated() {
 		f.report(Problem{
 			Path: protocolFile, Cause: "it is missing or older than this program's", Fix: "run `fleet init` on the fleet",
@@ -59,10 +63,16 @@ func (f *Fleet) checkStrayFiles() {
 		case entry.IsDir() && name != "." && entry.Name()[0] == '.':
 			return fs.SkipDir
 		case entry.Type()&fs.ModeSymlink != 0:
-			f.report(Problem{Path: name, Cause: "it is a symbolic link, and a fleet holds only regular files", Fix: "replace it with the file, or remove it"})
+			f.report(Problem{
+				Path: name, Cause: "it is a symbolic link, and a fleet holds only regular files",
+				Fix: "replace it with the file, or remove it",
+			})
 		case strings.HasPrefix(entry.Name(), durable.TempPrefix):
 			if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > time.Minute {
-				f.report(Problem{Path: name, Cause: "a program died while writing it", Fix: "set it aside", Repair: func() error { return f.setAside(name) }})
+				f.report(Problem{
+					Path: name, Cause: "a program died while writing it", Fix: "set it aside",
+					Repair: func() error { return f.setAside(name) },
+				})
 			}
 		case isConflict && !strings.HasPrefix(name, inboxDir+"/"): // checkMail judges those
 			f.report(f.conflictProblem(name))
@@ -114,7 +124,8 @@ func (f *Fleet) checkCards(cards []protocol.Card, machine string) {
 			problem.Cause = fmt.Sprintf("clock skew: %s was last seen %s in the future", card.Name, ahead.Round(time.Second))
 			problem.Fix = "set the clocks of " + card.Machine + " and this machine from the network"
 		case card.LastSeen.Time().IsZero() || card.Joined != "" && card.Joined.Time().IsZero():
-			problem.Cause, problem.Fix = "its `joined` or `last_seen` is not a time", "its owner writes them as 2027-01-02T06:40:42Z"
+			problem.Cause = "its `joined` or `last_seen` is not a time"
+			problem.Fix = "its owner writes them as 2027-01-02T06:40:42Z"
 		case card.Status.Check() != nil:
 			problem.Cause, problem.Fix = card.Status.Check().Error(), "its owner mends it with `fleet status`"
 		default:

@@ -31,10 +31,15 @@ func (f *Fleet) checkMail(cards []protocol.Card, machine string) {
 			f.report(Problem{Path: box.inbox.path + "/" + string(name), Cause: "it was handled and came back", Fix: fix, Repair: tidy})
 		}
 		if count := len(box.done.names()); count > backlog {
-			f.report(Problem{Path: box.done.path, Cause: fmt.Sprintf("its %d files slow down syncing and searching", count), Fix: fix, Repair: tidy})
+			f.report(Problem{
+				Path: box.done.path, Cause: fmt.Sprintf("its %d files slow down syncing and searching", count), Fix: fix, Repair: tidy,
+			})
 		}
 		if len(unread) > 0 && !f.has(cardPath(box.owner)) {
-			f.report(Problem{Path: box.inbox.path, Cause: "it holds unread mail, but its owner has no card", Fix: "wait for the card to sync, or join as " + box.owner})
+			f.report(Problem{
+				Path: box.inbox.path, Cause: "it holds unread mail, but its owner has no card",
+				Fix: "wait for the card to sync, or join as " + box.owner,
+			})
 		}
 		box.close()
 	}
@@ -42,8 +47,14 @@ func (f *Fleet) checkMail(cards []protocol.Card, machine string) {
 
 func (f *Fleet) checkUnread(path string, name protocol.MessageName) {
 	if _, isConflict := protocol.ConflictOriginal(string(name)); isConflict {
-		f.report(Problem{Path: path, Cause: "it is a Syncthing conflict copy that holds a message of its own", Fix: "it is delivered like any other: read it and mark it done"})
+		f.report(Problem{
+			Path: path, Cause: "it is a Syncthing conflict copy that holds a message of its own",
+			Fix: "it is delivered like any other: read it and mark it done",
+		})
 	} else if ahead := time.Until(name.Created().Time()); ahead > SkewAllowance {
-		f.report(Problem{Path: path, Cause: fmt.Sprintf("clock skew: it was sent %s in the future", ahead.Round(time.Second)), Fix: "set the clocks of its sender's machine and this one from the network"})
+		f.report(Problem{
+			Path: path, Cause: fmt.Sprintf("clock skew: it was sent %s in the future", ahead.Round(time.Second)),
+			Fix: "set the clocks of its sender's machine and this one from the network",
+		})
 	}
 }

@@ -36,7 +36,8 @@ func (a *Agent) contextPath(topic, text string) (string, error) {
 		return "", err
 	}
 	if strings.Contains(topic, "--") {
-		return "", fmt.Errorf("bad topic %q: give only the topic, without --; the file is always %s", topic, protocol.ContextPath(a.name, "TOPIC"))
+		return "", fmt.Errorf("bad topic %q: give only the topic, without --; the file is always %s",
+			topic, protocol.ContextPath(a.name, "TOPIC"))
 	}
 	return protocol.ContextPath(a.name, topic), protocol.CheckText("text", text, protocol.MaxAttachment)
 }
@@ -82,7 +83,9 @@ func (f *Fleet) ReadContext(ref string) (path string, data []byte, err error) {
 		if err != nil {
 			return "", nil, err
 		}
-		candidates = collect(files, func(file ContextFile) (string, bool) { return file.Path, file.Topic == strings.TrimSuffix(name, ".md") })
+		candidates = collect(files, func(file ContextFile) (string, bool) {
+			return file.Path, file.Topic == strings.TrimSuffix(name, ".md")
+		})
 		if len(candidates) > 1 {
 			return "", nil, fmt.Errorf("more than one author has written on %s: give one of %s", name, strings.Join(candidates, ", "))
 		}

@@ -64,7 +64,9 @@ func (a *Agent) HandOff(handoff Handoff) (HandedOff, error) {
 		for _, mail := range owed {
 			alreadyTheirs := slices.ContainsFunc(theirs, func(other Mail) bool { return other.ID == mail.ID && other.From == mail.From })
 			if err := a.passOn(&box, mail, handoff.To, alreadyTheirs); err != nil {
-				w.report(Problem{Path: string(mail.File), Cause: "cannot be passed on: " + err.Error(), Fix: "send it to " + handoff.To + " yourself"})
+				w.report(Problem{
+					Path: string(mail.File), Cause: "cannot be passed on: " + err.Error(), Fix: "send it to " + handoff.To + " yourself",
+				})
 				continue
 			}
 			result.Passed = append(result.Passed, mail.ID)

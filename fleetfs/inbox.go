@@ -37,7 +37,8 @@ func (a *Agent) Inbox(filter Filter) (mail []Mail, left int) {
 			page = min(page, filter.Limit-len(mail))
 		}
 		read, _ := box.inbox.readAll(names[:page])
-		if read = slices.DeleteFunc(read, func(mail Mail) bool { return !filter.matches(mail) }); mail == nil {
+		read = slices.DeleteFunc(read, func(mail Mail) bool { return !filter.matches(mail) })
+		if mail == nil {
 			mail = read
 		} else {
 			mail = append(mail, read...)

@@ -34,7 +34,8 @@ func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
 	}
 	f.OnProblem = onProblem
 	if f.has(protocolFile) && f.protocolVersion() == 0 && !f.has(inboxDir) {
-		return nil, errors.Join(fmt.Errorf("%s has a %s of its own, which a fleet would replace: give the fleet a folder to itself", dir, protocolFile), f.Close())
+		return nil, errors.Join(fmt.Errorf("%s has a %s of its own, which a fleet would replace: give the fleet a folder to itself",
+			dir, protocolFile), f.Close())
 	}
 	if err := f.withRoster(writer.layOut); err != nil {
 		return nil, errors.Join(err, f.Close())

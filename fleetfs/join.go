@@ -83,7 +83,8 @@ func (f *Fleet) admit(request JoinRequest) (card protocol.Card, deposes bool, er
 	card, _ = protocol.ParseCard(request.Name, data) // joining mends a broken card
 	silent := now.Sub(card.LastSeen.Time())
 	if card.Machine != "" && card.Machine != request.Machine && card.Status != protocol.Offline && silent < Silence && !request.Force {
-		return card, false, fmt.Errorf("%s is in use on %s, seen %s ago: pick another name, or take it over with --force", card.Name, card.Machine, max(silent, 0).Round(time.Second))
+		return card, false, fmt.Errorf("%s is in use on %s, seen %s ago: pick another name, or take it over with --force",
+			card.Name, card.Machine, max(silent, 0).Round(time.Second))
 	}
 	if request.Orchestrator {
 		cards, err := f.Cards()
@@ -98,7 +99,9 @@ func (f *Fleet) admit(request JoinRequest) (card protocol.Card, deposes bool, er
 	} else if request.Resign {
 		card.Orchestrator = false
 	}
-	card.Role, card.Tool, card.Machine = cmp.Or(request.Role, card.Role), cmp.Or(request.Tool, card.Tool), request.Machine
+	card.Role = cmp.Or(request.Role, card.Role)
+	card.Tool = cmp.Or(request.Tool, card.Tool)
+	card.Machine = request.Machine
 	card.Status, card.Task = protocol.Idle, ""
 	card.Joined, card.LastSeen = cmp.Or(card.Joined, protocol.At(now)), protocol.At(now)
 	_, err = card.Encode()

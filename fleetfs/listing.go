@@ -26,7 +26,8 @@ func (f *Fleet) stamp(dir string) dirStamp {
 	changed, err := f.quick.modTime(f.root, dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return absent
-	} else if err != nil || time.Since(changed) < settling {
+	}
+	if err != nil || time.Since(changed) < settling {
 		return unsettled
 	}
 	return dirStamp(changed.UnixNano())

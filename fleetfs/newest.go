@@ -37,7 +37,8 @@ func (t *tally) keep(count int) (last string) {
 	slices.SortStableFunc(t.found, oldestFirst)
 	seen := make(map[string]bool, count)
 	for _, mail := range slices.Backward(t.found) {
-		if seen[t.identity(mail)] = true; len(seen) == count {
+		seen[t.identity(mail)] = true
+		if len(seen) == count {
 			t.cutoff = string(mail.File)
 			t.found = slices.DeleteFunc(t.found, func(older Mail) bool { return older.File < mail.File })
 			return t.identity(mail)

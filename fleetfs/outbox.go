@@ -69,7 +69,8 @@ func (a *Agent) dispatch(w writer, box outbox) error {
 		return err
 	}
 	if err := a.carryOut(w, box); err != nil {
-		return fmt.Errorf("the message is saved, and the next command run as %s will finish sending it, so do not send it again: %w", a.name, err)
+		return fmt.Errorf("the message is saved, and the next command run as %s will finish sending it, so do not send it again: %w",
+			a.name, err)
 	}
 	return w.root.Remove(name)
 }
@@ -98,7 +99,10 @@ func (a *Agent) replayOutbox(w writer, onDesk []string) {
 			continue
 		}
 		if err := a.replay(w, w.desk+"/"+name); err != nil {
-			w.report(Problem{Path: w.desk + "/" + name, Cause: "this send is unfinished: " + err.Error(), Fix: "every command run as " + a.name + " tries it again"})
+			w.report(Problem{
+				Path: w.desk + "/" + name, Cause: "this send is unfinished: " + err.Error(),
+				Fix: "every command run as " + a.name + " tries it again",
+			})
 		}
 	}
 }

@@ -43,7 +43,10 @@ func (a *Agent) tidy(w writer) {
 		return
 	}
 	if err := a.packOldMail(w, keepLoose); err != nil {
-		w.report(Problem{Path: donePath(a.name), Cause: "cannot be packed: " + err.Error(), Fix: "nothing is lost, and the next `fleet done` tries again"})
+		w.report(Problem{
+			Path: donePath(a.name), Cause: "cannot be packed: " + err.Error(),
+			Fix: "nothing is lost, and the next `fleet done` tries again",
+		})
 	}
 }
 

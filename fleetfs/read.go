@@ -78,7 +78,8 @@ func (f *Fleet) unsortedNames(dir string) ([]string, error) {
 	file, err := f.root.OpenFile(dir, readFlags, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	defer file.Close()

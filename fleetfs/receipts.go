@@ -84,7 +84,8 @@ func (h *History) answered(mail Mail) bool {
 	q.enough = func(found []Mail, next *pack) bool {
 		// Only for a task or a question is a reply from a clock that is over a
 		// day slow worth a look through the whole history.
-		return slices.ContainsFunc(found, settles) || !mail.Type.WantsReply() && next.last < protocol.At(mail.Created.Time().AddDate(0, 0, -1)).Stamp()
+		return slices.ContainsFunc(found, settles) ||
+			!mail.Type.WantsReply() && next.last < protocol.At(mail.Created.Time().AddDate(0, 0, -1)).Stamp()
 	}
 	handoffs := 0
 	for _, reply := range h.mailbox(mail.From).find(q) {

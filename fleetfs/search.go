@@ -74,7 +74,8 @@ func (s search) inPack(box *mailbox, p *pack) error {
 	}
 	for _, block := range slices.Backward(blocks) {
 		entries, err := p.readBlock(block)
-		if s.among(box.owner, entries); err != nil || len(entries) > 0 && !s.wants(string(entries[0].name)) {
+		s.among(box.owner, entries)
+		if err != nil || len(entries) > 0 && !s.wants(string(entries[0].name)) {
 			return err
 		}
 	}

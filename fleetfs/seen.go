@@ -52,7 +52,8 @@ func (f *Fleet) Seen(agent string) map[protocol.MessageName]bool {
 		return seen
 	}
 	for _, name := range f.namesOrReport(inboxPath(agent)) {
-		if original, isConflict := protocol.ConflictOriginal(name); isConflict || seen[protocol.MessageName(original)] && protocol.MessageName(name).Created() == "" {
+		original, isConflict := protocol.ConflictOriginal(name)
+		if isConflict || seen[protocol.MessageName(original)] && protocol.MessageName(name).Created() == "" {
 			f.recheckSeen(agent, seen, protocol.MessageName(name), protocol.MessageName(original))
 		}
 	}

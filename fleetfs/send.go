@@ -129,7 +129,8 @@ func (a *Agent) recipients(to []string) ([]protocol.Card, error) {
 	}
 	if len(to) == 0 {
 		return nil, errors.New("the message has no recipient")
-	} else if len(cards) == 0 {
+	}
+	if len(cards) == 0 {
 		return nil, fmt.Errorf("no one but %s has joined %s, so there is no one to send to", a.name, a.fleet.Topic())
 	}
 	return cards, nil

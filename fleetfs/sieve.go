@@ -30,7 +30,8 @@ func bucketOf(gram uint32) int { return int(gram * 0x9e3779b1 >> (32 - bucketBit
 func eachBucket(text string, do func(bucket int)) {
 	var gram uint32
 	for i := range len(text) {
-		if gram = gram<<8 | uint32(text[i]); i >= gramWidth-1 {
+		gram = gram<<8 | uint32(text[i])
+		if i >= gramWidth-1 {
 			do(bucketOf(gram))
 		}
 	}
@@ -76,14 +77,16 @@ func (m *mailbox) sift(p *pack, needle string) (blocks []block, ok bool) {
 		for _, each := range bits {
 			left |= each
 		}
-		if possible = bits; left == 0 {
+		possible = bits
+		if left == 0 {
 			return nil, true
 		}
 	}
 	ends, ok := sieve.Row(sieveRows)
 	for i, start := 0, p.bodyStart(); ok && i < len(ends)/4; i++ {
 		end := int(binary.LittleEndian.Uint32(ends[4*i:]))
-		if ok = start < end && int64(end) <= p.size; i/8 >= len(possible) || possible[i/8]>>(i%8)&1 == 1 {
+		ok = start < end && int64(end) <= p.size
+		if i/8 >= len(possible) || possible[i/8]>>(i%8)&1 == 1 {
 			blocks = append(blocks, block{start, end})
 		}
 		start = end

@@ -43,7 +43,8 @@ func (h *History) surveyed() *survey {
 
 func (s *survey) consultCatalog(f *Fleet) {
 	s.places = collect(s.places, func(p place) (place, bool) {
-		if p.done = absent; p.box != nil { // in the order in which mail moves
+		p.done = absent
+		if p.box != nil { // in the order in which mail moves
 			p.box.inbox.names()
 			p.done = f.stamp(donePath(p.owner))
 		}
@@ -96,7 +97,8 @@ func (h *History) leads(key string, unread func(*mailbox) string) (leads []lead)
 	for _, p := range s.places {
 		newest := afterAll
 		if ok && p.catalogued {
-			if newest = bounds[p.owner]; p.box != nil && len(p.box.inbox.names()) > 0 {
+			newest = bounds[p.owner]
+			if p.box != nil && len(p.box.inbox.names()) > 0 {
 				newest = max(newest, unread(p.box))
 			}
 		}

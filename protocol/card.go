@@ -96,7 +96,9 @@ func (c Card) Encode() ([]byte, error) {
 	if c.Orchestrator {
 		fields = append(fields, Field{"orchestrator", "true"})
 	}
-	fields = append(fields, Fields{{"status", string(c.Status)}, {"task", c.Task}, {"joined", string(c.Joined)}, {"last_seen", string(c.LastSeen)}}...)
+	fields = append(fields, Fields{
+		{"status", string(c.Status)}, {"task", c.Task}, {"joined", string(c.Joined)}, {"last_seen", string(c.LastSeen)},
+	}...)
 	if c.Wake != "" {
 		fields = append(fields, Field{"wake", string(c.Wake)})
 	}

@@ -35,7 +35,8 @@ func CheckText(what, text string, limit int) error {
 	}
 	if !utf8.ValidString(text) {
 		return fmt.Errorf("the %s is %w", what, ErrNotText)
-	} else if at := strings.IndexByte(text, 0); at >= 0 {
+	}
+	if at := strings.IndexByte(text, 0); at >= 0 {
 		return fmt.Errorf("the %s is %w (line %d has a NUL byte)", what, ErrNotText, 1+strings.Count(text[:at], "\n"))
 	}
 	return nil
@@ -50,7 +51,8 @@ func Pasted(text string, err error) error {
 	for i, line := range strings.Split(text, "\n") {
 		if strings.HasPrefix(line, "```") {
 			return fmt.Errorf("%w; line %d is a Markdown fence: remove it", err, i+1)
-		} else if strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0") {
+		}
+		if strings.HasPrefix(line, "\u00a0") || strings.Contains(line, ":\u00a0") {
 			return fmt.Errorf("%w; line %d has a no-break space: type a plain one", err, i+1)
 		}
 	}

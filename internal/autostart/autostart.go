@@ -51,7 +51,10 @@ func ForThisMachine() (Entry, error) {
 	if err = cmp.Or(err, dirErr, rootErr, userErr); err != nil {
 		return Entry{}, err
 	}
-	n := node{name: "fleet", daemon: daemon.Path, userHome: userHome, uid: os.Getuid(), variables: []variable{{"FLEET_HOME", dir}, {"FLEET_ROOT", root}}}
+	n := node{
+		name: "fleet", daemon: daemon.Path, userHome: userHome, uid: os.Getuid(),
+		variables: []variable{{"FLEET_HOME", dir}, {"FLEET_ROOT", root}},
+	}
 	if os.Getenv("FLEET_HOME") != "" {
 		n.name += "-" + protocol.DerivedID(dir)[:8] // one user can have several homes
 	}

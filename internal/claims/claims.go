@@ -17,7 +17,9 @@ const Group = "claims"
 
 // Open returns the claims that are held, or lost and not yet given up.
 func Open(fleet *fleetfs.Fleet) []state.Claim {
-	return slices.DeleteFunc(fold(fleet.PlainRecords(Group), time.Now()), func(claim state.Claim) bool { return claim.State == state.ClaimEnded })
+	return slices.DeleteFunc(fold(fleet.PlainRecords(Group), time.Now()), func(claim state.Claim) bool {
+		return claim.State == state.ClaimEnded
+	})
 }
 
 func fold(stored []fleetfs.PlainRecord, now time.Time) []state.Claim {
@@ -63,7 +65,8 @@ func makeWay(claim *state.Claim, known []state.Claim, now time.Time) (ends []str
 				ends = append(ends, other.ID)
 			}
 		case other.Holder != claim.Holder:
-			return nil, fmt.Errorf("%s is taken: %s; ask %s to release it, or work on something else", claim.Target, Describe(other, now), other.Holder)
+			return nil, fmt.Errorf("%s is taken: %s; ask %s to release it, or work on something else",
+				claim.Target, Describe(other, now), other.Holder)
 		case other.Target == claim.Target:
 			ends, claim.Since = append(ends, other.ID), other.Since
 		}

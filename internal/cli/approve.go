@@ -14,7 +14,9 @@ import (
 func (a *app) approveCommand() *cobra.Command {
 	var in ops.ApproveInput
 	cmd := &cobra.Command{
-		Use: "approve [ID]", Short: "Sign a command that the lead asks to run; with no id, list them", Args: arguments(0, 1),
+		Use:     "approve [ID]",
+		Short:   "Sign a command that the lead asks to run; with no id, list them",
+		Args:    arguments(0, 1),
 		Example: "  fleet approve 3f9c --wait",
 	}
 	var goodFor span
@@ -34,7 +36,8 @@ func (a *app) approveCommand() *cobra.Command {
 		key, err := a.ApprovalKey()
 		if err != nil {
 			return err
-		} else if key.Fingerprint == "" {
+		}
+		if key.Fingerprint == "" {
 			return errors.New("there is no approval key yet: run `fleet key create`")
 		}
 		view.Command(a.stderr, gate)
@@ -64,7 +67,10 @@ func (a *app) approveCommand() *cobra.Command {
 func (a *app) denyCommand() *cobra.Command {
 	var in ops.DenyInput
 	cmd := &cobra.Command{
-		Use: "deny ID [REASON...]", Short: "Turn down a command or a request for a secret, or stop a command that is running", Example: "  fleet deny 3f9c not before the backup", Args: arguments(1, -1),
+		Use:     "deny ID [REASON...]",
+		Short:   "Turn down a command or a request for a secret, or stop a command that is running",
+		Example: "  fleet deny 3f9c not before the backup",
+		Args:    arguments(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.ID, in.Reason = args[0], strings.TrimSpace(in.Reason+" "+strings.Join(args[1:], " "))
 			return show(a, view.Denied)(a.Deny(cmd.Context(), in))

@@ -18,7 +18,9 @@ import (
 func (a *app) authorCommand() *cobra.Command {
 	var in ops.AuthorInput
 	cmd := &cobra.Command{
-		Use: "author [DRAFT]", Short: "Draft a standing agent in a private chat or from a file, review it, and save it", Args: arguments(0, 1),
+		Use:   "author [DRAFT]",
+		Short: "Draft a standing agent in a private chat or from a file, review it, and save it",
+		Args:  arguments(0, 1),
 		Example: `  fleet author
   fleet author --from assistant
   fleet author --definition agent.json --no-input --review
@@ -37,9 +39,11 @@ func (a *app) authorCommand() *cobra.Command {
 	flags.StringVar(&in.Publish, "publish", "", "add it to your library, for good, as `LABEL`")
 	keyFlag(cmd, &in.Key)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if in.Draft = strings.Join(args, ""); *file != "" {
+		in.Draft = strings.Join(args, "")
+		if *file != "" {
 			text, err := input.Text(a.stdin, *file, "a Definition", definition.MaxSize)
-			if in.Definition = &text; err != nil {
+			in.Definition = &text
+			if err != nil {
 				return err
 			}
 		}
@@ -63,25 +67,40 @@ func (a *app) authorCommand() *cobra.Command {
 func (a *app) draftCommands() []*cobra.Command {
 	var key string
 	rename := &cobra.Command{
-		Use: "rename DRAFT TITLE", Short: "Give a draft another title", Example: `  fleet author rename 3f9c81d0 "Bug triage"`, Args: arguments(2, 2),
+		Use:     "rename DRAFT TITLE",
+		Short:   "Give a draft another title",
+		Example: `  fleet author rename 3f9c81d0 "Bug triage"`,
+		Args:    arguments(2, 2),
 		RunE: func(_ *cobra.Command, args []string) error {
 			return show(a, view.AgentDraft)(a.RenameDraft(args[0], args[1], key))
 		},
 	}
 	remove := &cobra.Command{
-		Use: "delete DRAFT", Short: "Delete a draft and its chat", Example: "  fleet author delete 3f9c81d0", Args: arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error { return show(a, draftDeleted)(a.DeleteDraft(args[0], key)) },
+		Use:     "delete DRAFT",
+		Short:   "Delete a draft and its chat",
+		Example: "  fleet author delete 3f9c81d0",
+		Args:    arguments(1, 1),
+		RunE:    func(_ *cobra.Command, args []string) error { return show(a, draftDeleted)(a.DeleteDraft(args[0], key)) },
 	}
 	keyFlag(rename, &key)
 	keyFlag(remove, &key)
 	return []*cobra.Command{{
-		Use: "list", Short: "List your drafts", Example: "  fleet author list", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.AgentDrafts)(a.AgentDrafts()) },
+		Use:     "list",
+		Short:   "List your drafts",
+		Example: "  fleet author list",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.AgentDrafts)(a.AgentDrafts()) },
 	}, rename, remove, {
-		Use: "library", Short: "List the Definitions that --from takes", Example: "  fleet author library", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.Library)(a.Library()) },
+		Use:     "library",
+		Short:   "List the Definitions that --from takes",
+		Example: "  fleet author library",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.Library)(a.Library()) },
 	}, {
-		Use: "schema", Short: "Print the JSON Schema of a Definition", Example: "  fleet author schema", Args: arguments(0, 0),
+		Use:     "schema",
+		Short:   "Print the JSON Schema of a Definition",
+		Example: "  fleet author schema",
+		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			_, err := a.out.WriteString(definition.Schema)
 			return err

@@ -40,7 +40,8 @@ func (a *app) authorInChat(ctx context.Context, d draft.Draft) error {
 	view.AgentDraft(a.out, d)
 	for _, turn := range d.Chat {
 		view.Printf(a.out, "> %s\n", view.Block(turn.Message))
-		if view.Quote(a.out, turn.Reply); turn.Failure != "" {
+		view.Quote(a.out, turn.Reply)
+		if turn.Failure != "" {
 			view.Printf(a.out, "(%s)\n", view.Line(turn.Failure))
 		}
 	}
@@ -49,13 +50,15 @@ func (a *app) authorInChat(ctx context.Context, d draft.Draft) error {
 	for {
 		line := c.next()
 		err := c.obey(ctx, strings.TrimSpace(line.text))
-		if _ = a.out.Flush(); err != nil && !errors.Is(err, errQuit) {
+		_ = a.out.Flush()
+		if err != nil && !errors.Is(err, errQuit) {
 			a.note(err.Error())
 			c.failed = true
 		}
 		if !line.last && !errors.Is(err, errQuit) {
 			continue
-		} else if c.failed && !isTerminal(a.stdin) {
+		}
+		if c.failed && !isTerminal(a.stdin) {
 			return exitFailure
 		}
 		return nil
@@ -76,7 +79,8 @@ func (c *authoring) reading() <-chan typedLine {
 }
 
 func (c *authoring) next() (line typedLine) {
-	if _ = c.out.Flush(); c.held != nil {
+	_ = c.out.Flush()
+	if c.held != nil {
 		line, c.held = *c.held, nil
 		return line
 	}
@@ -105,7 +109,8 @@ func (c *authoring) during(ctx context.Context, slow func(ctx context.Context, s
 	}()
 	for {
 		var typed <-chan typedLine
-		if _ = c.out.Flush(); c.held == nil {
+		_ = c.out.Flush()
+		if c.held == nil {
 			typed = c.reading()
 		}
 		select {
@@ -132,7 +137,8 @@ func (c *authoring) during(ctx context.Context, slow func(ctx context.Context, s
 // chat has the model answer, and shows what that changed and what the chat has cost.
 func (c *authoring) chat(ctx context.Context, in ops.DraftChatInput) error {
 	before, err := c.AgentDraft(c.id)
-	if in.Draft = c.id; err != nil {
+	in.Draft = c.id
+	if err != nil {
 		return err
 	}
 	var after draft.Draft
@@ -144,7 +150,8 @@ func (c *authoring) chat(ctx context.Context, in ops.DraftChatInput) error {
 		return err
 	}
 	view.DraftChange(c.out, before.Definition, after)
-	if view.Printf(c.out, "This chat has cost %s\n", view.ChatCost(after)); err != nil {
+	view.Printf(c.out, "This chat has cost %s\n", view.ChatCost(after))
+	if err != nil {
 		return errors.New("the reply is not whole: what came is kept, and /retry asks again. The cause: " + err.Error())
 	}
 	return nil

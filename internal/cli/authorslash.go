@@ -31,7 +31,8 @@ const authorHelp = `/review [NAME]   show all that would be saved, under NAME if
 func (c *authoring) obey(ctx context.Context, line string) error {
 	if line == "" {
 		return nil
-	} else if !strings.HasPrefix(line, "/") {
+	}
+	if !strings.HasPrefix(line, "/") {
 		return c.chat(ctx, ops.DraftChatInput{Text: line})
 	}
 	command, rest, _ := strings.Cut(line, " ")

@@ -20,7 +20,9 @@ func (a *app) chatCommand() *cobra.Command {
 	var in ops.ChatInput
 	var history ops.ChatHistoryInput
 	cmd := &cobra.Command{
-		Use: "chat [TEXT...]", Short: "Tell the lead what you want; with no text, talk with it", Args: arguments(0, -1),
+		Use:   "chat [TEXT...]",
+		Short: "Tell the lead what you want; with no text, talk with it",
+		Args:  arguments(0, -1),
 		Example: `  fleet chat "add CSV export"
   fleet chat "make it look like this" --attach mockup.png --wait
   cat spec.md | fleet chat -

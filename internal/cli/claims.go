@@ -38,7 +38,8 @@ func (a *app) releaseCommand() *cobra.Command {
 	all := cmd.Flags().Bool("all", false, "all of your claims, which is the default")
 	keyFlag(cmd, &in.Key)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if in.Targets = args; *all && len(args) > 0 {
+		in.Targets = args
+		if *all && len(args) > 0 {
 			return errors.New("give either targets or --all")
 		}
 		return show(a, view.Released)(a.Release(cmd.Context(), in))

@@ -112,7 +112,8 @@ func arguments(least, most int) cobra.PositionalArgs {
 		usage := cmd.Parent().CommandPath() + " " + cmd.Use
 		if len(args) < least {
 			return fmt.Errorf("an argument is missing; usage: %s", usage)
-		} else if most >= 0 && len(args) > most {
+		}
+		if most >= 0 && len(args) > most {
 			return fmt.Errorf("unexpected argument %.60q (quote text that has spaces); usage: %s", args[most], usage)
 		}
 		return nil

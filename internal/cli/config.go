@@ -27,7 +27,11 @@ func (a *app) configCommand() *cobra.Command {
 		},
 	}
 	set.Flags().BoolVar(&everywhere, "everywhere", false, "set it on all your machines; one with a value of its own keeps that")
-	return parent(&cobra.Command{Use: "config", Short: "Read and change this machine's settings", Example: "  fleet config list"}, &cobra.Command{
+	return parent(&cobra.Command{
+		Use:     "config",
+		Short:   "Read and change this machine's settings",
+		Example: "  fleet config list",
+	}, &cobra.Command{
 		Use:               "get KEY",
 		Short:             "Print a setting",
 		Example:           "  fleet config get watch.every",
@@ -54,7 +58,8 @@ func (a *app) doctorCommand() *cobra.Command {
 		Args:    arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			findings, err := a.Doctor(cmd.Context(), fix)
-			if err = show(a, view.Findings)(findings, err); err == nil && slices.ContainsFunc(findings, func(f ops.Finding) bool { return !f.Fixed }) {
+			err = show(a, view.Findings)(findings, err)
+			if err == nil && slices.ContainsFunc(findings, func(f ops.Finding) bool { return !f.Fixed }) {
 				return exitFailure
 			}
 			return err

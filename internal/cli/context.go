@@ -38,7 +38,8 @@ func (a *app) contextPutCommand() *cobra.Command {
 	body := bodyFlags(cmd)
 	keyFlag(cmd, &in.Key)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
-		if in.Topic = args[0]; len(args) == 2 {
+		in.Topic = args[0]
+		if len(args) == 2 {
 			_ = cmd.Flags().Set("body-file", args[1]) // any text is a path
 		}
 		if in.Text, err = body.read(a, "the text", protocol.MaxAttachment, false); err != nil {

@@ -15,7 +15,8 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-const chatHelp = "Enter sends, and steers a lead that is working. End a line with \\ to go on. /now TEXT cuts its work short, /attach FILE adds a file, /quit leaves.\n"
+const chatHelp = "Enter sends, and steers a lead that is working. End a line with \\ to go on. " +
+	"/now TEXT cuts its work short, /attach FILE adds a file, /quit leaves.\n"
 
 // A talk is an interactive chat.
 type talk struct {
@@ -130,7 +131,8 @@ func (t *talk) show(messages []ops.ChatMessage, lead ops.Lead) error {
 	if status != t.status && status != "" {
 		text.WriteString("-- " + view.Line(status) + "\n")
 	}
-	if t.status = status; text.Len() > 0 {
+	t.status = status
+	if text.Len() > 0 {
 		view.Printf(t.screen, "%s", text.String())
 	}
 	return t.out.Flush()

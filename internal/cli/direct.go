@@ -23,21 +23,30 @@ func (a *app) directing(cmd *cobra.Command, name, key *string, verb func(context
 
 func (a *app) stopCommand() *cobra.Command {
 	var in ops.StopInput
-	cmd := &cobra.Command{Use: "stop NAME", Short: "End a task's processes; its worktree and conversation stay", Example: "  fleet stop refunds"}
+	cmd := &cobra.Command{
+		Use:     "stop NAME",
+		Short:   "End a task's processes; its worktree and conversation stay",
+		Example: "  fleet stop refunds",
+	}
 	cmd.Flags().BoolVar(&in.WhenDone, "when-done", false, "let it finish first; a new instruction cancels this")
 	return a.directing(cmd, &in.Name, &in.Key, func(ctx context.Context) (ops.Task, error) { return a.Stop(ctx, in) })
 }
 
 func (a *app) resumeCommand() *cobra.Command {
 	var in ops.ResumeInput
-	cmd := &cobra.Command{Use: "resume NAME", Short: "Continue a task's conversation", Example: "  fleet resume refunds"}
+	cmd := &cobra.Command{
+		Use:     "resume NAME",
+		Short:   "Continue a task's conversation",
+		Example: "  fleet resume refunds",
+	}
 	return a.directing(cmd, &in.Name, &in.Key, func(ctx context.Context) (ops.Task, error) { return a.Resume(ctx, in) })
 }
 
 func (a *app) switchCommand() *cobra.Command {
 	var in ops.SwitchInput
 	cmd := &cobra.Command{
-		Use: "switch NAME --tool TOOL", Short: "Move a task to another tool or model, in the same worktree",
+		Use:     "switch NAME --tool TOOL",
+		Short:   "Move a task to another tool or model, in the same worktree",
 		Example: "  fleet switch refunds --tool codex",
 	}
 	cmd.Flags().StringVar(&in.Tool, "tool", "", "the `TOOL` to move to")
@@ -73,7 +82,8 @@ func (a *app) cleanCommand() *cobra.Command {
 		}
 		if len(in.Names) == 0 {
 			return nil
-		} else if a.json || !isTerminal(a.stdin) {
+		}
+		if a.json || !isTerminal(a.stdin) {
 			a.note("nothing was removed: give --yes")
 			return nil
 		}

@@ -75,7 +75,8 @@ func (a *app) runEditor(path string) error {
 		cmd = exec.Command("cmd", append(append([]string{"/c"}, strings.Fields(cmp.Or(editor, "notepad"))...), path)...)
 	}
 	// Results own standard output, and piped input holds the answer to the question.
-	if cmd.Stdout, cmd.Stderr = a.stderr, a.stderr; isTerminal(a.stdin) {
+	cmd.Stdout, cmd.Stderr = a.stderr, a.stderr
+	if isTerminal(a.stdin) {
 		cmd.Stdin = a.stdin
 	}
 	if err := cmd.Run(); err != nil {

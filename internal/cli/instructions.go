@@ -33,5 +33,9 @@ func (a *app) instructionsCommand() *cobra.Command {
 			return a.SetInstructions(cmd.Context(), in)
 		})
 	}
-	return parent(&cobra.Command{Use: "instructions", Short: "Add words of your own to every agent's first message", Example: "  fleet instructions edit"}, showing, editing)
+	return parent(&cobra.Command{
+		Use:     "instructions",
+		Short:   "Add words of your own to every agent's first message",
+		Example: "  fleet instructions edit",
+	}, showing, editing)
 }

@@ -19,10 +19,13 @@ type keyOptions struct {
 func (a *app) keyCommand() *cobra.Command {
 	var options keyOptions
 	create := &cobra.Command{
-		Use: "create [SSH-KEY]", Short: "Make the approval key, locked by a passphrase, or choose one that an ssh-agent holds", Args: arguments(0, 1),
+		Use:     "create [SSH-KEY]",
+		Short:   "Make the approval key, locked by a passphrase, or choose one that an ssh-agent holds",
+		Args:    arguments(0, 1),
 		Example: "  fleet key create\n  fleet key create --ssh-agent me@laptop --replace",
 		RunE: func(_ *cobra.Command, args []string) error {
-			if options.agentKey = strings.Join(args, ""); len(args) > 0 && !options.inAgent {
+			options.agentKey = strings.Join(args, "")
+			if len(args) > 0 && !options.inAgent {
 				return errors.New("a key is named only with --ssh-agent; a passphrase is never an argument")
 			}
 			return a.createKey(options)
@@ -32,9 +35,16 @@ func (a *app) keyCommand() *cobra.Command {
 	create.Flags().BoolVar(&options.replace, "replace", false, "replace the key, which takes the old one")
 	create.Flags().BoolVar(&options.lost, "lost", false, "replace it without the old one; each other machine then has to pair again")
 	create.MarkFlagsMutuallyExclusive("replace", "lost")
-	return parent(&cobra.Command{Use: "key", Short: "The key with which you approve commands", Example: "  fleet key create"}, create, &cobra.Command{
-		Use: "show", Short: "Show the key that this machine trusts", Example: "  fleet key show", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.Key)(a.ApprovalKey()) },
+	return parent(&cobra.Command{
+		Use:     "key",
+		Short:   "The key with which you approve commands",
+		Example: "  fleet key create",
+	}, create, &cobra.Command{
+		Use:     "show",
+		Short:   "Show the key that this machine trusts",
+		Example: "  fleet key show",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.Key)(a.ApprovalKey()) },
 	})
 }
 
@@ -74,7 +84,8 @@ func (a *app) offerKey() error {
 	if key, err := a.ApprovalKey(); err != nil || key.Fingerprint != "" {
 		return nil //nolint:nilerr // the lead has started, and `fleet key show` says what is wrong
 	}
-	if a.json || !isTerminal(a.stdin) || !a.agrees("There is no approval key, so you cannot approve the commands that the lead asks to run. Create one now? [Y/n] ") {
+	const offer = "There is no approval key, so you cannot approve the commands that the lead asks to run. Create one now? [Y/n] "
+	if a.json || !isTerminal(a.stdin) || !a.agrees(offer) {
 		a.note("to approve gated commands, you will need `fleet key create`")
 		return nil
 	}

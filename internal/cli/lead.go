@@ -10,15 +10,25 @@ import (
 func (a *app) leadCommand() *cobra.Command {
 	var stop ops.Keyed
 	stopCommand := &cobra.Command{
-		Use: "stop", Short: "Stop the lead; its agents and the train carry on", Example: "  fleet lead stop", Args: arguments(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return show(a, view.Lead)(a.StopLead(cmd.Context(), stop)) },
+		Use:     "stop",
+		Short:   "Stop the lead; its agents and the train carry on",
+		Example: "  fleet lead stop",
+		Args:    arguments(0, 0),
+		RunE:    func(cmd *cobra.Command, _ []string) error { return show(a, view.Lead)(a.StopLead(cmd.Context(), stop)) },
 	}
 	keyFlag(stopCommand, &stop.Key)
-	return parent(&cobra.Command{Use: "lead", Short: "Start or stop the agent that plans work and gets it merged", Example: "  fleet lead start\n  fleet chat \"add CSV export\""},
+	return parent(&cobra.Command{
+		Use:     "lead",
+		Short:   "Start or stop the agent that plans work and gets it merged",
+		Example: "  fleet lead start\n  fleet chat \"add CSV export\"",
+	},
 		a.leadStartCommand(), stopCommand,
 		&cobra.Command{
-			Use: "status", Short: "Say where the lead stands", Example: "  fleet lead status", Args: arguments(0, 0),
-			RunE: func(*cobra.Command, []string) error { return show(a, view.Lead)(a.LeadStatus()) },
+			Use:     "status",
+			Short:   "Say where the lead stands",
+			Example: "  fleet lead status",
+			Args:    arguments(0, 0),
+			RunE:    func(*cobra.Command, []string) error { return show(a, view.Lead)(a.LeadStatus()) },
 		})
 }
 
@@ -26,7 +36,9 @@ func (a *app) leadStartCommand() *cobra.Command {
 	var in ops.StartLeadInput
 	var operator bool
 	cmd := &cobra.Command{
-		Use: "start", Short: "Start the lead, or replace it with one on this machine", Args: arguments(0, 0),
+		Use:     "start",
+		Short:   "Start the lead, or replace it with one on this machine",
+		Args:    arguments(0, 0),
 		Example: "  fleet lead start\n  fleet lead start --repo shop --tool codex --on desktop --fresh",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("operator") {
@@ -54,7 +66,10 @@ func (a *app) leadStartCommand() *cobra.Command {
 func (a *app) ordersCommand() *cobra.Command {
 	var in ops.TasksInput
 	cmd := &cobra.Command{
-		Use: "orders [NAME...]", Short: "List what the lead has taken on", Example: "  fleet orders\n  fleet steer csv-export \"Use semicolons\"", Args: arguments(0, -1),
+		Use:     "orders [NAME...]",
+		Short:   "List what the lead has taken on",
+		Example: "  fleet orders\n  fleet steer csv-export \"Use semicolons\"",
+		Args:    arguments(0, -1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			in.Names = args
 			return show(a, view.Orders)(a.Orders(in))

@@ -32,7 +32,8 @@ func (a *app) memoryShowCommand() *cobra.Command {
 		Example: "  fleet memory show\n  fleet memory show MEMORY.md\n  fleet memory show --own",
 		Args:    arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if in.Topic = strings.Join(args, ""); in == (ops.MemoryInput{}) {
+			in.Topic = strings.Join(args, "")
+			if in == (ops.MemoryInput{}) {
 				return show(a, view.Memory)(a.Memory(in))
 			}
 			return show(a, view.MemoryText)(a.Memory(in))
@@ -58,7 +59,8 @@ func (a *app) memoryEditCommand() *cobra.Command {
 		return show(a, view.MemoryChanges)(a.SetMemory(cmd.Context(), in))
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if in.Topic = strings.Join(args, ""); *file != "" {
+		in.Topic = strings.Join(args, "")
+		if *file != "" {
 			text, err := input.Text(a.stdin, *file, "the text", protocol.MaxBody)
 			if err != nil {
 				return err
@@ -66,7 +68,8 @@ func (a *app) memoryEditCommand() *cobra.Command {
 			return save(text)
 		}
 		draft, err := a.DraftMemory(cmd.Context(), in.MemoryInput)
-		if in.Seen = draft.Seen; err != nil {
+		in.Seen = draft.Seen
+		if err != nil {
 			return err
 		}
 		return a.edit("MEMORY", draft.Text, func(text string) (bool, error) {
@@ -79,7 +82,12 @@ func (a *app) memoryEditCommand() *cobra.Command {
 }
 
 func (a *app) memoryLogCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "log", Short: "List the latest changes to memory", Example: "  fleet memory log", Args: arguments(0, 0)}
+	cmd := &cobra.Command{
+		Use:     "log",
+		Short:   "List the latest changes to memory",
+		Example: "  fleet memory log",
+		Args:    arguments(0, 0),
+	}
 	all := cmd.Flags().Bool("all", false, "list every change")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		const latest = 30

@@ -12,8 +12,11 @@ import (
 func (a *app) needsCommand() *cobra.Command {
 	var in ops.NeedsInput
 	cmd := &cobra.Command{
-		Use: "needs", Short: "List what waits for your answer, on every machine", Example: "  fleet needs", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.Needs)(a.Needs(in)) },
+		Use:     "needs",
+		Short:   "List what waits for your answer, on every machine",
+		Example: "  fleet needs",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.Needs)(a.Needs(in)) },
 	}
 	cmd.Flags().BoolVar(&in.All, "all", false, "include what waits for someone else")
 	return cmd

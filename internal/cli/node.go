@@ -57,7 +57,11 @@ func (a *app) downCommand() *cobra.Command {
 }
 
 func (a *app) serviceCommand() *cobra.Command {
-	return parent(&cobra.Command{Use: "service", Short: "Have the system start the node after a reboot", Example: "  fleet service install"}, &cobra.Command{
+	return parent(&cobra.Command{
+		Use:     "service",
+		Short:   "Have the system start the node after a reboot",
+		Example: "  fleet service install",
+	}, &cobra.Command{
 		Use:     "install",
 		Short:   "Start the node now and after each reboot, with this shell's PATH and FLEET_ variables",
 		Example: "  fleet service install",

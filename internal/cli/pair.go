@@ -94,7 +94,11 @@ func (a *app) machinesCommand() *cobra.Command {
 	add.Flags().StringVar(&stock.Name, "name", "", "call it `NAME`: its host name, for `who` and `sent` to know its agents")
 	add.Flags().StringArrayVar(&stock.Addresses, "address", nil, "dial it at `HOST:PORT` (default: find it by discovery, or let it dial)")
 
-	cmd := parent(&cobra.Command{Use: "machines", Short: "List your machines and the work that each takes; add a stock Syncthing, or revoke one", Example: "  fleet machines"}, add, &cobra.Command{
+	cmd := parent(&cobra.Command{
+		Use:     "machines",
+		Short:   "List your machines and the work that each takes; add a stock Syncthing, or revoke one",
+		Example: "  fleet machines",
+	}, add, &cobra.Command{
 		Use:     "remove NAME",
 		Short:   "Revoke a machine, on all of yours",
 		Example: "  fleet machines remove old-laptop",

@@ -38,7 +38,8 @@ func (a *app) promptsShowCommand() *cobra.Command {
 		RunE: func(_ *cobra.Command, args []string) error {
 			if (session == "") == (len(args) == 0) {
 				return errors.New("give either a prompt's id, which `fleet prompts list` shows, or --session NAME")
-			} else if session != "" {
+			}
+			if session != "" {
 				return show(a, view.Told)(a.Told(ops.ToldInput{Name: session}))
 			}
 			in.ID = args[0]
@@ -106,7 +107,8 @@ func (a *app) promptsEditCommand() *cobra.Command {
 	cmd.Flags().StringVar(&in.Take, "take", "", "when our default has changed under your edit, take `merged|mine|new`")
 	cmd.MarkFlagsMutuallyExclusive("file", "take")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if in.ID = args[0]; in.Take != "" {
+		in.ID = args[0]
+		if in.Take != "" {
 			return a.showEdited(a.SetPrompt(cmd.Context(), in))
 		}
 		return a.editGuidance(in.ID, *file, in.DryRun, func() (ops.Draft, error) {

@@ -31,14 +31,24 @@ func (a *app) repoCommand() *cobra.Command {
 	add.Flags().StringVar(&repo.Setup, "setup", "", "a shell `COMMAND` that prepares each writer's worktree")
 	add.Flags().BoolVar(&repo.Unconfined, "unconfined", false, "run its agents with no sandbox, so that they can do whatever you can")
 	list := &cobra.Command{
-		Use: "list", Short: "List this machine's repositories", Example: "  fleet repo list", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.Repos)(ops.Repos()) },
+		Use:     "list",
+		Short:   "List this machine's repositories",
+		Example: "  fleet repo list",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.Repos)(ops.Repos()) },
 	}
 	remove := &cobra.Command{
-		Use: "remove NAME", Short: "Start no more work in a repository", Example: "  fleet repo remove shop", Args: arguments(1, 1),
+		Use:     "remove NAME",
+		Short:   "Start no more work in a repository",
+		Example: "  fleet repo remove shop",
+		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return show(a, view.RepoRemoved)(a.RemoveRepo(cmd.Context(), args[0]))
 		},
 	}
-	return parent(&cobra.Command{Use: "repo", Short: "Choose the repositories in which this machine accepts work", Example: add.Example}, add, list, remove)
+	return parent(&cobra.Command{
+		Use:     "repo",
+		Short:   "Choose the repositories in which this machine accepts work",
+		Example: add.Example,
+	}, add, list, remove)
 }

@@ -26,7 +26,8 @@ but for the cards and notices that are rewritten all day.`,
 		Example: "  fleet restore\n  fleet restore context/api--plan.md --version 2\n  fleet restore . --since 1h",
 		Args:    arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			if in.Path, in.Since = strings.Join(args, ""), since.value; list || in.Path == "" {
+			in.Path, in.Since = strings.Join(args, ""), since.value
+			if list || in.Path == "" {
 				return show(a, view.Versions)(a.Versions(in))
 			}
 			return show(a, view.Restored)(a.Restore(in))

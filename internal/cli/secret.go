@@ -15,7 +15,8 @@ import (
 func (a *app) secretCommand() *cobra.Command {
 	var in ops.SecretInput
 	set := &cobra.Command{
-		Use: "set [NAME]", Short: "Seal a secret to the one machine that needs it; it is typed unseen, or piped in",
+		Use:     "set [NAME]",
+		Short:   "Seal a secret to the one machine that needs it; it is typed unseen, or piped in",
 		Example: "  fleet secret set STRIPE_KEY\n  fleet secret set DEPLOY_KEY --on desktop < id_deploy",
 		RunE: func(_ *cobra.Command, args []string) error {
 			if in.Name = strings.Join(args, ""); len(args) > 1 || strings.Contains(in.Name, "=") { // and it is not repeated here
@@ -37,7 +38,10 @@ func (a *app) secretCommand() *cobra.Command {
 		},
 	}
 	remove := &cobra.Command{
-		Use: "remove NAME", Short: "Keep a secret from any later command", Example: "  fleet secret remove STRIPE_KEY", Args: arguments(1, 1),
+		Use:     "remove NAME",
+		Short:   "Keep a secret from any later command",
+		Example: "  fleet secret remove STRIPE_KEY",
+		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			in.Name = args[0]
 			return show(a, view.Secret)(a.RemoveSecret(in))
@@ -47,9 +51,16 @@ func (a *app) secretCommand() *cobra.Command {
 		cmd.Flags().StringVar(&in.On, "on", "", "the `MACHINE` (default: the one that wants or has it, else this one)")
 		keyFlag(cmd, &in.Key)
 	}
-	return parent(&cobra.Command{Use: "secret", Short: "Give a gated command a secret that no agent sees", Example: "  fleet secret set STRIPE_KEY"}, set, remove,
+	return parent(&cobra.Command{
+		Use:     "secret",
+		Short:   "Give a gated command a secret that no agent sees",
+		Example: "  fleet secret set STRIPE_KEY",
+	}, set, remove,
 		&cobra.Command{
-			Use: "list", Short: "List the secrets that are set or wanted", Example: "  fleet secret list", Args: arguments(0, 0),
-			RunE: func(*cobra.Command, []string) error { return show(a, view.Secrets)(a.Secrets()) },
+			Use:     "list",
+			Short:   "List the secrets that are set or wanted",
+			Example: "  fleet secret list",
+			Args:    arguments(0, 0),
+			RunE:    func(*cobra.Command, []string) error { return show(a, view.Secrets)(a.Secrets()) },
 		})
 }

@@ -62,7 +62,8 @@ func (a *app) sending(cmd *cobra.Command, content *ops.Content, send func(args [
 		if timeout.given && !*wait {
 			return errors.New("--timeout needs --wait")
 		}
-		if content.Body, err = body.read(a, "the body", protocol.MaxBody, cmd.Flags().Changed("subject") || len(content.Attach) > 0); err != nil {
+		content.Body, err = body.read(a, "the body", protocol.MaxBody, cmd.Flags().Changed("subject") || len(content.Attach) > 0)
+		if err != nil {
 			return err
 		}
 		sent, err := send(args)

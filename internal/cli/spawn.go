@@ -42,7 +42,8 @@ func (a *app) spawnCommand() *cobra.Command {
 		if flags.Changed("prompt") == flags.Changed("prompt-file") {
 			return errors.New("give the task with either --prompt TEXT or --prompt-file FILE")
 		}
-		if in.Name = args[0]; flags.Changed("prompt-file") {
+		in.Name = args[0]
+		if flags.Changed("prompt-file") {
 			if in.Prompt, err = input.Text(a.stdin, promptFile, "a prompt", tasks.MaxPrompt); err != nil {
 				return err
 			}

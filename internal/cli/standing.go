@@ -12,13 +12,21 @@ import (
 
 func (a *app) standingCommand() *cobra.Command {
 	return parent(&cobra.Command{
-		Use: "standing", Short: "List and direct the agents that run on triggers", Example: "  fleet standing list\n  fleet standing run release-log \"What shipped?\" --wait",
+		Use:     "standing",
+		Short:   "List and direct the agents that run on triggers",
+		Example: "  fleet standing list\n  fleet standing run release-log \"What shipped?\" --wait",
 	}, &cobra.Command{
-		Use: "list", Short: "List standing agents, with their spending and their runs", Example: "  fleet standing list", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.StandingAgents)(a.StandingAgents()) },
+		Use:     "list",
+		Short:   "List standing agents, with their spending and their runs",
+		Example: "  fleet standing list",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.StandingAgents)(a.StandingAgents()) },
 	}, &cobra.Command{
-		Use: "show NAME", Short: "Print an agent's Definition, state and memory", Example: "  fleet standing show release-log", Args: arguments(1, 1),
-		RunE: func(_ *cobra.Command, args []string) error { return show(a, view.StandingDetail)(a.Standing(args[0])) },
+		Use:     "show NAME",
+		Short:   "Print an agent's Definition, state and memory",
+		Example: "  fleet standing show release-log",
+		Args:    arguments(1, 1),
+		RunE:    func(_ *cobra.Command, args []string) error { return show(a, view.StandingDetail)(a.Standing(args[0])) },
 	},
 		a.standingActivityCommand(), a.standingRunCommand(),
 		a.modeCommand("pause", state.Paused, "Start no more runs; events wait"),
@@ -29,7 +37,12 @@ func (a *app) standingCommand() *cobra.Command {
 }
 
 func (a *app) standingActivityCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "activity NAME", Short: "List an agent's runs", Example: "  fleet standing activity release-log", Args: arguments(1, 1)}
+	cmd := &cobra.Command{
+		Use:     "activity NAME",
+		Short:   "List an agent's runs",
+		Example: "  fleet standing activity release-log",
+		Args:    arguments(1, 1),
+	}
 	last := cmd.Flags().Int("last", 30, "list the last `N`, or all for 0")
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		return show(a, view.StandingRuns)(a.StandingActivity(args[0], *last))
@@ -40,7 +53,9 @@ func (a *app) standingActivityCommand() *cobra.Command {
 func (a *app) standingRunCommand() *cobra.Command {
 	var in ops.RunStandingInput
 	cmd := &cobra.Command{
-		Use: "run NAME [MESSAGE]", Short: "Run an agent now, with a message or as its schedule would", Args: arguments(1, 2),
+		Use:     "run NAME [MESSAGE]",
+		Short:   "Run an agent now, with a message or as its schedule would",
+		Args:    arguments(1, 2),
 		Example: "  fleet standing run morning-summary\n  fleet standing run release-log \"What shipped?\" --wait",
 	}
 	wait := cmd.Flags().Bool("wait", false, "print its answer, and exit 0 only if the run succeeds")
@@ -64,7 +79,12 @@ func (a *app) standingRunCommand() *cobra.Command {
 
 func (a *app) modeCommand(verb string, mode state.Mode, short string) *cobra.Command {
 	in := ops.SetStandingInput{Mode: mode}
-	cmd := &cobra.Command{Use: verb + " NAME", Short: short, Example: "  fleet standing " + verb + " release-log", Args: arguments(1, 1)}
+	cmd := &cobra.Command{
+		Use:     verb + " NAME",
+		Short:   short,
+		Example: "  fleet standing " + verb + " release-log",
+		Args:    arguments(1, 1),
+	}
 	keyFlag(cmd, &in.Key)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		in.Name = args[0]

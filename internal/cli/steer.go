@@ -31,7 +31,8 @@ func (a *app) steerCommand() *cobra.Command {
 		if timeout.given && !*wait {
 			return errors.New("--timeout needs --wait")
 		}
-		if in.Name, in.Text = args[0], strings.Join(args[1:], " "); in.Text == "-" {
+		in.Name, in.Text = args[0], strings.Join(args[1:], " ")
+		if in.Text == "-" {
 			if in.Text, err = input.Text(a.stdin, "-", "a steer", tasks.MaxPrompt); err != nil {
 				return err
 			}
@@ -58,7 +59,10 @@ func (a *app) steerCommand() *cobra.Command {
 func (a *app) withdrawCommand() *cobra.Command {
 	var in ops.KeyedRef
 	cmd := &cobra.Command{
-		Use: "withdraw ID", Short: "Take back a steer that is still queued", Example: "  fleet steer withdraw 3f9c", Args: arguments(1, 1),
+		Use:     "withdraw ID",
+		Short:   "Take back a steer that is still queued",
+		Example: "  fleet steer withdraw 3f9c",
+		Args:    arguments(1, 1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in.ID = args[0]
 			return show(a, view.Steer)(a.Withdraw(cmd.Context(), in))
@@ -69,6 +73,10 @@ func (a *app) withdrawCommand() *cobra.Command {
 }
 
 func (a *app) steersCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "steers [NAME...]", Short: "List steers, with their receipts", Example: "  fleet steers refunds"}
+	cmd := &cobra.Command{
+		Use:     "steers [NAME...]",
+		Short:   "List steers, with their receipts",
+		Example: "  fleet steers refunds",
+	}
 	return listing(a, cmd, func(in ops.TasksInput) error { return show(a, view.Steers)(a.Steers(in)) })
 }

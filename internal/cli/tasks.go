@@ -31,7 +31,11 @@ func listing(a *app, cmd *cobra.Command, list func(ops.TasksInput) error) *cobra
 }
 
 func (a *app) tasksCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "tasks [NAME...]", Short: "List the supervised agents, on every machine", Example: "  fleet tasks\n  fleet tasks refunds --reports"}
+	cmd := &cobra.Command{
+		Use:     "tasks [NAME...]",
+		Short:   "List the supervised agents, on every machine",
+		Example: "  fleet tasks\n  fleet tasks refunds --reports",
+	}
 	reports := cmd.Flags().Bool("reports", false, "show instead how each of their instructions ended")
 	return listing(a, cmd, func(in ops.TasksInput) error {
 		if *reports {
@@ -89,7 +93,10 @@ func (a *app) logsCommand() *cobra.Command {
 
 func (a *app) usageCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "usage", Short: "Show each tool's limit windows, and when they lift", Example: "  fleet usage", Args: arguments(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(a, view.Usage)(a.Usage()) },
+		Use:     "usage",
+		Short:   "Show each tool's limit windows, and when they lift",
+		Example: "  fleet usage",
+		Args:    arguments(0, 0),
+		RunE:    func(*cobra.Command, []string) error { return show(a, view.Usage)(a.Usage()) },
 	}
 }

@@ -19,7 +19,8 @@ func (a *app) topCommand() *cobra.Command {
 		RunE: func(*cobra.Command, []string) error {
 			if a.json {
 				return show[ops.Overview](a, nil)(a.Overview())
-			} else if err := a.MayView(); err != nil {
+			}
+			if err := a.MayView(); err != nil {
 				return err
 			}
 			if !isTerminal(a.stdin) || !isTerminal(os.Stdout) || os.Getenv("TERM") == "dumb" {

@@ -54,10 +54,12 @@ func readMessage(terminal *term.Terminal) (string, error) {
 		if !pasted && strings.HasSuffix(line, `\`) {
 			line, pasted = strings.TrimSuffix(line, `\`), true
 		}
-		if lines = append(lines, line); !pasted && cut {
+		lines = append(lines, line)
+		if !pasted && cut {
 			view.Printf(terminal, "not sent: a line was too long to edit here; use `fleet chat - < FILE`\n")
 			return "", nil
-		} else if !pasted {
+		}
+		if !pasted {
 			return strings.Join(lines, "\n"), nil
 		}
 	}
@@ -86,7 +88,8 @@ func bursts(input io.Reader) func() (string, error) {
 			case chunk, open := <-chunks():
 				if data = append(data, chunk...); !open && len(data) == 0 {
 					return "", io.EOF
-				} else if !open {
+				}
+				if !open {
 					return protocol.Text(data), nil
 				}
 			case <-time.After(together):

@@ -22,8 +22,8 @@ func (a *app) uiCommand() *cobra.Command {
 		if err := a.MayView(); err != nil {
 			return err
 		}
-		server, err := control.Daemon("ui", "--listen="+*listen, "--open="+strconv.FormatBool(!*noOpen), "--new-token="+strconv.FormatBool(*newToken),
-			"--json="+strconv.FormatBool(a.json), "--fleet="+a.Topic, "--dir="+a.Dir)
+		server, err := control.Daemon("ui", "--listen="+*listen, "--open="+strconv.FormatBool(!*noOpen),
+			"--new-token="+strconv.FormatBool(*newToken), "--json="+strconv.FormatBool(a.json), "--fleet="+a.Topic, "--dir="+a.Dir)
 		if err != nil {
 			return err
 		}

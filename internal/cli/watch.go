@@ -24,7 +24,8 @@ func (a *app) watchCommand() *cobra.Command {
 	cmd.Flags().Var(&every, "every", "how often to look when no file event comes (default: the setting watch.every)")
 	timeout := timeoutFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if in.Every = every.value; every.given && every.value == 0 {
+		in.Every = every.value
+		if every.given && every.value == 0 {
 			return errors.New("--every must be more than 0")
 		}
 		ctx, cancel := timeout.wait(cmd)

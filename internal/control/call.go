@@ -47,7 +47,8 @@ func call(ctx context.Context, home Home, asked request, progress func(string)) 
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: path})
 	if errors.Is(err, os.ErrPermission) {
 		return nil, fmt.Errorf("cannot reach the node, as from a sandbox: run this in your own terminal: %w", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, ErrDown
 	}
 	defer conn.Close()
@@ -55,7 +56,8 @@ func call(ctx context.Context, home Home, asked request, progress func(string)) 
 	err = json.NewEncoder(conn).Encode(asked)
 	for decoder := json.NewDecoder(conn); err == nil; {
 		var answer response
-		switch err = decoder.Decode(&answer); {
+		err = decoder.Decode(&answer)
+		switch {
 		case answer.Error != "":
 			return nil, errors.New(answer.Error)
 		case answer.Result != nil:

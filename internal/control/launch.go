@@ -76,7 +76,8 @@ func (h Home) Up(ctx context.Context, options Options) (status Status, started b
 		}
 		select {
 		case err := <-ended:
-			if ended, started = nil, false; err != nil { // else another `up` won the race
+			ended, started = nil, false
+			if err != nil { // else another `up` won the race
 				return Status{}, false, err
 			}
 		case <-ctx.Done():
@@ -134,7 +135,8 @@ func (h Home) Down(ctx context.Context) (stopped bool, err error) {
 		stopped = true
 		if !asked {
 			_, err := Stop.Call(ctx, h, Nothing{}, nil)
-			if asked = err == nil; errors.Is(err, os.ErrPermission) {
+			asked = err == nil
+			if errors.Is(err, os.ErrPermission) {
 				return false, err
 			}
 		}

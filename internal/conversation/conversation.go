@@ -90,7 +90,8 @@ func OfHook(id string) Conversation {
 		if isCodex(ancestor) {
 			return Conversation{Tool: Codex, ID: id, Process: ancestor.ID}
 		}
-		if depth++; depth == nearby {
+		depth++
+		if depth == nearby {
 			break
 		}
 	}

@@ -21,7 +21,8 @@ func (c Conversation) Join(fleet *fleetfs.Fleet, request fleetfs.JoinRequest) (a
 		holder := find(*all, request.Name)
 		again := holder.Is(c) && !holder.Ended
 		if !again && !request.Force && holder.live(fleet) {
-			return fmt.Errorf("%s is in use by another conversation on this machine (%s): pick another name, or take it over with --force", holder.Name, holder.Tool)
+			return fmt.Errorf("%s is in use by another conversation on this machine (%s): pick another name, or take it over with --force",
+				holder.Name, holder.Tool)
 		}
 		if agent, err = fleet.Join(request); err != nil {
 			return err
@@ -30,7 +31,8 @@ func (c Conversation) Join(fleet *fleetfs.Fleet, request fleetfs.JoinRequest) (a
 		if again {
 			tie.Conversation = holder.Conversation // hooks know it better than a command does
 		}
-		if *all = without(*all, request.Name); c.ID != "" {
+		*all = without(*all, request.Name)
+		if c.ID != "" {
 			*all = append(*all, tie)
 		}
 		return startAfresh(agent, again)
@@ -52,7 +54,8 @@ func (c Conversation) MayActAs(fleet *fleetfs.Fleet, name string) error {
 	if holder.Is(c) || cleared || !holder.live(fleet) {
 		return nil
 	}
-	return fmt.Errorf("%s is in use by another conversation on this machine (%s): join under a name of your own, or take it over with `fleet join --as %[1]s --force`", name, holder.Tool)
+	return fmt.Errorf("%s is in use by another conversation on this machine (%s): join under a name of your own, or take it over with `fleet join --as %[1]s --force`",
+		name, holder.Tool)
 }
 
 // TakePreset gives a new conversation the name in $FLEET_AS, wherever that has
@@ -81,7 +84,8 @@ func (c Conversation) TakePreset() []Member {
 // or it could lift its own cap.
 func startAfresh(agent *fleetfs.Agent, again bool) error {
 	return StateOf(agent).Update(func(state *State) error {
-		if state.Working, state.Interrupted = false, nil; again {
+		state.Working, state.Interrupted = false, nil
+		if again {
 			return nil
 		}
 		*state = State{}

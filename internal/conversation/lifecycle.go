@@ -12,7 +12,8 @@ import (
 func (m *Member) Attend(c Conversation) error {
 	now := m.Tie
 	now.Conversation = Conversation{Tool: cmp.Or(c.Tool, now.Tool), ID: c.ID, Process: c.Process}
-	if now.Ended = false; now == m.Tie {
+	now.Ended = false
+	if now == m.Tie {
 		return nil
 	}
 	return m.retie(func(tie *Tie) (err error) {

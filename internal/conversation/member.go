@@ -51,7 +51,8 @@ func everywhere(matches func(Tie) bool) (members []Member) {
 			continue
 		}
 		found := within(fleet, matches)
-		if members = append(members, found...); len(found) == 0 {
+		members = append(members, found...)
+		if len(found) == 0 {
 			_ = fleet.Close()
 		}
 	}

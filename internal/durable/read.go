@@ -11,7 +11,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
-	} else if !info.Mode().IsRegular() || info.Size() > limit {
+	}
+	if !info.Mode().IsRegular() || info.Size() > limit {
 		return nil, fmt.Errorf("%s must be a regular file of up to %d KiB", path, limit>>10)
 	}
 	return os.ReadFile(path)

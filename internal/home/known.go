@@ -11,10 +11,22 @@ type Setting struct {
 }
 
 // WatchPoll is how often a watch looks for mail that no file event announced.
-var WatchPoll = Setting{Key: "watch.every", Default: "5s", Roams: true, Help: "how often a watch looks for mail that no file event announced", Check: checkInterval}
+var WatchPoll = Setting{
+	Key:     "watch.every",
+	Default: "5s",
+	Roams:   true,
+	Help:    "how often a watch looks for mail that no file event announced",
+	Check:   checkInterval,
+}
 
 // WakeLimit keeps agents from waking each other all night.
-var WakeLimit = Setting{Key: "wake.limit", Default: "20", Roams: true, Help: "how many times in a row mail may wake an agent with no word from a person; 0 wakes no one", Check: checkCount}
+var WakeLimit = Setting{
+	Key:     "wake.limit",
+	Default: "20",
+	Roams:   true,
+	Help:    "how many times in a row mail may wake an agent with no word from a person; 0 wakes no one",
+	Check:   checkCount,
+}
 
 // Known lists every setting.
 func Known() []Setting {

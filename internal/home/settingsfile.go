@@ -31,7 +31,8 @@ func Load() (Settings, error) {
 	document, err := readDocument(path)
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.ENOTDIR) {
 		return Settings{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	settings := loadEverywhere(dir)
@@ -88,7 +89,9 @@ func readDocument(path string) (*yaml.Node, error) {
 		return nil, protocol.Pasted(text, fmt.Errorf("%s: %w", path, err))
 	}
 	if document.IsZero() || document.Content[0].Tag == "!!null" && document.Content[0].Value == "" { // only comments, or a `---`
-		return &yaml.Node{Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(text), Content: []*yaml.Node{{Kind: yaml.MappingNode}}}, nil
+		return &yaml.Node{
+			Kind: yaml.DocumentNode, HeadComment: strings.TrimSpace(text), Content: []*yaml.Node{{Kind: yaml.MappingNode}},
+		}, nil
 	}
 	if document.Content[0].Kind != yaml.MappingNode {
 		return nil, protocol.Pasted(text, fmt.Errorf("%s: write one `dotted.key: value` on each line", path))

@@ -9,11 +9,33 @@ import (
 
 // The settings of standing agents and budgets.
 var (
-	FleetBudget   = Setting{Key: "budgets.NAME.daily", Roams: true, Help: "the most that all runs in the fleet NAME may cost in a UTC day, in dollars", Check: checkDollars}
-	Prices        = Setting{Key: "prices.NAME", Roams: true, Help: "for a model or a tool that reports no cost: dollars for a million input, cached and output tokens, as in 1.25,0.125,10", Check: checkPrices}
-	WebhookListen = Setting{Key: "webhooks.listen", Default: "127.0.0.1:8477", Help: "where webhooks are received, while a standing agent on this machine has one", Check: checkListen}
-	ChatPeople    = Setting{Key: "chat.NAME.people", Roams: true, Help: "the ids of those on slack or discord who may talk to the lead"}
-	ChatAPI       = Setting{Key: "chat.NAME.api", Help: "the address of the API of slack or discord, if not the public one"}
+	FleetBudget = Setting{
+		Key:   "budgets.NAME.daily",
+		Roams: true,
+		Help:  "the most that all runs in the fleet NAME may cost in a UTC day, in dollars",
+		Check: checkDollars,
+	}
+	Prices = Setting{
+		Key:   "prices.NAME",
+		Roams: true,
+		Help:  "for a model or a tool that reports no cost: dollars for a million input, cached and output tokens, as in 1.25,0.125,10",
+		Check: checkPrices,
+	}
+	WebhookListen = Setting{
+		Key:     "webhooks.listen",
+		Default: "127.0.0.1:8477",
+		Help:    "where webhooks are received, while a standing agent on this machine has one",
+		Check:   checkListen,
+	}
+	ChatPeople = Setting{
+		Key:   "chat.NAME.people",
+		Roams: true,
+		Help:  "the ids of those on slack or discord who may talk to the lead",
+	}
+	ChatAPI = Setting{
+		Key:  "chat.NAME.api",
+		Help: "the address of the API of slack or discord, if not the public one",
+	}
 )
 
 // Budget returns a fleet's daily cap in nanodollars, if it has one.

@@ -10,10 +10,23 @@ import (
 
 // The settings of sync.
 var (
-	SyncListen       = Setting{Key: "sync.listen", Help: "HOST:PORT on which the node accepts peers; a loopback host turns all discovery off", Check: CheckHostPort}
-	SyncInternet     = Setting{Key: "sync.internet", Default: "false", Help: "use Syncthing's public discovery servers and relays", Check: checkBool}
-	SyncthingAddress = Setting{Key: "syncthing.address", Help: "REST address of a Syncthing of your own that syncs the root, such as 127.0.0.1:8384", Check: checkREST}
-	SyncthingKey     = Setting{Key: "syncthing.key", Secret: true, Help: "the API key of that Syncthing"}
+	SyncListen = Setting{
+		Key:   "sync.listen",
+		Help:  "HOST:PORT on which the node accepts peers; a loopback host turns all discovery off",
+		Check: CheckHostPort,
+	}
+	SyncInternet = Setting{
+		Key:     "sync.internet",
+		Default: "false",
+		Help:    "use Syncthing's public discovery servers and relays",
+		Check:   checkBool,
+	}
+	SyncthingAddress = Setting{
+		Key:   "syncthing.address",
+		Help:  "REST address of a Syncthing of your own that syncs the root, such as 127.0.0.1:8384",
+		Check: checkREST,
+	}
+	SyncthingKey = Setting{Key: "syncthing.key", Secret: true, Help: "the API key of that Syncthing"}
 )
 
 // CheckHostPort explains why address is not HOST:PORT, if it is not.

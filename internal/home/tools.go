@@ -9,12 +9,30 @@ import (
 // The settings of the coding tools and their confinement. None roams: each
 // decides what runs on this machine.
 var (
-	ToolCommand = Setting{Key: "tools." + wildcard + ".command", Help: "the program, with any arguments, for claude-code, codex, opencode or another ACP agent"}
+	ToolCommand = Setting{
+		Key:  "tools." + wildcard + ".command",
+		Help: "the program, with any arguments, for claude-code, codex, opencode or another ACP agent",
+	}
 
-	ConfineRead  = Setting{Key: "confine.read", Help: "hidden files or sockets that agents and checks may use, separated by commas", Check: checkPaths}
-	ConfineWrite = Setting{Key: "confine.write", Help: "more paths that agents and checks may change, separated by commas", Check: checkPaths}
-	ConfineEnv   = Setting{Key: "confine.env", Help: "variables with secrets that agents and checks may have, such as NPM_TOKEN or AWS_*, separated by commas"}
-	ConfineHide  = Setting{Key: "confine.hide", Help: "more paths to hide from agents and checks, separated by commas", Check: checkPaths}
+	ConfineRead = Setting{
+		Key:   "confine.read",
+		Help:  "hidden files or sockets that agents and checks may use, separated by commas",
+		Check: checkPaths,
+	}
+	ConfineWrite = Setting{
+		Key:   "confine.write",
+		Help:  "more paths that agents and checks may change, separated by commas",
+		Check: checkPaths,
+	}
+	ConfineEnv = Setting{
+		Key:  "confine.env",
+		Help: "variables with secrets that agents and checks may have, such as NPM_TOKEN or AWS_*, separated by commas",
+	}
+	ConfineHide = Setting{
+		Key:   "confine.hide",
+		Help:  "more paths to hide from agents and checks, separated by commas",
+		Check: checkPaths,
+	}
 )
 
 // ParsePaths reads paths separated by commas, each absolute or under ~.

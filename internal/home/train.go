@@ -7,7 +7,11 @@ import (
 )
 
 // GitHubAPI says where a train sends the user's token, so it never roams.
-var GitHubAPI = Setting{Key: "github.api", Help: "the address of GitHub's API, for the train (default: from the remote's address)", Check: checkAPI}
+var GitHubAPI = Setting{
+	Key:   "github.api",
+	Help:  "the address of GitHub's API, for the train (default: from the remote's address)",
+	Check: checkAPI,
+}
 
 func checkAPI(value string) error {
 	address, err := url.Parse(value)

@@ -47,7 +47,7 @@ func open(path string) (*os.File, error) {
 	}
 }
 
-// All stops as soon as the source passes the limit.
+// All reads a stream, and stops as soon as that passes the limit.
 func All(source io.Reader, name, what string, limit int) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(source, int64(limit)+1))
 	if len(data) > limit {
@@ -56,32 +56,6 @@ func All(source io.Reader, name, what string, limit int) ([]byte, error) {
 	return data, err
 }
 
-// decode is All for text. The limit holds for the text once it is decoded,
-// so that it does not depend on how the file was saved.
-func decode(source io.Reader, name, what string, limit int) (string, error) {
-	const widest = 4 // a line's end, as CRLF in UTF-16
-	most := widest * (limit + 1)
-	data, err := io.ReadAll(io.LimitReader(source, int64(most)))
-	text := protocol.Text(data)
-	if len(data) == most || len(text) > limit {
-		return "", tooLarge(name, what, limit)
-	}
-	return text, err
-}
-
 func tooLarge(name, what string, limit int) error {
 	return fmt.Errorf("%s is too large: %s is limited to %s", name, what, protocol.Size(limit))
-}
-
-// Text decodes a file, or stdin for "-".
-func Text(stdin io.Reader, path, what string, limit int) (string, error) {
-	if path == "-" {
-		return decode(stdin, "standard input", what, limit)
-	}
-	file, err := open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
-	return decode(file, path, what, limit)
 }

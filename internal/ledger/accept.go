@@ -76,9 +76,12 @@ func (l *Ledger) refuse(dir string, causes map[string]error) {
 	for _, name := range names {
 		l.reported[name] = true
 	}
-	problem := fleetfs.Problem{Path: dir + "/" + names[0], Cause: "ignored, as " + causes[names[0]].Error(), Fix: "if a machine of yours wrote it, pair the two"}
+	problem := fleetfs.Problem{
+		Path: dir + "/" + names[0], Cause: "ignored, as " + causes[names[0]].Error(), Fix: "if a machine of yours wrote it, pair the two",
+	}
 	if len(names) > 1 {
-		problem.Path, problem.Cause = dir, fmt.Sprintf("%d files are ignored, such as %s: %v", len(names), names[0], causes[names[0]])
+		problem.Path = dir
+		problem.Cause = fmt.Sprintf("%d files are ignored, such as %s: %v", len(names), names[0], causes[names[0]])
 	}
 	l.Fleet.OnProblem(problem)
 }

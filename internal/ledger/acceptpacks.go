@@ -79,7 +79,8 @@ func (k *keeper) verifyPack(name string) (pack, error) {
 	k.mu.Unlock()
 	if err != nil {
 		return pack{}, err
-	} else if record.Kind != "pack" || record.ID+packSuffix != name || record.Fields.Get("sha256") != protocol.Hash(body) {
+	}
+	if record.Kind != "pack" || record.ID+packSuffix != name || record.Fields.Get("sha256") != protocol.Hash(body) {
 		return pack{}, errors.New("it was changed or renamed after it was signed")
 	}
 	return pack{name, data, slices.Collect(frames(body))}, nil
@@ -102,7 +103,8 @@ func (k *keeper) acceptPacks(batch []pack) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, p := range batch {
-		if k.packs[p.name] = true; k.index != nil { // it was made from the packs before these
+		k.packs[p.name] = true
+		if k.index != nil { // it was made from the packs before these
 			addToIndex(k.index, p.name, p.frames)
 		}
 	}

@@ -43,7 +43,8 @@ func (h *Hub) Look() {
 	h.looking.Lock()
 	defer h.looking.Unlock()
 	topics, err := fleetfs.Topics(h.root)
-	if h.complain(err); err != nil {
+	h.complain(err)
+	if err != nil {
 		return
 	}
 	h.mu.Lock()
@@ -102,12 +103,14 @@ func (h *Hub) follow(topic string) error {
 func (h *Hub) keptLedgers() []*Ledger {
 	all := h.Ledgers()
 	own, err := h.Own()
-	if h.complain(err); err == nil {
+	h.complain(err)
+	if err == nil {
 		all = append(all, own)
 	}
 	for _, l := range all {
 		memory, err := l.openMemory()
-		if h.complain(err); err == nil {
+		h.complain(err)
+		if err == nil {
 			all = append(all, memory)
 		}
 	}

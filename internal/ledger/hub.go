@@ -59,13 +59,15 @@ func (h *Hub) Ledgers() []*Ledger {
 func (h *Hub) Watch(dir string, changed func()) (stop func()) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.others[dir] = changed; h.watcher != nil {
+	h.others[dir] = changed
+	if h.watcher != nil {
 		_ = h.watcher.Add(dir)
 	}
 	return func() {
 		h.mu.Lock()
 		defer h.mu.Unlock()
-		if delete(h.others, dir); h.watcher != nil {
+		delete(h.others, dir)
+		if h.watcher != nil {
 			_ = h.watcher.Remove(dir)
 		}
 	}

@@ -58,7 +58,8 @@ func (l *Ledger) withIndex(read func(cache.File)) {
 func (l *Ledger) packsWith(key string) (packs []string) {
 	if l.index == nil {
 		ok := false
-		if l.withIndex(func(index cache.File) { packs, ok = index.Get(key) }); ok {
+		l.withIndex(func(index cache.File) { packs, ok = index.Get(key) })
+		if ok {
 			return packs
 		}
 		l.index = &cache.Map{}

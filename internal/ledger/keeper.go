@@ -73,7 +73,8 @@ func (k *keeper) keep(frames []*frame) error {
 	if k == nil || len(frames) == 0 {
 		return nil
 	}
-	if k.grown = true; k.torn {
+	k.grown = true
+	if k.torn {
 		if err := k.rewrite(); err != nil {
 			return err
 		}
@@ -142,7 +143,8 @@ func (k *keeper) restore(compare bool) (err error) {
 	for name := range k.packs {
 		if overdue(name, packNames) {
 			data, readErr := os.ReadFile(k.kept("packs", name))
-			if err = errors.Join(err, readErr); readErr == nil {
+			err = errors.Join(err, readErr)
+			if readErr == nil {
 				err = errors.Join(err, k.Fleet.WriteFile(k.packsDir()+"/"+name, data))
 			}
 		}

@@ -12,18 +12,14 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"syscall"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/cache"
 	"github.com/fleetfs/fleet/internal/roster"
-	"github.com/fleetfs/fleet/internal/state"
 )
 
 // The ledger's directories in a fleet.
@@ -107,7 +103,10 @@ func (l *Ledger) load() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	before := l.loose
-	l.subjects, l.loose, l.refused, l.index = map[string][]*frame{}, make(map[string]*frame, len(journal)>>10), map[string]bool{}, nil
+	l.subjects = map[string][]*frame{}
+	l.loose = make(map[string]*frame, len(journal)>>10)
+	l.refused = map[string]bool{}
+	l.index = nil
 	for frame := range frames(journal) {
 		if known := before[frame.name]; known != nil && bytes.Equal(known.data, frame.data) {
 			frame.parsed = known.parsed
@@ -122,50 +121,6 @@ func (l *Ledger) hold(f *frame) {
 	if !f.packed {
 		l.loose[f.name] = f
 	}
-}
-
-// Subjects lists the subjects that start with prefix and are not archived.
-func (l *Ledger) Subjects(prefix string) []string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	subjects := slices.DeleteFunc(slices.Collect(maps.Keys(l.subjects)), func(s string) bool { return !strings.HasPrefix(s, prefix) })
-	slices.Sort(subjects)
-	return subjects
-}
-
-// Entries returns the records of the subjects that start with prefix and are
-// not archived.
-func (l *Ledger) Entries(prefix string) (entries []state.Entry) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for subject, frames := range l.subjects {
-		if strings.HasPrefix(subject, prefix) {
-			entries = appendEntries(entries, frames)
-		}
-	}
-	return entries
-}
-
-// About returns the records of one subject, archived or not.
-func (l *Ledger) About(subject string) []state.Entry {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if frames := l.subjects[subject]; frames != nil {
-		return appendEntries(nil, frames)
-	}
-	return appendEntries(nil, l.archived(subject))
-}
-
-// Count returns how many records a subject has, or 0 once it is archived.
-func (l *Ledger) Count(subject string) int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.subjects[subject])
-}
-
-// Task returns the task that holds a name, or nil.
-func (l *Ledger) Task(name string) *state.Task {
-	return state.Current(l.About(state.TaskSubject(name)))
 }
 
 // Home returns the machine's home.

@@ -62,7 +62,9 @@ func (l *Ledger) writePack(body []byte) error {
 		return nil
 	}
 	id := protocol.NewID()
-	head, err := l.sign(protocol.Record{Kind: "pack", ID: id, By: state.ByNode, Fields: protocol.Fields{{Key: "sha256", Value: protocol.Hash(body)}}})
+	head, err := l.sign(protocol.Record{
+		Kind: "pack", ID: id, By: state.ByNode, Fields: protocol.Fields{{Key: "sha256", Value: protocol.Hash(body)}},
+	})
 	if err != nil {
 		return err
 	}

@@ -93,7 +93,9 @@ func (l *Ledger) acceptTogether(f *frame) error {
 }
 
 func (l *Ledger) signDraft(draft Draft) (*frame, error) {
-	return l.signAbout(draft.Subject, protocol.Record{Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: state.Encode(draft.Payload)})
+	return l.signAbout(draft.Subject, protocol.Record{
+		Kind: draft.Payload.RecordKind(), ID: cmp.Or(draft.ID, protocol.NewID()), By: draft.By, Fields: state.Encode(draft.Payload),
+	})
 }
 
 func (l *Ledger) signAbout(subject string, record protocol.Record) (*frame, error) {

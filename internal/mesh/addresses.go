@@ -33,7 +33,9 @@ func (n network) addresses() []string {
 func interfaceIPs() (ips []netip.Addr) {
 	interfaces, _ := net.Interfaces()
 	for _, link := range interfaces {
-		isBridge := slices.ContainsFunc([]string{"docker", "br-", "virbr"}, func(prefix string) bool { return strings.HasPrefix(link.Name, prefix) })
+		isBridge := slices.ContainsFunc([]string{"docker", "br-", "virbr"}, func(prefix string) bool {
+			return strings.HasPrefix(link.Name, prefix)
+		})
 		if link.Flags&net.FlagUp == 0 || link.Flags&net.FlagLoopback != 0 || isBridge {
 			continue
 		}

@@ -112,14 +112,18 @@ func (m *Mesh) pin(device string, other pairing.Introduction, bridge string, fir
 	if err = cmp.Or(err, protocol.CheckText("machine name", other.Name, longestName)); err != nil {
 		return err
 	}
-	machine := roster.Machine{Device: device, Key: other.Key, Kind: roster.Owner, Description: roster.Description{Name: other.Name, Addresses: addresses}}
+	machine := roster.Machine{
+		Device: device, Key: other.Key, Kind: roster.Owner, Description: roster.Description{Name: other.Name, Addresses: addresses},
+	}
 	if bridge == "" {
 		machine.Fleets = other.Fleets
 	} else {
 		machine.Kind, machine.Shares = roster.Guest, []roster.Share{{Host: m.roster.Self.Device, Fleet: bridge}}
 	}
 	// The way by which it was reached may be one that it does not know of.
-	machine.Reached = slices.DeleteFunc(slices.Clone(m.visitors[device].addresses), func(address string) bool { return slices.Contains(addresses, address) })
+	machine.Reached = slices.DeleteFunc(slices.Clone(m.visitors[device].addresses), func(address string) bool {
+		return slices.Contains(addresses, address)
+	})
 	return m.amend(func(r *roster.Roster) error {
 		if err := r.Admit(machine); err != nil {
 			return err

@@ -20,7 +20,9 @@ type arrival struct {
 }
 
 // awaitFleets returns when both machines have what either had, and lists the fleets.
-func (m *Mesh) awaitFleets(ctx context.Context, inviter string, welcome pairing.Welcome, bridge string, stall time.Duration, progress func(string)) ([]string, error) {
+func (m *Mesh) awaitFleets(
+	ctx context.Context, inviter string, welcome pairing.Welcome, bridge string, stall time.Duration, progress func(string),
+) ([]string, error) {
 	topics, folders := m.sharedWith(welcome, bridge)
 	last, moved := arrival{waiting: folders}, time.Now()
 	err := await(ctx, func() bool {

@@ -15,7 +15,8 @@ import (
 type orchestratorError struct{ topic, agent string }
 
 func (e orchestratorError) Error() string {
-	return fmt.Sprintf("%s has an orchestrator, %s, and only a bridge fleet, which has none, is shared with someone else: make one with `fleet init`", e.topic, e.agent)
+	return fmt.Sprintf("%s has an orchestrator, %s, and only a bridge fleet, which has none, is shared with someone else: make one with `fleet init`",
+		e.topic, e.agent)
 }
 
 // checkBridge explains why someone else's machine may not have a fleet.
@@ -30,7 +31,8 @@ func checkBridge(dir string) error {
 		return orchestratorError{fleet.Topic(), orchestrator}
 	}
 	if ledger.InUse(fleet) {
-		return fmt.Errorf("%s holds tasks, prompts or memory, which are never shared with someone else: make a bridge fleet with `fleet init`", fleet.Topic())
+		return fmt.Errorf("%s holds tasks, prompts or memory, which are never shared with someone else: make a bridge fleet with `fleet init`",
+			fleet.Topic())
 	}
 	return err
 }
@@ -44,7 +46,10 @@ func (m *Mesh) checkSharedBridge(topic string, guest control.Machine) []control.
 			Fix:     "have its owner delete the orchestrator line from agents/" + claim.agent + ".yml",
 		}}
 	} else if err != nil {
-		return []control.Problem{{Subject: "guest " + guest.Name, Cause: err.Error(), Fix: "or end the sharing with `fleet machines remove " + roster.Short(guest.Device) + "`"}}
+		return []control.Problem{{
+			Subject: "guest " + guest.Name, Cause: err.Error(),
+			Fix: "or end the sharing with `fleet machines remove " + roster.Short(guest.Device) + "`",
+		}}
 	}
 	return nil
 }
@@ -69,7 +74,8 @@ func (m *Mesh) checkGuestFleet(inviter, topic, merge string) error {
 		return nil
 	}
 	if merge != topic {
-		return fmt.Errorf("you have a fleet %s too, and its mail would go to the other person: add `--merge %s` if you want that, or ask them for another topic", topic, topic)
+		return fmt.Errorf("you have a fleet %s too, and its mail would go to the other person: add `--merge %s` if you want that, or ask them for another topic",
+			topic, topic)
 	}
 	return errors.Join(m.checkShareable(topic), checkBridge(m.fleetDir(topic)))
 }

@@ -20,8 +20,9 @@ func (m *Mesh) check(ctx context.Context, _ control.Nothing, _ func(string)) ([]
 		if other, taken := named[machine.Name]; taken {
 			problems = append(problems, control.Problem{
 				Subject: "machine " + machine.Name,
-				Cause:   fmt.Sprintf("devices %s and %s have this name, so people and commands cannot tell them apart", roster.Short(other), roster.Short(machine.Device)),
-				Fix:     "set $FLEET_MACHINE on one and restart its node, or drop one that is gone with `fleet machines remove DEVICE`",
+				Cause: fmt.Sprintf("devices %s and %s have this name, so people and commands cannot tell them apart",
+					roster.Short(other), roster.Short(machine.Device)),
+				Fix: "set $FLEET_MACHINE on one and restart its node, or drop one that is gone with `fleet machines remove DEVICE`",
 			})
 		}
 		named[machine.Name] = machine.Device

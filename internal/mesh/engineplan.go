@@ -31,7 +31,10 @@ func (m *Mesh) enginePlan() syncer.Plan {
 	}
 	plan.Folders = []syncer.Folder{own}
 	for _, topic := range m.survey.synced {
-		folder := syncer.Folder{ID: folderPrefix + topic, Path: m.fleetDir(topic), Anchor: fleetAnchor, Restless: []string{"agents", "seen", "listening", "posts"}}
+		folder := syncer.Folder{
+			ID: folderPrefix + topic, Path: m.fleetDir(topic), Anchor: fleetAnchor,
+			Restless: []string{"agents", "seen", "listening", "posts"},
+		}
 		for _, peer := range peers {
 			if m.roster.Gets(peer, topic) {
 				folder.Devices = append(folder.Devices, peer.Device)

@@ -72,7 +72,9 @@ func (m *Mesh) checkOwnSyncthing(ctx context.Context) (problems []control.Proble
 		} else if cause, fix := folder.Obstacle(); cause != "" {
 			problem.Cause, problem.Fix = cause, fix
 		} else if slowness := folder.Slowness(); slowness != "" {
-			problem.Cause, problem.Fix, problem.Tunable = "your Syncthing's settings for it delay mail", "set "+slowness, true
+			problem.Cause = "your Syncthing's settings for it delay mail"
+			problem.Fix = "set " + slowness
+			problem.Tunable = true
 		}
 		if problem.Cause != "" {
 			problems = append(problems, problem)

@@ -33,7 +33,9 @@ func (m *Mesh) invite(_ context.Context, request control.InviteRequest, _ func(s
 		}
 	}
 	// A code holds whole seconds.
-	invitation := pairing.Invitation{Secret: pairing.NewSecret(), Expires: time.Now().Add(request.For + time.Second).Truncate(time.Second), Fleet: request.Fleet}
+	invitation := pairing.Invitation{
+		Secret: pairing.NewSecret(), Expires: time.Now().Add(request.For + time.Second).Truncate(time.Second), Fleet: request.Fleet,
+	}
 	earlier := m.memory.Invitations
 	m.memory.Invitations = append(slices.Clone(earlier), invitation)
 	if err := cmp.Or(m.engine.Err(), m.chooseNetwork(), m.memory.save(m.home)); err != nil {

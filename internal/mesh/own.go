@@ -38,7 +38,8 @@ func (m *Mesh) readRosters() {
 	dir := os.DirFS(m.home.Path(ownDir, rostersDir))
 	entries, _ := fs.ReadDir(dir, ".")
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() && info.Size() <= largestRoster && strings.HasSuffix(entry.Name(), ".roster") {
+		info, err := entry.Info()
+		if err == nil && info.Mode().IsRegular() && info.Size() <= largestRoster && strings.HasSuffix(entry.Name(), ".roster") {
 			data, _ := fs.ReadFile(dir, entry.Name())
 			files = append(files, data)
 		}

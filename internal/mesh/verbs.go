@@ -88,7 +88,9 @@ func (m *Mesh) remove(_ context.Context, name string, _ func(string)) (control.M
 	err := m.amend(func(r *roster.Roster) (err error) {
 		removed, err = r.Remove(name)
 		delete(m.visitors, removed.Device)
-		m.memory.Invitations = slices.DeleteFunc(m.memory.Invitations, func(i pairing.Invitation) bool { return err == nil && i.UsedBy == removed.Device })
+		m.memory.Invitations = slices.DeleteFunc(m.memory.Invitations, func(i pairing.Invitation) bool {
+			return err == nil && i.UsedBy == removed.Device
+		})
 		return cmp.Or(err, m.memory.save(m.home))
 	})
 	m.writeStatus()

@@ -60,7 +60,8 @@ func (s *Session) Brief(in BriefInput) (Briefing, error) {
 	flag, where := findingFleet(fleet, words)
 	opening, _ := preface.Build(nil, words, preface.Reader{}) // the instructions alone, which need no ledger
 	text := words.Render("brief.worker", prompts.Values{
-		"worker": in.Worker, "topic": fleet.Topic(), "orch": agent.Name(), "where": where, "flags": flag + " --as " + in.Worker, "join": join,
+		"worker": in.Worker, "topic": fleet.Topic(), "orch": agent.Name(), "where": where,
+		"flags": flag + " --as " + in.Worker, "join": join,
 	})
 	return Briefing{Worker: in.Worker, Text: strings.Join(append(opening.Texts, text), "\n\n") + "\n"}, nil
 }

@@ -33,7 +33,8 @@ type ClaimInput struct {
 // Claim takes, or renews, advisory claims: all of them or none.
 func (s *Session) Claim(ctx context.Context, in ClaimInput) ([]state.Claim, error) {
 	length, err := home.ParseDuration(cmp.Or(in.For, defaultClaim))
-	switch err = cmp.Or(err, protocol.CheckText("reason", in.Why, protocol.MaxLine)); {
+	err = cmp.Or(err, protocol.CheckText("reason", in.Why, protocol.MaxLine))
+	switch {
 	case err != nil:
 		return nil, err
 	case length == 0 || length > longestClaim:
@@ -51,7 +52,10 @@ func (s *Session) Claim(ctx context.Context, in ClaimInput) ([]state.Claim, erro
 	}
 	for i := range wanted {
 		claim := &wanted[i]
-		claim.ID, claim.Holder, claim.Why, claim.Until = protocol.NewID(), holder, in.Why, protocol.At(time.Now().Add(length))
+		claim.ID = protocol.NewID()
+		claim.Holder = holder
+		claim.Why = in.Why
+		claim.Until = protocol.At(time.Now().Add(length))
 		if in.Key != "" {
 			claim.ID = protocol.DerivedID("claim", holder, in.Key, claim.Target)
 		}

@@ -47,7 +47,8 @@ func (s *Session) Join(in JoinInput) (Joined, error) {
 		}
 	}
 	s.agent, err = s.Conversation.Join(fleet, fleetfs.JoinRequest{
-		Name: name, Role: in.Role, Tool: in.Tool, Machine: home.Machine(), Orchestrator: in.Orchestrator, Resign: in.Resign, Force: in.Force,
+		Name: name, Role: in.Role, Tool: in.Tool, Machine: home.Machine(), Orchestrator: in.Orchestrator,
+		Resign: in.Resign, Force: in.Force,
 	})
 	if err != nil {
 		return Joined{}, err
@@ -95,5 +96,7 @@ func (s *Session) Status(in StatusInput) (protocol.Card, error) {
 	if err != nil {
 		return protocol.Card{}, err
 	}
-	return fleetfs.Once(s.fleet, agent.Name(), "status", in.Key, func() (protocol.Card, error) { return agent.SetStatus(in.Status, in.Task) })
+	return fleetfs.Once(s.fleet, agent.Name(), "status", in.Key, func() (protocol.Card, error) {
+		return agent.SetStatus(in.Status, in.Task)
+	})
 }

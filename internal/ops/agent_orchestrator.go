@@ -31,7 +31,8 @@ func appoint(agent *fleetfs.Agent) {
 func checkAppointed(agent *fleetfs.Agent) error {
 	path, _ := appointmentPath(agent.Fleet())
 	if name, _ := os.ReadFile(path); string(name) != agent.Name() {
-		return fmt.Errorf("only its card says that %s orchestrates, and a card is not signed: run `fleet join --as %[1]s --orchestrator` on this machine (from a sandbox, use the join tool)", agent.Name())
+		return fmt.Errorf("only its card says that %s orchestrates, and a card is not signed: run `fleet join --as %[1]s --orchestrator` on this machine (from a sandbox, use the join tool)",
+			agent.Name())
 	}
 	return nil
 }
@@ -49,7 +50,8 @@ func requireOrchestrator(agent *fleetfs.Agent) error {
 	case err != nil || holder == agent.Name():
 		return err
 	case holder == "":
-		return fmt.Errorf("only the orchestrator starts agents, and %s has none: take the role with `fleet join --as %s --orchestrator`", agent.Fleet().Topic(), agent.Name())
+		return fmt.Errorf("only the orchestrator starts agents, and %s has none: take the role with `fleet join --as %s --orchestrator`",
+			agent.Fleet().Topic(), agent.Name())
 	default:
 		return fmt.Errorf("only the orchestrator starts agents: ask %s", holder)
 	}
@@ -59,7 +61,8 @@ func requireOrchestrator(agent *fleetfs.Agent) error {
 func checkNoGuest(fleet *fleetfs.Fleet) error {
 	for _, machine := range reachOf(fleet).machines {
 		if machine.Kind == roster.Guest {
-			return fmt.Errorf("%s is a bridge to someone else's machine, %s, and a bridge has no orchestrator: join without --orchestrator", fleet.Topic(), machine.Name)
+			return fmt.Errorf("%s is a bridge to someone else's machine, %s, and a bridge has no orchestrator: join without --orchestrator",
+				fleet.Topic(), machine.Name)
 		}
 	}
 	return nil

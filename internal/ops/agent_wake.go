@@ -49,7 +49,9 @@ func (s *Session) Wake(ctx context.Context, in WakeInput) (Waking, error) {
 	}
 	card, err := s.fleet.Card(agent.Name())
 	state := conversation.StateOf(agent).Read()
-	waking := Waking{Name: card.Name, Wake: wakeOf(card, s.fleet.Listening(home.Machine())[card.Name]), InARow: state.Streak, Limit: wake.Limit()}
+	waking := Waking{
+		Name: card.Name, Wake: wakeOf(card, s.fleet.Listening(home.Machine())[card.Name]), InARow: state.Streak, Limit: wake.Limit(),
+	}
 	if command, _ := wake.CommandOf(agent); !s.insideAgent() { // it may hold a token
 		waking.Command = command.Line
 	}
@@ -84,7 +86,8 @@ func (s *Session) localAgent() (*fleetfs.Agent, error) {
 	card, err := fleet.Card(s.agentName())
 	if err != nil {
 		return nil, err
-	} else if card.Machine != home.Machine() {
+	}
+	if card.Machine != home.Machine() {
 		return nil, fmt.Errorf("%s runs on %s: run this there", card.Name, card.Machine)
 	}
 	return fleet.Agent(card.Name)

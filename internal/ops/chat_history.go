@@ -29,7 +29,9 @@ func (s *Session) ChatHistory(in ChatHistoryInput) ([]ChatMessage, error) {
 func markWaits(messages []*state.Message, waits []lead.Wait) []ChatMessage {
 	all := make([]ChatMessage, len(messages))
 	for i, message := range messages {
-		all[i] = ChatMessage{message, slices.ContainsFunc(waits, func(w lead.Wait) bool { return w.ID == message.ID || w.ID == message.Ref })}
+		all[i] = ChatMessage{
+			message, slices.ContainsFunc(waits, func(w lead.Wait) bool { return w.ID == message.ID || w.ID == message.Ref }),
+		}
 	}
 	return all
 }
@@ -68,7 +70,9 @@ func (s *Session) AwaitReply(ctx context.Context, sent ChatMessage) (replies []C
 	var reader lead.Reader
 	err = l.Until(ctx, func() (bool, error) {
 		b := reader.Read(l)
-		replies = slices.DeleteFunc(markWaits(b.Chat, b.Waits()), func(m ChatMessage) bool { return state.CompareMessages(m.Message, sent.Message) <= 0 })
+		replies = slices.DeleteFunc(markWaits(b.Chat, b.Waits()), func(m ChatMessage) bool {
+			return state.CompareMessages(m.Message, sent.Message) <= 0
+		})
 		return b.Replied(sent.Message)
 	})
 	if err == nil && len(replies) == 0 {

@@ -37,7 +37,8 @@ func (s *Session) Chat(in ChatInput) (ChatMessage, error) {
 	l, by, voice, err := s.speaker(in)
 	if err = cmp.Or(err, lead.CheckMessage(in.Text, len(in.Files))); err != nil {
 		return ChatMessage{}, err
-	} else if err := tasks.CheckPrivate(l); err != nil {
+	}
+	if err := tasks.CheckPrivate(l); err != nil {
 		return ChatMessage{}, err
 	}
 	remark := state.Remark{Voice: voice, Text: in.Text, Now: in.Now, Order: in.Order}
@@ -73,13 +74,15 @@ func (s *Session) Chat(in ChatInput) (ChatMessage, error) {
 func (s *Session) speaker(in ChatInput) (l *ledger.Ledger, by string, voice state.Voice, err error) {
 	if s.supervised() {
 		return nil, "", "", errors.New("a supervised agent cannot write in the chat: call ask_lead")
-	} else if by = cmp.Or(in.From, s.agentName()); by == "" {
+	}
+	if by = cmp.Or(in.From, s.agentName()); by == "" {
 		l, err = s.asPerson("speak as the person (an agent or a script gives --from NAME)")
 		return l, state.Person, state.PersonVoice, err
 	}
 	if slices.Contains([]string{state.Person, state.Lead, state.AutoPilot, state.ByNode}, by) {
 		return nil, "", "", fmt.Errorf("input cannot come from %q: give another name", by)
-	} else if in.Now {
+	}
+	if in.Now {
 		return nil, "", "", errors.New("only the person may cut the lead's work short: leave out --now")
 	}
 	l, err = s.Ledger()
@@ -98,7 +101,8 @@ func (s *Session) attach(l *ledger.Ledger, by string, paths []string) (attachmen
 	}
 	for i, path := range paths {
 		attachment := protocol.NewAttachment(by, filepath.Base(path), contents[i])
-		if attachments = append(attachments, attachment); !lead.Arrived(l.Fleet, attachment) {
+		attachments = append(attachments, attachment)
+		if !lead.Arrived(l.Fleet, attachment) {
 			if err := l.Fleet.WriteFile(attachment.Path, contents[i]); err != nil {
 				return nil, err
 			}

@@ -88,12 +88,14 @@ func (s *Session) prepareDraft(shelf draft.Shelf, in AuthorInput) (d draft.Draft
 	if in.Draft != "" {
 		return shelf.Change(in.Draft, change)
 	}
-	if d.Definition = definition.Blank(); in.From != "" {
+	d.Definition = definition.Blank()
+	if in.From != "" {
 		d, err = s.draftFrom(in.From)
 	}
 	if err != nil {
 		return d, err
-	} else if err := change(&d); err != nil {
+	}
+	if err := change(&d); err != nil {
 		return d, err
 	}
 	return shelf.Add(d)
@@ -104,13 +106,15 @@ func (s *Session) draftFrom(from string) (d draft.Draft, err error) {
 	l, err := s.Ledger()
 	if err != nil {
 		return d, err
-	} else if agent := standing.Lookup(l, from); agent != nil {
+	}
+	if agent := standing.Lookup(l, from); agent != nil {
 		return draft.Draft{Definition: agent.Def, Edits: agent.Name, Base: agent.RevisionID}, agent.Unreadable
 	}
 	entries, err := s.Library()
 	var names []string
 	for _, entry := range entries {
-		if names = append(names, entry.Label); from == entry.Label || from == "library/"+entry.Label {
+		names = append(names, entry.Label)
+		if from == entry.Label || from == "library/"+entry.Label {
 			return draft.Draft{Definition: entry.Definition}, nil
 		}
 	}

@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
@@ -53,35 +52,19 @@ func (s *Session) DraftChat(ctx context.Context, in DraftChatInput, each func(pr
 	for try := 0; try == 0 || err == nil && r.refusal != nil && try <= mostCorrections; try++ {
 		err = cmp.Or(s.askForDraft(ctx, r), ctx.Err())
 	}
-	if err = cmp.Or(r.trouble, err, r.refusal); ctx.Err() != nil {
+	err = cmp.Or(r.trouble, err, r.refusal)
+	if ctx.Err() != nil {
 		err = errors.New("it was stopped")
 	}
 	d, saveErr := shelf.Change(in.Draft, func(d *draft.Draft) error {
-		if r.turn(d).Failure = ""; err != nil {
+		r.turn(d).Failure = ""
+		if err != nil {
 			r.turn(d).Failure = err.Error()
 		}
 		return nil
 	})
 	return d, cmp.Or(saveErr, err)
 }
-
-// A draftReply is an answer in progress.
-type draftReply struct {
-	shelf draft.Shelf
-	start draft.Draft
-	base  definition.Definition // the last that the model knew of
-	each  func(string)
-	// refusal is what is wrong with refused, the last Definition that it gave.
-	refusal, trouble error
-	refused          string
-	// unfinished is what has come of the passage partOf.
-	unfinished, partOf string
-	said               string    // the finished passages
-	stored             time.Time // when unfinished last was
-	charged            bool      // the last model call has named its cost
-}
-
-func (r *draftReply) turn(d *draft.Draft) *draft.Turn { return &d.Chat[len(r.start.Chat)-1] }
 
 func (s *Session) askForDraft(ctx context.Context, r *draftReply) error {
 	const mostTurns = 40
@@ -97,7 +80,9 @@ func (s *Session) askForDraft(ctx context.Context, r *draftReply) error {
 	set := prompts.For(s.fleet)
 	in := control.AsideInput{Profile: profile, Instructions: set.Render("author.system", prompts.Values{"schema": definition.Schema})}
 	in.Model = cmp.Or(r.start.Model, in.Model)
-	in.Text = set.Render("author.message", prompts.Values{"chat": strings.Join(lines, "\n"), "definition": r.base.JSON(), "message": r.turn(&r.start).Message})
+	in.Text = set.Render("author.message", prompts.Values{
+		"chat": strings.Join(lines, "\n"), "definition": r.base.JSON(), "message": r.turn(&r.start).Message,
+	})
 	if r.refusal != nil {
 		in.Text += "\n\n" + set.Render("author.refused", prompts.Values{"definition": r.refused, "problem": r.refusal.Error()})
 	}
@@ -126,48 +111,4 @@ func (s *Session) askAside(ctx context.Context, in control.AsideInput, hear func
 	})()
 	_, err = control.Aside.Call(listening, node, in, hear)
 	return err
-}
-
-func (r *draftReply) hear(line string) {
-	var passage control.Passage
-	if err := json.Unmarshal([]byte(line), &passage); err != nil {
-		r.trouble = err
-	}
-	if passage.PartOf == "" {
-		r.keep(passage)
-		return
-	} else if passage.PartOf != r.partOf {
-		r.unfinished, r.partOf = "", passage.PartOf
-	}
-	if r.unfinished += passage.Text; time.Since(r.stored) > time.Second { // for a terminal that is closed
-		_, err := r.shelf.Change(r.start.ID, func(d *draft.Draft) error {
-			r.turn(d).Reply = strings.TrimSpace(r.said + "\n" + r.unfinished)
-			return nil
-		})
-		r.trouble, r.stored = cmp.Or(r.trouble, err), time.Now()
-	}
-}
-
-func (r *draftReply) keep(passage control.Passage) {
-	if r.charged = r.charged || passage.Nanos > 0; passage.Text != "" {
-		r.unfinished = ""
-	}
-	prose, block, found := draft.Proposal(passage.Text)
-	r.said = strings.TrimSpace(r.said + "\n" + prose)
-	_, err := r.shelf.Change(r.start.ID, func(d *draft.Draft) error {
-		d.Nanos, d.Unpriced = d.Nanos+passage.Nanos, d.Unpriced || passage.Unpriced
-		if r.turn(d).Reply = strings.TrimSpace(r.said + "\n" + r.unfinished); !found {
-			return nil
-		}
-		var proposed definition.Definition
-		if proposed, r.refusal = definition.Parse(block); r.refusal == nil {
-			d.Accept(r.base, proposed)
-			r.base = proposed
-		}
-		r.refused = block
-		return nil
-	})
-	if r.trouble = cmp.Or(r.trouble, err); prose != "" {
-		r.each(prose)
-	}
 }

@@ -37,7 +37,8 @@ func (s *Session) publishDraft(ctx context.Context, label string, d draft.Draft)
 	own, err := s.layerToEdit(ctx, false)
 	if err != nil {
 		return err
-	} else if d.Rival != nil {
+	}
+	if d.Rival != nil {
 		return draft.ErrCollision
 	}
 	return standing.Publish(own, label, d.Definition)

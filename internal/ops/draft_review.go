@@ -27,7 +27,8 @@ type Review struct {
 func planOf(l *ledger.Ledger, d *draft.Draft) (plan standing.Plan, digest string, err error) {
 	if d.Rival != nil {
 		return plan, "", draft.ErrCollision
-	} else if err := d.Definition.Check(); err != nil {
+	}
+	if err := d.Definition.Check(); err != nil {
 		return plan, "", fmt.Errorf("the draft is not complete: %w", err)
 	}
 	machine, err := lead.Machine(l, d.On)
@@ -74,7 +75,8 @@ func (s *Session) reviewDraft(ctx context.Context, id string) (d draft.Draft, re
 			return fmt.Errorf("draft %s: %w", id, err)
 		}
 		review = &Review{Digest: digest, Machine: plan.Machine, Prerequisites: standing.Prerequisites(l, plan.Def, plan.Host, plan.Machine)}
-		if d.Reviewed = digest; plan.Replaces != "" {
+		d.Reviewed = digest
+		if plan.Replaces != "" {
 			review.Replaces = standing.Named(l, plan.Def.Name).Definition
 		}
 		return nil
@@ -95,7 +97,8 @@ func (s *Session) saveDraft(ctx context.Context, id, reviewed string) (d draft.D
 		}
 		if digest == d.Reviewed && digest != reviewed {
 			return fmt.Errorf("that is not the digest of the draft's latest review, so nothing was saved: copy it from `fleet author %s --review`", id)
-		} else if digest != d.Reviewed {
+		}
+		if digest != d.Reviewed {
 			return fmt.Errorf("the draft has changed since that review, so nothing was saved: review it again, with /review or `fleet author %s --review`", id)
 		}
 		agent, err := standing.Save(l, plan, protocol.DerivedID(digest))

@@ -84,7 +84,8 @@ func (s *Session) EditDraft(id string, base definition.Definition, text string) 
 		edited, err := definition.Parse(text)
 		if err != nil {
 			return err
-		} else if d.Rival != nil {
+		}
+		if d.Rival != nil {
 			return draft.ErrCollision
 		}
 		d.Edit(base, edited)

@@ -54,7 +54,8 @@ func (s *Session) Restore(in RestoreInput) ([]trash.Version, error) {
 	case err != nil:
 		return nil, err
 	case len(versions) == 0:
-		return nil, fmt.Errorf("this machine has no earlier version of %.200q: each machine keeps, for %d days, what the others deleted or overwrote, so try another", path, trash.Days)
+		return nil, fmt.Errorf("this machine has no earlier version of %.200q: each machine keeps, for %d days, what the others deleted or overwrote, so try another",
+			path, trash.Days)
 	case in.Version < 0, in.Version > len(versions), in.Version != 0 && versions[0].Path != path:
 		return nil, fmt.Errorf("--version picks one of the versions of one file: see `fleet restore --list %s`", path)
 	case versions[0].Path == path:

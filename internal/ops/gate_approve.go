@@ -48,7 +48,8 @@ func (s *Session) Approve(ctx context.Context, in ApproveInput) (Gate, error) {
 	gate, err := s.GateToApprove(in.ID)
 	if err != nil {
 		return Gate{}, err
-	} else if gate.Digest != in.Digest {
+	}
+	if gate.Digest != in.Digest {
 		return Gate{}, errors.New("the command is not the one that was shown: look at it again")
 	}
 	l := s.ledger
@@ -58,7 +59,9 @@ func (s *Session) Approve(ctx context.Context, in ApproveInput) (Gate, error) {
 		}
 	}
 	approval := state.Approval{Expires: protocol.At(time.Now().Add(cmp.Or(in.For, DefaultApprovalTime)))}
-	answer, err := keyring.Ask(keyring.Request{Sign: &keyring.Signing{Statement: gate.Statement(l.Fleet.Topic(), approval.Expires), Passphrase: in.Passphrase}})
+	answer, err := keyring.Ask(keyring.Request{Sign: &keyring.Signing{
+		Statement: gate.Statement(l.Fleet.Topic(), approval.Expires), Passphrase: in.Passphrase,
+	}})
 	if err != nil {
 		return Gate{}, err
 	}
@@ -67,7 +70,8 @@ func (s *Session) Approve(ctx context.Context, in ApproveInput) (Gate, error) {
 	if _, err := l.Write(record); err != nil {
 		return Gate{}, err
 	}
-	if gate = s.awaitGate(ctx, gate, func(g Gate) bool { return g.State != state.GateApproved }); gate.State == state.GateWaiting || gate.State == state.GateRefused {
+	gate = s.awaitGate(ctx, gate, func(g Gate) bool { return g.State != state.GateApproved })
+	if gate.State == state.GateWaiting || gate.State == state.GateRefused {
 		return gate, fmt.Errorf("%s did not run it: %s", gate.Machine, gate.Detail)
 	}
 	return gate, nil
@@ -112,7 +116,9 @@ func (s *Session) Deny(ctx context.Context, in DenyInput) (Need, error) {
 	b := lead.Read(l)
 	needs := slices.DeleteFunc(needsOf(b.Waits()), func(n Need) bool { return n.Kind != lead.Secret && n.Kind != lead.Confirmation })
 	for _, gate := range b.Gates {
-		needs = append(needs, Need{state.Need{ID: gate.ID, Kind: lead.Approval, Text: lead.DescribeGate(gate), Since: gate.Created}, state.Lead, gate.Machine})
+		needs = append(needs, Need{
+			state.Need{ID: gate.ID, Kind: lead.Approval, Text: lead.DescribeGate(gate), Since: gate.Created}, state.Lead, gate.Machine,
+		})
 	}
 	need, err := byPrefix("need", in.ID, needs, func(n Need) string { return n.ID })
 	switch {
@@ -126,7 +132,8 @@ func (s *Session) Deny(ctx context.Context, in DenyInput) (Need, error) {
 	}
 	gate := findGate(l, need.ID)
 	if !gate.State.Final() {
-		if _, err := l.Write(ledger.Draft{Subject: state.GatePrefix + gate.ID, By: state.Person, Payload: state.Denial{Reason: in.Reason}}); err != nil {
+		record := ledger.Draft{Subject: state.GatePrefix + gate.ID, By: state.Person, Payload: state.Denial{Reason: in.Reason}}
+		if _, err := l.Write(record); err != nil {
 			return need, err
 		}
 		gate = s.awaitGate(ctx, gate, func(g Gate) bool { return g.Ended() })

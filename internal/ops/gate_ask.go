@@ -57,7 +57,8 @@ func (s *Session) GatedRun(in GatedRunInput) (Gate, error) {
 	machine, err := lead.Machine(l, in.On)
 	if err != nil {
 		return Gate{}, err
-	} else if in.Order, err = orderFor(l, in.Order); err != nil {
+	}
+	if in.Order, err = orderFor(l, in.Order); err != nil {
 		return Gate{}, err
 	}
 	if repo, err := repos.Find(l.Home(), lead.Office(l).Repo); in.Dir == "" && err == nil && machine.Device == lead.Office(l).Host {

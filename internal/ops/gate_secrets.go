@@ -33,7 +33,10 @@ func secretRow(secret *state.Secret, err error) (Secret, error) {
 	if err != nil {
 		return Secret{}, err
 	}
-	row := Secret{Name: secret.Name, Machine: secret.Machine, State: "removed", Fingerprint: secret.Fingerprint(), Why: secret.Wanted, Changed: secret.Created}
+	row := Secret{
+		Name: secret.Name, Machine: secret.Machine, State: "removed", Fingerprint: secret.Fingerprint(),
+		Why: secret.Wanted, Changed: secret.Created,
+	}
 	if secret.Wanted != "" {
 		row.State = "wanted"
 	} else if secret.Sealed != "" {
@@ -74,7 +77,8 @@ func (s *Session) RequestSecret(in RequestSecretInput) (Secret, error) {
 	machine, err := lead.Machine(l, in.On)
 	if err != nil {
 		return Secret{}, err
-	} else if strings.TrimSpace(in.Reason) == "" {
+	}
+	if strings.TrimSpace(in.Reason) == "" {
 		return Secret{}, errors.New("the reason is missing")
 	}
 	if held := state.SecretOf(l.About(state.SecretSubject(in.Name, machine.Device))); held != nil && held.Sealed != "" && !in.Again {
@@ -129,13 +133,15 @@ func (s *Session) SetSecret(in SecretInput) (Secret, error) {
 	secret, machine, err := s.findSecret(in)
 	if err != nil {
 		return Secret{}, err
-	} else if err := tasks.CheckPrivate(s.ledger); err != nil {
+	}
+	if err := tasks.CheckPrivate(s.ledger); err != nil {
 		return Secret{}, err
 	}
 	in.Value = bareSecret(in.Value)
 	if strings.TrimSpace(in.Value) == "" {
 		return Secret{}, errors.New("the secret is empty")
-	} else if err := protocol.CheckText("secret", in.Value, MaxSecret); err != nil {
+	}
+	if err := protocol.CheckText("secret", in.Value, MaxSecret); err != nil {
 		return Secret{}, err
 	}
 	answer, err := keyring.Ask(keyring.Request{Seal: &keyring.Sealing{To: machine.Key, Value: []byte(in.Value)}})
@@ -159,7 +165,8 @@ func (s *Session) RemoveSecret(in SecretInput) (Secret, error) {
 	secret, machine, err := s.findSecret(in)
 	if err != nil {
 		return Secret{}, err
-	} else if secret.ID == "" {
+	}
+	if secret.ID == "" {
 		return Secret{}, fmt.Errorf("%s has no secret %s", machine.Name, secret.Name)
 	}
 	return secretRow(lead.StepSecret(s.ledger, state.Person, in.Key, secret.Name, machine, state.SecretStep{Reason: in.Reason}))

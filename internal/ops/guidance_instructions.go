@@ -67,5 +67,7 @@ func (s *Session) SetInstructions(ctx context.Context, in SetInstructionsInput) 
 		return Edited{}, fmt.Errorf("nothing was saved: the text holds %s, and every agent is sent it; a secret goes in `fleet secret set`", secret)
 	}
 	edited := Edited{ID: state.InstructionsSubject, Warnings: prompts.CheckInstructions(text)}
-	return s.revise(l, edited, instructionsIn(l).Text, text, in.DryRun, ledger.Revision{Subject: state.InstructionsSubject, Text: text, Seen: in.Seen, Key: in.Key})
+	return s.revise(l, edited, instructionsIn(l).Text, text, in.DryRun, ledger.Revision{
+		Subject: state.InstructionsSubject, Text: text, Seen: in.Seen, Key: in.Key,
+	})
 }

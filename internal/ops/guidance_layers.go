@@ -74,7 +74,7 @@ func (s *Session) whichFleet() error {
 // layerToEdit returns the fleet's ledger or the owner's, if the caller may write to it.
 func (s *Session) layerToEdit(ctx context.Context, thisFleet bool) (l *ledger.Ledger, err error) {
 	if !s.isPerson() {
-		return nil, errors.New("only a person may change what agents are told: run this in a terminal of your own, with no --as or $FLEET_AS")
+		return nil, errPersonOnly("change what agents are told")
 	}
 	open := func() {
 		if !thisFleet {
@@ -83,7 +83,8 @@ func (s *Session) layerToEdit(ctx context.Context, thisFleet bool) (l *ledger.Le
 			err = tasks.CheckPrivate(l)
 		}
 	}
-	if open(); err != nil {
+	open()
+	if err != nil {
 		return nil, err
 	}
 	if _, keyless := l.Self(); keyless != nil {
@@ -126,8 +127,12 @@ func secretIn(text string) string {
 
 // revise signs a revision that takes the text in force from before to after.
 func (s *Session) revise(l *ledger.Ledger, edited Edited, before, after string, dryRun bool, revision ledger.Revision) (_ Edited, err error) {
-	edited.Scope, edited.Reset, edited.DryRun, edited.Diff = scopeOf(l), revision.Text == "", dryRun, revise.Diff("before", "after", before, after)
-	if edited.Changed = l.Versions(revision.Subject).Differ(revision.Text, revision.Default); dryRun {
+	edited.Scope = scopeOf(l)
+	edited.Reset = revision.Text == ""
+	edited.DryRun = dryRun
+	edited.Diff = revise.Diff("before", "after", before, after)
+	edited.Changed = l.Versions(revision.Subject).Differ(revision.Text, revision.Default)
+	if dryRun {
 		return edited, nil
 	}
 	if edited.Changed, err = l.Revise(revision); err != nil {

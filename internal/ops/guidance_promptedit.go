@@ -43,7 +43,9 @@ func (s *Session) DraftPrompt(ctx context.Context, id string, thisFleet bool) (d
 	draft.ours, _ = prompts.Find(id)
 	draft.Default = draft.ours.Default
 	draft.Edit, _ = editIn(draft.ledger, draft.ours)
-	draft.Text, draft.Inherited, draft.Seen = with.Text, without.Text, draft.ledger.Versions(state.PromptPrefix+id).Seen()
+	draft.Text = with.Text
+	draft.Inherited = without.Text
+	draft.Seen = draft.ledger.Versions(state.PromptPrefix + id).Seen()
 	return draft, nil
 }
 
@@ -82,10 +84,14 @@ func (s *Session) SetPrompt(ctx context.Context, in SetPromptInput) (Edited, err
 		revision.Text, revision.Default, edited.Warnings = text, draft.ours.Default, draft.ours.Check(text)
 	}
 	if secret := secretIn(revision.Text); secret != "" {
-		edited.Warnings = append(edited.Warnings, prompts.Warning{Kind: "secret", Text: "it holds " + secret + ", which will be sent to models and to all your machines"})
+		edited.Warnings = append(edited.Warnings, prompts.Warning{
+			Kind: "secret", Text: "it holds " + secret + ", which will be sent to models and to all your machines",
+		})
 	}
 	if strings.Contains(revision.Text, revise.ConflictStart) {
-		edited.Warnings = append(edited.Warnings, prompts.Warning{Kind: "conflict_marks", Text: "the marks of a conflict are still in it, and will be sent"})
+		edited.Warnings = append(edited.Warnings, prompts.Warning{
+			Kind: "conflict_marks", Text: "the marks of a conflict are still in it, and will be sent",
+		})
 	}
 	if shown, _ := s.Prompt(PromptInput{ID: in.ID}); !in.ThisFleet && !in.DryRun && shown.From == FromFleet {
 		s.notify("this fleet has its own %s, which still applies there; --this-fleet changes that one", in.ID)

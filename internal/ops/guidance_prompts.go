@@ -122,11 +122,14 @@ func promptIn(layers []*ledger.Ledger, id string) (Prompt, error) {
 	ours, sent := prompts.Find(id)
 	p := Prompt{
 		PromptRow: PromptRow{ID: id, When: ours.When, From: FromDefault, Retired: !sent},
-		Text:      ours.Default, Default: ours.Default, Placeholders: ours.Placeholders, Rules: ours.Rules, Warnings: []prompts.Warning{}, Edits: []PromptEdit{},
+		Text:      ours.Default, Default: ours.Default, Placeholders: ours.Placeholders, Rules: ours.Rules,
+		Warnings: []prompts.Warning{}, Edits: []PromptEdit{},
 	}
 	for _, l := range layers {
 		if edit, ok := editIn(l, ours); ok {
-			p.Edits, p.Outdated, p.Contested = append(p.Edits, edit), p.Outdated || edit.Update != nil, p.Contested || edit.Rivals != nil
+			p.Edits = append(p.Edits, edit)
+			p.Outdated = p.Outdated || edit.Update != nil
+			p.Contested = p.Contested || edit.Rivals != nil
 			if edit.Text != "" {
 				p.Text, p.From = edit.Text, edit.Scope
 			}
@@ -147,7 +150,8 @@ func editIn(l *ledger.Ledger, ours prompts.Prompt) (PromptEdit, bool) {
 		return edit, edit.Rivals != nil
 	}
 	base := versions[0].Default
-	if edit.Diff = revise.Diff("default", "mine", base, edit.Text); base != ours.Default && ours.Default != "" {
+	edit.Diff = revise.Diff("default", "mine", base, edit.Text)
+	if base != ours.Default && ours.Default != "" {
 		merged, clean := revise.Merge(base, edit.Text, ours.Default)
 		edit.Diff = revise.Diff("old default", "mine", base, edit.Text)
 		edit.Update = &PromptUpdate{Diff: revise.Diff("old default", "new default", base, ours.Default), Merged: merged, Conflicts: !clean}

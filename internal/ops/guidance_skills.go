@@ -57,5 +57,6 @@ func (s *Session) RemoveSkill(ctx context.Context, in SkillInput) (skills.Skill,
 	} else if l.Versions(state.SkillPrefix+in.Name) != nil { // removed already
 		return skills.Skill{Name: in.Name, From: scopeOf(l)}, nil
 	}
-	return skills.Skill{}, fmt.Errorf("the %s has no skill %.70q (a fleet's needs --this-fleet): %s", scopeOf(l), in.Name, suggest.Among(in.Name, names))
+	return skills.Skill{}, fmt.Errorf("the %s has no skill %.70q (a fleet's needs --this-fleet): %s",
+		scopeOf(l), in.Name, suggest.Among(in.Name, names))
 }

@@ -35,7 +35,8 @@ func (s *Session) Checklist(in ChecklistInput) ([]Item, error) {
 			return nil, fmt.Errorf("unknown state %.60q: use to do, doing, done or removed", tick.State)
 		}
 		apply := func(r *state.Revision) {
-			if r.Text, r.State = cmp.Or(strings.TrimSpace(tick.Text), r.Text), cmp.Or(tick.State, r.State); tick.Agent != "" {
+			r.Text, r.State = cmp.Or(strings.TrimSpace(tick.Text), r.Text), cmp.Or(tick.State, r.State)
+			if tick.Agent != "" {
 				r.Agents = []string{fmt.Sprintf("%.40s", tick.Agent)}
 			}
 		}
@@ -81,7 +82,10 @@ func (s *Session) RemoveItems(in RemoveItemsInput) (removed []Item, err error) {
 		}
 	}
 	for _, id := range in.IDs {
-		item, err := lead.ReviseItem(l, author, state.Checklist, id, in.Key, func(r *state.Revision) { r.State, r.Reason = state.Removed, in.Reason })
+		item, err := lead.ReviseItem(l, author, state.Checklist, id, in.Key, func(r *state.Revision) {
+			r.State = state.Removed
+			r.Reason = in.Reason
+		})
 		if err != nil {
 			return nil, err
 		}

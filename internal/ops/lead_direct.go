@@ -31,7 +31,8 @@ func (s *Session) MessageAgent(in MessageAgentInput) (Act, error) {
 	task, err := s.findWorker(in.Name)
 	if err != nil {
 		return Act{}, err
-	} else if s.asksFirst() && task.State.Closed() { // it would start again
+	}
+	if s.asksFirst() && task.State.Closed() { // it would start again
 		return s.propose(proposal{Message: &in}, fmt.Sprintf("Start %s again, and tell it:\n%s", describeTask(task), in.Text))
 	}
 	steer, err := s.Steer(SteerInput{Name: in.Name, Text: in.Text, Now: in.Now, Key: s.confirmed})
@@ -71,7 +72,8 @@ func (s *Session) StopAgent(ctx context.Context, in AgentInput) (Act, error) {
 	task, err := s.findWorker(in.Name)
 	if err != nil {
 		return Act{}, err
-	} else if s.asksFirst() {
+	}
+	if s.asksFirst() {
 		return s.propose(proposal{Stop: in.Name}, fmt.Sprintf("Stop %s, which is %s.", describeTask(task), task.State))
 	}
 	return taskAct(s.Stop(ctx, StopInput{Name: in.Name, Key: s.confirmed}))
@@ -82,7 +84,8 @@ func (s *Session) ResumeAgent(ctx context.Context, in AgentInput) (Act, error) {
 	task, err := s.findWorker(in.Name)
 	if err != nil {
 		return Act{}, err
-	} else if s.asksFirst() {
+	}
+	if s.asksFirst() {
 		return s.propose(proposal{Resume: in.Name}, fmt.Sprintf("Resume %s, which is %s.", describeTask(task), task.State))
 	}
 	return taskAct(s.Resume(ctx, ResumeInput{Name: in.Name, Key: s.confirmed}))
@@ -119,7 +122,8 @@ func (s *Session) CleanAgents(ctx context.Context, in AgentsInput) (Act, error) 
 	}
 	if len(in.Names) == 0 {
 		return Act{}, errors.New("there is nothing to clean")
-	} else if s.asksFirst() {
+	}
+	if s.asksFirst() {
 		return s.propose(proposal{Clean: in.Names}, strings.Join(shown, "\n"))
 	}
 	cleanings, err := s.Clean(ctx, CleanInput{Names: in.Names, Yes: true, Key: s.confirmed})

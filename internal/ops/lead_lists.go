@@ -55,9 +55,11 @@ func (s *Session) Decide(in DecideInput) ([]Item, error) {
 	author, l, err := s.asLead()
 	if err != nil {
 		return nil, err
-	} else if in == (DecideInput{}) {
+	}
+	if in == (DecideInput{}) {
 		return s.Items(state.Decisions, false)
-	} else if in.Order, err = orderFor(l, in.Order); err != nil {
+	}
+	if in.Order, err = orderFor(l, in.Order); err != nil {
 		return nil, err
 	}
 	var item *state.Item
@@ -80,7 +82,8 @@ func orderFor(l *ledger.Ledger, name string) (string, error) {
 	order, err := lead.FindOpenOrder(l, name)
 	if err == nil {
 		return order.Name, nil
-	} else if name == "" {
+	}
+	if name == "" {
 		return "", nil
 	}
 	return "", err
@@ -98,11 +101,13 @@ func (s *Session) ChangeDecision(in ChangeDecisionInput) ([]Item, error) {
 	author, l, err := s.asKeeper("change a decision")
 	if err != nil {
 		return nil, err
-	} else if strings.TrimSpace(in.Reason) == "" {
+	}
+	if strings.TrimSpace(in.Reason) == "" {
 		return nil, errors.New("give a reason, which the lead is told")
 	}
 	item, err := lead.ReviseItem(l, author, state.Decisions, in.ID, in.Key, func(r *state.Revision) {
-		if r.State, r.Reason = state.Removed, in.Reason; in.Text != "" {
+		r.State, r.Reason = state.Removed, in.Reason
+		if in.Text != "" {
 			r.State, r.Text = state.Decided, strings.TrimSpace(in.Text)
 		}
 	})
@@ -120,7 +125,8 @@ func (s *Session) Nudge(in NudgeInput) (ChatMessage, error) {
 	_, l, err := s.asLead()
 	if err != nil {
 		return ChatMessage{}, err
-	} else if slices.ContainsFunc(lead.Read(l).Waits(), func(w lead.Wait) bool { return w.Kind == lead.Nudge }) {
+	}
+	if slices.ContainsFunc(lead.Read(l).Waits(), func(w lead.Wait) bool { return w.Kind == lead.Nudge }) {
 		return ChatMessage{}, errors.New("the person has not answered your last nudge: put this in your reply")
 	}
 	message, err := lead.Say(l, state.Lead, "", state.Remark{Voice: state.LeadVoice, Text: in.Text, Topic: string(lead.Nudge)})

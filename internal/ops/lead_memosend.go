@@ -39,12 +39,14 @@ func (s *Session) SendMemos(in SendMemosInput) (Act, error) {
 	for _, memo := range memos {
 		// What a person has queued for the lead is theirs to send.
 		if memo.State == state.Unsent && (author.Person || !slices.Contains(memo.Agents, state.Lead)) {
-			revisions[memo.ID], shown = memo.Revision.Revision, append(shown, "to "+strings.Join(memo.Agents, ", ")+": "+memo.Text)
+			revisions[memo.ID] = memo.Revision.Revision
+			shown = append(shown, "to "+strings.Join(memo.Agents, ", ")+": "+memo.Text)
 		}
 	}
 	if len(revisions) == 0 {
 		return Act{}, errors.New("no memo is queued: add one with `fleet memo add`")
-	} else if s.asksFirst() {
+	}
+	if s.asksFirst() {
 		return s.propose(proposal{Memos: revisions}, strings.Join(shown, "\n"))
 	}
 	return s.deliverMemos(l, author, revisions)
@@ -65,7 +67,8 @@ func (s *Session) deliverMemos(l *ledger.Ledger, author tasks.Author, revisions 
 			addressed = append(addressed, memo)
 		}
 		for _, name := range names {
-			texts[name], keys[name] = append(texts[name], memo.Text), protocol.DerivedID(keys[name], name, memo.ID, memo.Text)
+			texts[name] = append(texts[name], memo.Text)
+			keys[name] = protocol.DerivedID(keys[name], name, memo.ID, memo.Text)
 		}
 	}
 	if len(texts) == 0 && len(memos) > 0 {
@@ -114,6 +117,8 @@ func mailAsLead(l *ledger.Ledger, to, text, replyTo, key string) error {
 		return err
 	}
 	subject, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	_, err = sender.Send(fleetfs.Draft{To: []string{to}, Subject: fmt.Sprintf("%.80s", subject), Body: text, ReplyTo: replyTo, Key: key, Sign: MailSigner(l.Fleet)})
+	_, err = sender.Send(fleetfs.Draft{
+		To: []string{to}, Subject: fmt.Sprintf("%.80s", subject), Body: text, ReplyTo: replyTo, Key: key, Sign: MailSigner(l.Fleet),
+	})
 	return err
 }

@@ -36,7 +36,8 @@ func (s *Session) propose(what proposal, shown string) (Act, error) {
 	author, l, err := s.asLead()
 	if err != nil {
 		return Act{}, err
-	} else if err := protocol.CheckText("text that the person has to read", shown, longest); err != nil {
+	}
+	if err := protocol.CheckText("text that the person has to read", shown, longest); err != nil {
 		return Act{}, err
 	}
 	action, _ := json.Marshal(what) // text always encodes
@@ -93,8 +94,10 @@ func (s *Session) confirmInChat(l *ledger.Ledger, text string) (topic string, er
 	proposals := slices.DeleteFunc(slices.Clone(waits), func(w lead.Wait) bool { return w.Kind != lead.Confirmation })
 	if !understood || len(proposals) == 0 {
 		return "", nil
-	} else if len(proposals) < len(waits) || len(waits) > 1 && !all {
-		s.notify("several things wait on you, so that confirms nothing: see `fleet needs`, and run %s", lead.HowToAnswer(lead.Confirmation, proposals[len(proposals)-1].ID))
+	}
+	if len(proposals) < len(waits) || len(waits) > 1 && !all {
+		s.notify("several things wait on you, so that confirms nothing: see `fleet needs`, and run %s",
+			lead.HowToAnswer(lead.Confirmation, proposals[len(proposals)-1].ID))
 		return "", nil
 	}
 	s.notify("that answers what the operator proposed")
@@ -113,6 +116,8 @@ func consent(l *ledger.Ledger, id string, answer state.Consent, key string) erro
 	if err := protocol.CheckText("reason", answer.Reason, protocol.MaxLine); err != nil {
 		return err
 	}
-	_, err := l.Write(ledger.Draft{Subject: state.ProposalPrefix + id, By: state.Person, Payload: answer, ID: ledger.KeyID(state.Person, key)})
+	_, err := l.Write(ledger.Draft{
+		Subject: state.ProposalPrefix + id, By: state.Person, Payload: answer, ID: ledger.KeyID(state.Person, key),
+	})
 	return err
 }

@@ -45,7 +45,9 @@ func workOf(work *lead.Work) Work {
 }
 
 func orderRow(b *lead.Board, order *state.Order) Order {
-	row := Order{Name: order.Name, State: "open", Opened: order.Opened, Opening: order.Opening, Plan: orEmpty(order.Plan.Parts), Work: []Work{}}
+	row := Order{
+		Name: order.Name, State: "open", Opened: order.Opened, Opening: order.Opening, Plan: orEmpty(order.Plan.Parts), Work: []Work{},
+	}
 	for _, work := range b.WorkOn(order.Name) {
 		row.Work, row.Findings = append(row.Work, workOf(work)), append(row.Findings, work.Findings()...)
 	}
@@ -58,7 +60,10 @@ func orderRow(b *lead.Board, order *state.Order) Order {
 		row.Checked = "running"
 	}
 	if closing := order.Closing; closing != nil {
-		row.State, row.Summary, row.Findings, row.Abandoned = "closed", closing.Summary, closing.Findings, closing.Abandoned
+		row.State = "closed"
+		row.Summary = closing.Summary
+		row.Findings = closing.Findings
+		row.Abandoned = closing.Abandoned
 		if closing.Dropped {
 			row.State = "dropped"
 		}

@@ -17,7 +17,8 @@ func nextAppointment(l *ledger.Ledger, in StartLeadInput, last state.Office) (ne
 	if err != nil {
 		return next, err
 	}
-	if next.Role, next.Repo = in.role(last), in.Repo; next.Role == state.LeadRole && in.Repo == "" {
+	next.Role, next.Repo = in.role(last), in.Repo
+	if next.Role == state.LeadRole && in.Repo == "" {
 		if next.Repo, err = usualRepo(l, last.Repo); err != nil {
 			return next, err
 		}
@@ -27,7 +28,8 @@ func nextAppointment(l *ledger.Ledger, in StartLeadInput, last state.Office) (ne
 		for _, job.Profile = range in.profiles(last) {
 			for _, on := range []string{cmp.Or(in.On, self.Device), in.On} {
 				var host tasks.Host
-				if host, next.Profile, err = tasks.Place(l, tasks.Order{Job: job, On: on}); err == nil && (host.Self || host.Online || evenOffline) {
+				host, next.Profile, err = tasks.Place(l, tasks.Order{Job: job, On: on})
+				if err == nil && (host.Self || host.Online || evenOffline) {
 					next.Host, next.Machine = host.Device, host.Name
 					return next, nil
 				}
@@ -62,7 +64,8 @@ func usualRepo(l *ledger.Ledger, last string) (string, error) {
 		names = append(names, host.Repos...)
 	}
 	slices.Sort(names)
-	switch names = slices.Compact(names); {
+	names = slices.Compact(names)
+	switch {
 	case err != nil || slices.Contains(names, last):
 		return last, err
 	case len(names) == 0:

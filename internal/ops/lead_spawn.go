@@ -70,7 +70,8 @@ func (s *Session) SpawnAgent(ctx context.Context, in SpawnAgentInput) (Act, erro
 		in.Order = order.Name
 		if i := slices.IndexFunc(order.Plan.Parts, func(p state.Part) bool { return p.Name == in.Name }); i >= 0 {
 			part := order.Plan.Parts[i]
-			if in.Size = cmp.Or(in.Size, part.Size); in.Paths == nil {
+			in.Size = cmp.Or(in.Size, part.Size)
+			if in.Paths == nil {
 				in.Paths = part.Paths
 			}
 			if in.After == nil {
@@ -97,7 +98,8 @@ func (s *Session) startWorker(ctx context.Context, l *ledger.Ledger, in SpawnAge
 		return Act{}, err
 	}
 	in.On, in.Tool, in.Model = host.Device, profile.Tool, profile.Model // what is shown is what will run
-	shown := fmt.Sprintf("Start %s on %s, to %s in %s with %s:\n%s", in.Name, host.Name, cmp.Or(in.Kind, state.Write), in.Repo, strings.TrimSpace(in.Tool+" "+in.Model), in.Prompt)
+	shown := fmt.Sprintf("Start %s on %s, to %s in %s with %s:\n%s",
+		in.Name, host.Name, cmp.Or(in.Kind, state.Write), in.Repo, strings.TrimSpace(in.Tool+" "+in.Model), in.Prompt)
 	return s.propose(proposal{Start: &in, Brief: brief}, shown)
 }
 
@@ -115,5 +117,7 @@ func (s *Session) Consult(ctx context.Context, in ConsultInput) (Act, error) {
 		return Act{}, err
 	}
 	name := "adviser-" + tasks.Short(protocol.NewID())
-	return s.startWorker(ctx, l, SpawnAgentInput{Name: name, Prompt: in.Question, Kind: state.Read, Repo: in.Repo, Profile: in.Profile}, lead.ConsultBrief)
+	return s.startWorker(ctx, l, SpawnAgentInput{
+		Name: name, Prompt: in.Question, Kind: state.Read, Repo: in.Repo, Profile: in.Profile,
+	}, lead.ConsultBrief)
 }

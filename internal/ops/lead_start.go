@@ -33,9 +33,11 @@ func (s *Session) StartLead(ctx context.Context, in StartLeadInput) (Lead, error
 	l, err := s.asPerson("start a lead")
 	if err != nil {
 		return Lead{}, err
-	} else if in.Operator != nil && *in.Operator && in.Repo != "" {
+	}
+	if in.Operator != nil && *in.Operator && in.Repo != "" {
 		return Lead{}, errors.New("an operator works over every repository: leave out --repo")
-	} else if _, err := s.node(ctx); err != nil {
+	}
+	if _, err := s.node(ctx); err != nil {
 		return Lead{}, err
 	} else if l, err = s.reopenLedger(); err != nil {
 		return Lead{}, err

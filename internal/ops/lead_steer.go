@@ -54,7 +54,10 @@ func (s *Session) steerLead(l *ledger.Ledger, in SteerInput) (Steer, error) {
 	if err != nil {
 		return Steer{}, err
 	}
-	return Steer{ID: sent.ID, Task: in.Name, State: state.Pending, Machine: lead.Office(l).Machine, By: sent.By, Now: sent.Now, Created: sent.Created, Text: sent.Text}, nil
+	return Steer{
+		ID: sent.ID, Task: in.Name, State: state.Pending, Machine: lead.Office(l).Machine, By: sent.By,
+		Now: sent.Now, Created: sent.Created, Text: sent.Text,
+	}, nil
 }
 
 func followLeadSteer(ctx context.Context, l *ledger.Ledger, steer Steer, each func(Steer) error) error {
@@ -66,7 +69,9 @@ func followLeadSteer(ctx context.Context, l *ledger.Ledger, steer Steer, each fu
 			receipts = receiptsOf(task, wake)
 		}
 		for ; told < len(receipts) && err == nil; told++ {
-			steer.State, steer.Detail, steer.Machine = receipts[told].State, receipts[told].Detail, receipts[told].Machine
+			steer.State = receipts[told].State
+			steer.Detail = receipts[told].Detail
+			steer.Machine = receipts[told].Machine
 			final, err = steer.State.Final(), each(steer)
 		}
 		return final, err
@@ -98,5 +103,8 @@ func (s *Session) answerLead(need Need, in AnswerInput) (Task, error) {
 		_, err = s.Chat(ChatInput{Text: text, Key: in.Key})
 	}
 	status := leadOf(l, lead.Read(l))
-	return Task{Name: state.Lead, State: status.State, Reason: status.Reason, Machine: status.Machine, Online: status.Online, Repo: status.Repo, Tool: status.Tool}, err
+	return Task{
+		Name: state.Lead, State: status.State, Reason: status.Reason, Machine: status.Machine,
+		Online: status.Online, Repo: status.Repo, Tool: status.Tool,
+	}, err
 }

@@ -54,7 +54,8 @@ func diagnose(topic string, problem fleetfs.Problem, fix bool) Finding {
 	finding := Finding{Fleet: topic, Problem: problem, Fixable: problem.Repair != nil}
 	if fix && finding.Fixable {
 		err := problem.Repair()
-		if finding.Fixed = err == nil; err != nil {
+		finding.Fixed = err == nil
+		if err != nil {
 			finding.Fixable, finding.Cause = false, problem.Cause+" (the repair failed: "+err.Error()+")"
 		}
 	}
@@ -68,7 +69,9 @@ func checkSettings() (problems []fleetfs.Problem) {
 	}
 	for key := range settings {
 		if _, err := home.Lookup(key); err != nil {
-			problems = append(problems, fleetfs.Problem{Path: "settings", Cause: err.Error(), Fix: "it has no effect; correct or remove it in the home's config.yml"})
+			problems = append(problems, fleetfs.Problem{
+				Path: "settings", Cause: err.Error(), Fix: "it has no effect; correct or remove it in the home's config.yml",
+			})
 		}
 	}
 	return problems
@@ -83,7 +86,10 @@ func checkNode(ctx context.Context) (problems []fleetfs.Problem) {
 	status := h.ReadStatus()
 	settings, _ := home.Load()
 	if !status.Running && (len(status.Machines) > 1 || settings.Get(home.SyncthingKey) != "") {
-		return []fleetfs.Problem{{Path: "node", Cause: "it is not running, so mail to other machines waits", Fix: "run `fleet up`; `fleet service install` starts it after each reboot"}}
+		return []fleetfs.Problem{{
+			Path: "node", Cause: "it is not running, so mail to other machines waits",
+			Fix: "run `fleet up`; `fleet service install` starts it after each reboot",
+		}}
 	}
 	found, err := control.Check.Call(ctx, h, control.Nothing{}, nil)
 	if err != nil { // as in a sandbox
@@ -114,7 +120,10 @@ func checkSynced(fleet *fleetfs.Fleet) []fleetfs.Problem {
 			return nil
 		}
 	}
-	return []fleetfs.Problem{{Path: fleet.Dir(), Cause: "it is outside the node's root, so it is not synced to your other machines", Fix: "move it into " + status.Root}}
+	return []fleetfs.Problem{{
+		Path: fleet.Dir(), Cause: "it is outside the node's root, so it is not synced to your other machines",
+		Fix: "move it into " + status.Root,
+	}}
 }
 
 func checkWakers() (problems []fleetfs.Problem) {

@@ -30,7 +30,8 @@ func (s *Session) Up(ctx context.Context, options control.Options) (Node, error)
 		return Node{}, err
 	}
 	if !home.SamePlace(status.Root, root) {
-		return Node{}, fmt.Errorf("this home's node is syncing %s, not %s: run `fleet down` first, or give this root its own $FLEET_HOME", status.Root, root)
+		return Node{}, fmt.Errorf("this home's node is syncing %s, not %s: run `fleet down` first, or give this root its own $FLEET_HOME",
+			status.Root, root)
 	}
 	for _, problem := range status.Problems {
 		s.notifyProblem(fleetProblem(problem))

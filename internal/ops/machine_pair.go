@@ -76,7 +76,8 @@ func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress fun
 		return control.Paired{}, err
 	}
 	if late := time.Since(code.Expires); late > 0 {
-		return control.Paired{}, fmt.Errorf("the code expired %v ago, by this machine's clock: get a new one from `fleet invite`", late.Round(time.Second))
+		return control.Paired{}, fmt.Errorf("the code expired %v ago, by this machine's clock: get a new one from `fleet invite`",
+			late.Round(time.Second))
 	}
 	if code.Internet {
 		in.Timeout = cmp.Or(in.Timeout, relayedPairTime)
@@ -88,7 +89,8 @@ func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress fun
 	}
 	s.noteNamesake(paired.Name)
 	for _, clash := range paired.Clashes {
-		s.notify("both machines had an agent %s in %s, and the two now share one card and one inbox: if they are not the same, have one join under another name", clash.Name, clash.Fleet)
+		s.notify("both machines had an agent %s in %s, and the two now share one card and one inbox: if they are not the same, have one join under another name",
+			clash.Name, clash.Fleet)
 	}
 	return paired, err
 }

@@ -58,7 +58,8 @@ func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo
 	}
 	repo.Path, repo.Remote, repo.Base = filepath.Clean(origin.Dir), origin.Remote, origin.Base
 	if folder := filepath.Base(repo.Path); repo.Name == "" {
-		if repo.Name = folder; protocol.CheckTopic(folder) != nil {
+		repo.Name = folder
+		if protocol.CheckTopic(folder) != nil {
 			repo.Name = protocol.Slug(folder)
 		}
 	}

@@ -49,7 +49,9 @@ func (r *reach) machineOf(card protocol.Card) (control.Machine, bool) {
 		if r.writers == nil {
 			r.writers = r.home.ReadWriters(r.fleet.Topic())
 		}
-		found = slices.DeleteFunc(slices.Clone(r.machines), func(m control.Machine) bool { return roster.Short(m.Device) != r.writers[card.Name] })
+		found = slices.DeleteFunc(slices.Clone(r.machines), func(m control.Machine) bool {
+			return roster.Short(m.Device) != r.writers[card.Name]
+		})
 	}
 	if len(found) != 1 || found[0].Self {
 		return control.Machine{}, false

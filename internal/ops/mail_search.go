@@ -31,7 +31,8 @@ type Hit struct {
 func (s *Session) Search(in SearchInput) ([]Hit, error) {
 	if strings.TrimSpace(in.Text) == "" {
 		return nil, errors.New("give the text to search for")
-	} else if in.Limit < 0 {
+	}
+	if in.Limit < 0 {
 		return nil, errNegativeLimit
 	}
 	fleet, _, err := s.reader()
@@ -47,7 +48,10 @@ func (s *Session) Search(in SearchInput) ([]Hit, error) {
 	}
 	hits := []Hit{}
 	for _, mail := range shown {
-		hits = append(hits, Hit{ID: mail.ID, Type: mail.Type, From: mail.From, To: mail.To, Subject: mail.Subject, Created: mail.Created, Excerpt: matchIn(mail.Body, needle)})
+		hits = append(hits, Hit{
+			ID: mail.ID, Type: mail.Type, From: mail.From, To: mail.To, Subject: mail.Subject,
+			Created: mail.Created, Excerpt: matchIn(mail.Body, needle),
+		})
 	}
 	files, err := fleet.ContextFiles()
 	for _, file := range files {

@@ -63,10 +63,12 @@ func (s *Session) Reply(in ReplyInput) (fleetfs.Sent, error) {
 	}
 	original := found[0]
 	if other := slices.IndexFunc(found, func(mail fleetfs.Mail) bool { return mail.From != original.From }); other >= 0 {
-		return fleetfs.Sent{}, fmt.Errorf("two senders used the id %s: reply to %s--%[1]s or %[3]s--%[1]s", original.ID, original.From, found[other].From)
+		return fleetfs.Sent{}, fmt.Errorf("two senders used the id %s: reply to %s--%[1]s or %[3]s--%[1]s",
+			original.ID, original.From, found[other].From)
 	}
 	if original.From == agent.Name() && original.Owner != agent.Name() {
-		return fleetfs.Sent{}, fmt.Errorf("%s is your own message: add to it with `fleet send --to %s --reply-to %[1]s`", original.ID, original.Owner)
+		return fleetfs.Sent{}, fmt.Errorf("%s is your own message: add to it with `fleet send --to %s --reply-to %[1]s`",
+			original.ID, original.Owner)
 	}
 	subject := cmp.Or(in.Subject, fmt.Sprintf("Re: %.1000s", strings.ToValidUTF8(strings.TrimPrefix(original.Subject, "Re: "), "?")))
 	sent, err := s.send(SendInput{To: []string{original.From}, Subject: subject, ReplyTo: original.ID, Content: in.Content})

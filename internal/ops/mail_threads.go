@@ -51,7 +51,8 @@ func (s *Session) Threads(before protocol.MessageName, messages int) (page Threa
 		thread := byRoot[root]
 		thread.Subject, thread.Messages, thread.Open = each.Subject, thread.Messages+1, thread.Open || !each.Handled
 	}
-	if page.Threads = orEmpty(page.Threads); more && len(mail) > 0 {
+	page.Threads = orEmpty(page.Threads)
+	if more && len(mail) > 0 {
 		page.Before = mail[len(mail)-1].File
 	}
 	return page, nil

@@ -50,7 +50,8 @@ func (s *Session) newWatch(in WatchInput) (watch fleetfs.Watch, err error) {
 	} else if _, err = s.Agent(); err == nil {
 		watch = s.agent.Watch(home.Machine())
 	}
-	if watch.Poll = in.Every; in.Every == 0 {
+	watch.Poll = in.Every
+	if in.Every == 0 {
 		watch.Poll = s.poll()
 	}
 	watch.Tend = func(agent *fleetfs.Agent) { s.concede(agent.Fleet(), agent.Name()) }
@@ -116,7 +117,9 @@ func (s *Session) AwaitReplies(ctx context.Context, sent fleetfs.Sent) ([]Letter
 		}
 		history := s.fleet.History() // not the inbox: another process may handle a reply first
 		defer history.Close()
-		replies = slices.DeleteFunc(history.Replies(agent.Name(), sent.ID), func(mail fleetfs.Mail) bool { return mail.Type == protocol.Note })
+		replies = slices.DeleteFunc(history.Replies(agent.Name(), sent.ID), func(mail fleetfs.Mail) bool {
+			return mail.Type == protocol.Note
+		})
 		silent = slices.DeleteFunc(slices.Clone(sent.To), func(name string) bool {
 			return slices.ContainsFunc(replies, func(mail fleetfs.Mail) bool { return mail.From == name })
 		})

@@ -81,7 +81,8 @@ func (s *Session) Memory(in MemoryInput) (files []memory.File, err error) {
 	}
 	if s.fleet != nil && s.Supervised == nil {
 		if _, err := os.Lstat(s.fleet.Path(memory.MainFile)); err == nil {
-			s.notify("%s is not signed, so no agent is given it; to replace the memory with it, run `fleet memory edit --file` with its path", s.fleet.Path(memory.MainFile))
+			s.notify("%s is not signed, so no agent is given it; to replace the memory with it, run `fleet memory edit --file` with its path",
+				s.fleet.Path(memory.MainFile))
 		}
 	}
 	return orEmpty(files), nil

@@ -35,7 +35,8 @@ func (s *Session) RefreshMemory(ctx context.Context, key string) (Refreshed, err
 	run, err := refresh.Begin(l, time.Time{}, key)
 	if errors.Is(err, refresh.ErrNothingSaid) {
 		return Refreshed{Line: err.Error(), Changes: []memory.Change{}}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return Refreshed{}, err
 	}
 	if _, err := s.node(ctx); err != nil {
@@ -59,7 +60,9 @@ func (s *Session) RefreshMemory(ctx context.Context, key string) (Refreshed, err
 const RefreshName = "(memory refresh)"
 
 func refreshRow(l *ledger.Ledger, settings home.Settings) StandingAgent {
-	row := StandingAgent{Name: RefreshName, Description: "Brings memory up to date with the lead's chat", State: "off", Missing: []standing.Prerequisite{}}
+	row := StandingAgent{
+		Name: RefreshName, Description: "Brings memory up to date with the lead's chat", State: "off", Missing: []standing.Prerequisite{},
+	}
 	if job, on := refresh.Nightly(l, settings, 0); on {
 		_, next := job.Due(time.Now())
 		machine, _ := lead.Machine(l, lead.Office(l).Host) // one that was removed has no name
@@ -67,14 +70,17 @@ func refreshRow(l *ledger.Ledger, settings home.Settings) StandingAgent {
 	}
 	today := time.Now().UTC().Format(time.DateOnly)
 	for _, r := range refresh.All(l) {
-		row.LastRun = &StandingRun{ID: r.ID, Name: RefreshName, Created: r.Created, Cause: state.ByCron, State: state.Running, Task: refresh.TaskName(r.ID)}
+		row.LastRun = &StandingRun{
+			ID: r.ID, Name: RefreshName, Created: r.Created, Cause: state.ByCron, State: state.Running, Task: refresh.TaskName(r.ID),
+		}
 		if r.End != nil {
 			row.LastRun.end(state.RunEnd{Failure: r.End.Failure, Answer: r.End.Line})
 		}
 		if day := r.Created.Time().UTC().Format(time.DateOnly); day[:len("2027-01")] != today[:len("2027-01")] {
 			continue
 		} else if task := l.Task(row.LastRun.Task); task != nil {
-			if row.Month += task.CostNanos; day == today {
+			row.Month += task.CostNanos
+			if day == today {
 				row.Today += task.CostNanos
 			}
 		}

@@ -107,7 +107,8 @@ func (s *Session) locate() (string, error) {
 	if dir, ok := s.tiedFleet(); ok && (!s.joining || len(topics) == 0) {
 		return dir, nil
 	}
-	switch err = cmp.Or(rootErr, err); {
+	err = cmp.Or(rootErr, err)
+	switch {
 	case err != nil:
 		return "", err
 	case len(topics) == 0:
@@ -140,7 +141,9 @@ func sharedWithGuest() func(topic string) bool {
 		machines = h.ReadStatus().Machines
 	}
 	return func(topic string) bool {
-		return slices.ContainsFunc(machines, func(m control.Machine) bool { return m.Kind == roster.Guest && slices.Contains(m.Fleets, topic) })
+		return slices.ContainsFunc(machines, func(m control.Machine) bool {
+			return m.Kind == roster.Guest && slices.Contains(m.Fleets, topic)
+		})
 	}
 }
 

@@ -12,8 +12,10 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
+// supervised reports whether a node runs the caller.
 func (s *Session) supervised() bool { return s.Supervised != nil || conversation.Supervised() }
 
+// insideAgent reports whether the caller is in a coding tool's shell, under any name.
 func (s *Session) insideAgent() bool { return s.Conversation.ID != "" || conversation.Supervised() }
 
 // isPerson reports whether nothing suggests that the caller is an agent.
@@ -24,10 +26,14 @@ func (s *Session) isPerson() bool {
 	return !s.insideAgent() && !s.LocalFilesOnly && s.Supervised == nil && s.agentName() == ""
 }
 
+func errPersonOnly(what string) error {
+	return fmt.Errorf("only a person may %s: run this in a terminal of your own, with no --as or $FLEET_AS", what)
+}
+
 // inPerson refuses even a client that a person has set up to speak for them.
 func (s *Session) inPerson(what string) error {
 	if !s.isPerson() || s.ForPerson {
-		return fmt.Errorf("only a person may %s: run this in a terminal of your own, with no --as or $FLEET_AS", what)
+		return errPersonOnly(what)
 	}
 	return nil
 }
@@ -42,7 +48,7 @@ func (s *Session) ledgerInPerson(what string) (*ledger.Ledger, error) {
 // asPerson returns the ledger, for a verb that is a person's alone.
 func (s *Session) asPerson(what string) (*ledger.Ledger, error) {
 	if !s.isPerson() {
-		return nil, fmt.Errorf("only a person may %s: run this in a terminal of your own, with no --as or $FLEET_AS", what)
+		return nil, errPersonOnly(what)
 	}
 	return s.Ledger()
 }
@@ -83,7 +89,8 @@ const orchestratorCap = 32
 func (s *Session) asDirector() (tasks.Author, *ledger.Ledger, error) {
 	if s.leads() {
 		return s.asLead()
-	} else if s.supervised() {
+	}
+	if s.supervised() {
 		return tasks.Author{}, nil, errors.New("a supervised agent cannot start, steer or stop others: call ask_lead")
 	}
 	l, err := s.Ledger()
@@ -92,7 +99,8 @@ func (s *Session) asDirector() (tasks.Author, *ledger.Ledger, error) {
 	}
 	if s.isPerson() {
 		return tasks.Person(), l, nil
-	} else if s.agentName() == "" {
+	}
+	if s.agentName() == "" {
 		return tasks.Author{}, nil, errors.New("an agent cannot act as the person: join with --orchestrator, or leave this to the person's own terminal")
 	}
 	agent, err := s.Agent()

@@ -42,7 +42,8 @@ func standingRow(l *ledger.Ledger, agent *standing.Agent, runs []*state.Run) Sta
 	settings, _ := home.Load() // `fleet doctor` says what is wrong with them
 	spent, _ := standing.Spent(l, agent.Host, now)
 	row := StandingAgent{
-		Name: agent.Name, Inbox: agent.Inbox(), Description: agent.Def.Description, State: agent.Mode, Machine: agent.Machine, Revision: agent.Number,
+		Name: agent.Name, Inbox: agent.Inbox(), Description: agent.Def.Description, State: agent.Mode,
+		Machine: agent.Machine, Revision: agent.Number,
 		Today: spent.Today[agent.Agent], Month: spent.Month[agent.Agent], Daily: agent.Def.Budget.Daily.Int(),
 		Missing: standing.Missing(standing.Prerequisites(l, agent.Def, agent.Host, agent.Machine)),
 	}
@@ -108,7 +109,8 @@ func (s *Session) Standing(name string) (StandingDetail, error) {
 	if self, _ := l.Self(); self.Device != agent.Host || !s.isPerson() {
 		return detail, nil
 	}
-	if settings, _ := home.Load(); slices.ContainsFunc(agent.Def.Triggers, func(t definition.Trigger) bool { return t.Type == definition.Webhook }) {
+	if slices.ContainsFunc(agent.Def.Triggers, func(t definition.Trigger) bool { return t.Type == definition.Webhook }) {
+		settings, _ := home.Load()
 		detail.Webhook = "http://" + settings.Get(home.WebhookListen) + standing.WebhookPath(l.Fleet.Topic(), agent.Name)
 	}
 	err = standing.WithMemory(l, agent.Name, agent.Agent, func(store memory.Store) error {

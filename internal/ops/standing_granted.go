@@ -62,7 +62,8 @@ func (s *Session) withNotes(use func(memory.Store) error) error {
 	return standing.WithMemory(s.ledger, grant.Name, grant.Agent, func(store memory.Store) (err error) {
 		if store.Settings, err = home.Load(); err != nil {
 			return err
-		} else if err := s.Supervised.Keeper(&store); err != nil {
+		}
+		if err := s.Supervised.Keeper(&store); err != nil {
 			return err
 		}
 		return use(store)
@@ -96,7 +97,8 @@ func (s *Session) ApprovedRun(ctx context.Context, in ApprovedRunInput) (state.E
 		return state.Execution{}, err
 	}
 	gate, err := lead.AskToRun(l, state.Command{
-		Line: in.Command, Dir: "~", Host: self.Device, Machine: self.Name, Class: in.Class, Reason: grant.Name + ": " + in.Reason, Secrets: in.Secrets, Asker: grant.Name,
+		Line: in.Command, Dir: "~", Host: self.Device, Machine: self.Name, Class: in.Class,
+		Reason: grant.Name + ": " + in.Reason, Secrets: in.Secrets, Asker: grant.Name,
 	})
 	if err != nil {
 		return state.Execution{}, err

@@ -29,13 +29,16 @@ type StandingRun struct {
 }
 
 func (r *StandingRun) end(end state.RunEnd) {
-	if r.State, r.Answer, r.Reason, r.Nanos = state.Done, end.Answer, end.Failure, end.Nanos; end.Failure != "" {
+	r.State, r.Answer, r.Reason, r.Nanos = state.Done, end.Answer, end.Failure, end.Nanos
+	if end.Failure != "" {
 		r.State = state.Failed
 	}
 }
 
 func runRow(l *ledger.Ledger, run *state.Run) StandingRun {
-	row := StandingRun{ID: run.ID, Name: run.Name, Created: run.Created, Cause: run.Cause, From: run.From, Text: run.Text, State: state.Queued}
+	row := StandingRun{
+		ID: run.ID, Name: run.Name, Created: run.Created, Cause: run.Cause, From: run.From, Text: run.Text, State: state.Queued,
+	}
 	if run.Start != nil {
 		row.State, row.Revision, row.Task = state.Running, run.Start.Number, standing.TaskName(run.ID)
 	}

@@ -36,12 +36,15 @@ func (s *Session) steerStanding(l *ledger.Ledger, agent *standing.Agent, author 
 		return Steer{}, err
 	}
 	s.wakeHost(context.Background(), l, agent.Name)
-	return runSteer(Steer{ID: run.ID, Task: agent.Name, Machine: agent.Machine, By: author.Name, Created: run.Created, Text: run.Text}, run), nil
+	return runSteer(Steer{
+		ID: run.ID, Task: agent.Name, Machine: agent.Machine, By: author.Name, Created: run.Created, Text: run.Text,
+	}, run), nil
 }
 
 // runSteer gives a steer the receipt that its run stands for.
 func runSteer(steer Steer, run *state.Run) Steer {
-	switch steer.State = state.Pending; {
+	steer.State = state.Pending
+	switch {
 	case run.End != nil && run.End.Failure != "":
 		steer.State, steer.Detail = state.Undelivered, run.End.Failure
 	case run.End != nil:

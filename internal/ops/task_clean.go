@@ -53,7 +53,8 @@ func (s *Session) Clean(ctx context.Context, in CleanInput) ([]Cleaning, error) 
 		for i, task := range picked {
 			if !task.Open() {
 				var request *state.Asked
-				if picked[i], request, err = tasks.Ask(l, author, task.Name, state.Request{Verb: state.Clean, Allow: in.Force}, in.Key); err != nil {
+				picked[i], request, err = tasks.Ask(l, author, task.Name, state.Request{Verb: state.Clean, Allow: in.Force}, in.Key)
+				if err != nil {
 					return nil, err
 				}
 				asked[task.ID] = request.ID
@@ -62,11 +63,14 @@ func (s *Session) Clean(ctx context.Context, in CleanInput) ([]Cleaning, error) 
 	}
 	rows := make([]Cleaning, len(picked))
 	for i, task := range picked {
-		row := Cleaning{Name: task.Name, State: task.State, Machine: task.Spawn.Machine, Worktree: task.Worktree, Branch: task.Branch, Keep: task.Keep}
+		row := Cleaning{
+			Name: task.Name, State: task.State, Machine: task.Spawn.Machine, Worktree: task.Worktree, Branch: task.Branch, Keep: task.Keep,
+		}
 		switch id := asked[task.ID]; {
 		case id != "":
 			task = s.awaitHost(ctx, l, task, id)
-			if row.Removed, row.Keep = task.Cleaned, task.Request(id).Receipt().Detail; !task.Request(id).Settled {
+			row.Removed, row.Keep = task.Cleaned, task.Request(id).Receipt().Detail
+			if !task.Request(id).Settled {
 				row.Keep = "it waits for " + row.Machine
 			}
 		case task.Open():

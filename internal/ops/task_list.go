@@ -67,7 +67,8 @@ func (b *board) row(t *state.Task) Task {
 		row.State, row.Reason = state.Failed, t.Spawn.Machine+" was removed"
 	}
 	meter := b.meter(t)
-	if row.Tokens = meter.Tokens; meter.ContextWindow > 0 {
+	row.Tokens = meter.Tokens
+	if meter.ContextWindow > 0 {
 		row.ContextPercent = new(100 * float64(meter.ContextTokens) / float64(meter.ContextWindow))
 	}
 	if meter.CostNanos > 0 {

@@ -78,7 +78,8 @@ func readLog(l *ledger.Ledger, task *state.Task, from, last int64) (Log, error) 
 			log.Skipped, log.Text = log.Start-from, tail.Text[log.Start-tail.Start:]
 		}
 		return log, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return log, err
 	}
 	defer file.Close()

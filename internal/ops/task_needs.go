@@ -37,7 +37,9 @@ func (s *Session) needsOf(agent string, all bool) (needs []Need, err error) {
 		needs = needsOf(lead.Read(l).Waits())
 		for _, stall := range queue.Stalls(l) {
 			text := fmt.Sprintf("nothing can land in %s: %s", stall.Repo, stall.Reason)
-			needs = append(needs, Need{state.Need{ID: stall.ID, Kind: lead.BlockedTrain, Text: text, Since: stall.Boarded}, "train", stall.Machine})
+			needs = append(needs, Need{
+				state.Need{ID: stall.ID, Kind: lead.BlockedTrain, Text: text, Since: stall.Boarded}, "train", stall.Machine,
+			})
 		}
 	}
 	for _, task := range picked {
@@ -75,7 +77,8 @@ func (s *Session) Answer(ctx context.Context, in AnswerInput) (Task, error) {
 	}
 	if need.Kind == lead.BlockedTrain {
 		return Task{}, fmt.Errorf("a blocked train takes no answer, and goes on once its cause is mended: %s", need.Text)
-	} else if need.Task == state.Lead {
+	}
+	if need.Task == state.Lead {
 		return s.answerLead(need, in)
 	}
 	if !author.Person && need.Of != author.Name {
@@ -132,7 +135,8 @@ func answerTo(need state.Need, in AnswerInput) (state.Request, error) {
 		request.Allow, request.Text = slices.Contains([]string{"yes", "y", "allow", "approve"}, first), rest
 		if !request.Allow && !slices.Contains([]string{"no", "n", "deny", "reject"}, first) {
 			return request, fmt.Errorf("answer a %s with allow, or with deny and any reason", need.Kind)
-		} else if request.Allow && rest != "" { // "yes, but only in /tmp" would allow more than was meant
+		}
+		if request.Allow && rest != "" { // "yes, but only in /tmp" would allow more than was meant
 			return request, errors.New("an approval takes no conditions: answer allow alone, or deny with what to do instead")
 		}
 	case state.Escalation, state.Circle:

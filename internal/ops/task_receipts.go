@@ -41,7 +41,8 @@ func receiptsOf(task *state.Task, asked *state.Asked) []Steer {
 		}
 	}
 	if len(steers) == 1 && asked.Expires != "" && time.Since(asked.Expires.Time()) > clockSkew {
-		steer.State, steer.Detail = state.Overdue, "its time is up by this machine's clock, and "+task.Spawn.Machine+" has not said whether it went in"
+		steer.State = state.Overdue
+		steer.Detail = "its time is up by this machine's clock, and " + task.Spawn.Machine + " has not said whether it went in"
 		steers = append(steers, steer)
 	}
 	return steers

@@ -53,12 +53,13 @@ func (s *Session) Wait(ctx context.Context, names []string) ([]Rested, error) {
 		}
 	}
 	noted, caller := map[string]bool{}, s.agentName()
+	forCaller := func(n state.Need) bool { return n.Of != "" && n.Of == caller }
 	err = l.Until(ctx, func() (bool, error) {
 		all, board := true, newBoard(l)
 		for i := range picked {
 			picked[i] = refold(l, picked[i])
 			task, row := picked[i], board.row(picked[i])
-			asksCaller := row.State == state.Waiting && slices.ContainsFunc(task.Needs, func(n state.Need) bool { return n.Of != "" && n.Of == caller })
+			asksCaller := row.State == state.Waiting && slices.ContainsFunc(task.Needs, forCaller)
 			all = all && (asksCaller || row.State == state.Failed || task.AtRest() && (row.State.Closed() || row.State == state.Idle))
 			for _, need := range task.Needs {
 				if task.State == state.Waiting && !noted[need.ID] {
@@ -71,7 +72,8 @@ func (s *Session) Wait(ctx context.Context, names []string) ([]Rested, error) {
 	})
 	board, rested := newBoard(l), make([]Rested, len(picked))
 	for i, task := range picked {
-		if rested[i].Task = board.row(task); len(task.Reports) > 0 && task.AtRest() {
+		rested[i].Task = board.row(task)
+		if len(task.Reports) > 0 && task.AtRest() {
 			rested[i].Report = new(ReportOf(task, task.Reports[len(task.Reports)-1]))
 		}
 	}

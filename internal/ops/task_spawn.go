@@ -59,7 +59,8 @@ func (s *Session) Spawn(ctx context.Context, in SpawnInput) (Task, error) {
 
 func (s *Session) orderOf(in SpawnInput) tasks.Order {
 	return tasks.Order{Name: in.Name, On: in.On, Key: in.Key, Job: state.Job{
-		Repo: in.Repo, Prompt: in.Prompt, Kind: in.Kind, ProfileName: in.Profile, Paths: in.Paths, After: splitNames(in.After), Size: in.Size,
+		Repo: in.Repo, Prompt: in.Prompt, Kind: in.Kind, ProfileName: in.Profile, Paths: in.Paths,
+		After: splitNames(in.After), Size: in.Size,
 		Profile: state.Profile{Tool: in.Tool, Model: in.Model, Effort: in.Effort},
 		Order:   in.order, Brief: in.brief, NoTrain: s.leads() && s.Supervised.Role == state.OperatorRole,
 	}}

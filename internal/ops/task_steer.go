@@ -31,7 +31,8 @@ func (s *Session) Steer(in SteerInput) (Steer, error) {
 	}
 	if namesLead(l, in.Name) {
 		return s.steerLead(l, in)
-	} else if err := checkSteered(l, in.Name); err != nil {
+	}
+	if err := checkSteered(l, in.Name); err != nil {
 		return Steer{}, err
 	}
 	if agent := standing.Lookup(l, in.Name); agent != nil {
@@ -43,7 +44,9 @@ func (s *Session) Steer(in SteerInput) (Steer, error) {
 	if err != nil {
 		return Steer{}, err
 	}
-	request := state.Request{Verb: state.Steer, Text: in.Text, Now: in.Now, Expires: protocol.At(time.Now().Add(settings.Duration(home.SteerExpiry)))}
+	request := state.Request{
+		Verb: state.Steer, Text: in.Text, Now: in.Now, Expires: protocol.At(time.Now().Add(settings.Duration(home.SteerExpiry))),
+	}
 	task, asked, err := tasks.Ask(l, author, in.Name, request, in.Key)
 	if err != nil {
 		return Steer{}, err

@@ -84,7 +84,9 @@ func (s *Session) AskLead(ctx context.Context, in AskLeadInput) (Nothing, error)
 	if s.Supervised == nil {
 		return Nothing{}, errNotSupervised
 	}
-	return Nothing{}, s.sayToHost(ctx, state.Statement{Result: state.Asks, Text: in.Question, Options: in.Options, Recommendation: in.Recommendation, Irreversible: in.Irreversible})
+	return Nothing{}, s.sayToHost(ctx, state.Statement{
+		Result: state.Asks, Text: in.Question, Options: in.Options, Recommendation: in.Recommendation, Irreversible: in.Irreversible,
+	})
 }
 
 var errNotSupervised = errors.New("only an agent that a node supervises can do this")
@@ -94,7 +96,8 @@ func (s *Session) sayToHost(ctx context.Context, said state.Statement) error {
 	if strings.TrimSpace(said.Text) == "" {
 		return errors.New("the text is empty")
 	}
-	if err := cmp.Or(protocol.CheckText("text", said.Text, longest), protocol.CheckText("whole", string(state.Encode(said).Encode()), 3*longest)); err != nil {
+	whole := string(state.Encode(said).Encode())
+	if err := cmp.Or(protocol.CheckText("text", said.Text, longest), protocol.CheckText("whole", whole, 3*longest)); err != nil {
 		return fmt.Errorf("%w: shorten it, and share the rest with context_put", err)
 	}
 	return s.Supervised.State(ctx, said)

@@ -4,16 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/git"
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/internal/suggest"
 	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/train/queue"
 )
@@ -33,7 +29,8 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 	author, l, err := s.asDirector()
 	if err != nil {
 		return nil, err
-	} else if len(in.Branches) == 0 {
+	}
+	if len(in.Branches) == 0 {
 		return nil, errNoBranch
 	}
 	repo, err := trainRepo(l, in.Repo)
@@ -59,7 +56,8 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 			s.notify("pushed %s", offer.Branch)
 		}
 		if !slices.Contains(names, offer.Branch) {
-			boardings, names = append(boardings, state.Boarding{Repo: repo, Branch: offer.Branch, Head: offer.Head}), append(names, offer.Branch)
+			boardings = append(boardings, state.Boarding{Repo: repo, Branch: offer.Branch, Head: offer.Head})
+			names = append(names, offer.Branch)
 		}
 	}
 	if queue.Host(l, repo).Epoch == 0 {
@@ -112,12 +110,15 @@ func (s *Session) TrainDrop(ctx context.Context, in TrainRequest) ([]queue.Row, 
 
 // askTrain makes a request about each branch, and gives a train that is in reach
 // a while to hear of it: until then, the change may still land.
-func (s *Session) askTrain(ctx context.Context, in TrainRequest, ask func(author tasks.Author, repo, branch string) error) (rows []queue.Row, _ error) {
+func (s *Session) askTrain(
+	ctx context.Context, in TrainRequest, ask func(author tasks.Author, repo, branch string) error,
+) (rows []queue.Row, _ error) {
 	const patience = 10 * time.Second
 	author, l, err := s.asDirector()
 	if err != nil {
 		return nil, err
-	} else if len(in.Branches) == 0 {
+	}
+	if len(in.Branches) == 0 {
 		return nil, errNoBranch
 	}
 	repo, branches, err := onTrain(l, in.Repo, in.Branches)
@@ -134,40 +135,4 @@ func (s *Session) askTrain(ctx context.Context, in TrainRequest, ask func(author
 		return !slices.ContainsFunc(rows, func(row queue.Row) bool { return !row.Heard }) || !tasks.Online()[queue.Host(l, repo).Device], nil
 	})
 	return rows, nil
-}
-
-// TrainMove has another machine run a repository's train, or this one if none is named.
-func (s *Session) TrainMove(repo, machine, key string) (state.TrainHost, error) {
-	author, l, err := s.asDirector()
-	if err == nil {
-		repo, err = trainRepo(l, repo)
-	}
-	if err != nil {
-		return state.TrainHost{}, err
-	}
-	return moveTrain(l, author, repo, cmp.Or(machine, home.Machine()), key)
-}
-
-// moveTrain picks, if no machine is named, this one, else one that is in reach.
-func moveTrain(l *ledger.Ledger, author tasks.Author, repo, machine, key string) (state.TrainHost, error) {
-	hosts, err := tasks.Hosts(l)
-	self, selfErr := l.Self()
-	if err = cmp.Or(err, selfErr); err != nil {
-		return state.TrainHost{}, err
-	}
-	if _, registered := repoHere(repo); registered && (machine == "" || strings.EqualFold(machine, home.Machine())) {
-		return queue.Move(l, author.Name, repo, self.Device, home.Machine(), key)
-	}
-	var names []string
-	for _, online := range []bool{true, false} {
-		for _, host := range hosts {
-			if host.Online != online || !slices.Contains(host.Repos, repo) {
-				continue
-			} else if machine == "" || host.AnswersTo(machine) {
-				return queue.Move(l, author.Name, repo, host.Device, host.Name, key)
-			}
-			names = append(names, host.Name)
-		}
-	}
-	return state.TrainHost{}, fmt.Errorf("no machine %.60q has the repository %s (see `fleet repo add`): %s", machine, repo, suggest.Among(machine, names))
 }

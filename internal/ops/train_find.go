@@ -36,7 +36,8 @@ func trainRepo(l *ledger.Ledger, name string) (string, error) {
 	}
 	name = cmp.Or(name, enclosingRepo())
 	slices.Sort(known)
-	switch known = slices.Compact(known); {
+	known = slices.Compact(known)
+	switch {
 	case len(known) == 0:
 		return "", errors.New("no machine has a repository yet: run `fleet repo add PATH`")
 	case name == "" && len(known) > 1:

@@ -43,7 +43,8 @@ func TrainInit(ctx context.Context, repo, check string) (Proposal, error) {
 		return proposal, err
 	}
 	if err = durable.Create(root, settings.Path, []byte(proposal.Text), 0o644); errors.Is(err, fs.ErrExist) {
-		err = fmt.Errorf("%s exists, and counts once it is committed and pushed to %s: edit it, or delete it for a new proposal", proposal.Path, origin.Base)
+		err = fmt.Errorf("%s exists, and counts once it is committed and pushed to %s: edit it, or delete it for a new proposal",
+			proposal.Path, origin.Base)
 	}
 	return proposal, err
 }

@@ -38,7 +38,8 @@ func (s *Session) Railways() (all []*Railway, err error) {
 		if byRepo[repo] == nil {
 			host := queue.Host(l, repo)
 			byRepo[repo] = &Railway{Repo: repo, Machine: host.Machine, Online: online[host.Device]}
-			if all = append(all, byRepo[repo]); online[host.Device] {
+			all = append(all, byRepo[repo])
+			if online[host.Device] {
 				byRepo[repo].TrainStatus, _ = queue.Status(l, host)
 			}
 		}

@@ -62,7 +62,8 @@ func (s *Session) Spend(past *Past, in SpendInput) (spend Spend, err error) {
 			continue
 		}
 		spend.Periods[min(int(charge.At.Sub(first)/in.Period), in.Periods-1)].Nanos += charge.Nanos
-		if spend.Nanos, spend.Tokens = spend.Nanos+charge.Nanos, spend.Tokens+charge.Tokens; charge.Nanos == 0 {
+		spend.Nanos, spend.Tokens = spend.Nanos+charge.Nanos, spend.Tokens+charge.Tokens
+		if charge.Nanos == 0 {
 			spend.Unpriced += charge.Tokens
 		}
 		agents.add(Share{charge.Agent, charge.Nanos, charge.Tokens})

@@ -25,7 +25,8 @@ func Load(home string) (*Roster, error) {
 	data, err := os.ReadFile(rosterPath(home))
 	if errors.Is(err, fs.ErrNotExist) {
 		return &r, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := json.Unmarshal(data, &r); err != nil {

@@ -132,7 +132,10 @@ type Gate struct {
 func GateOf(entries []Entry) (gate *Gate) {
 	for entry, command := range Each[Command](entries) {
 		if entry.Subject == GatePrefix+entry.ID {
-			gate = &Gate{ID: entry.ID, Created: entry.Created, Command: command, Execution: Execution{State: GateWaiting}, Approvals: map[string]Approval{}}
+			gate = &Gate{
+				ID: entry.ID, Created: entry.Created, Command: command, Execution: Execution{State: GateWaiting},
+				Approvals: map[string]Approval{},
+			}
 		}
 	}
 	if gate == nil {

@@ -82,7 +82,8 @@ func ItemOf(entries []Entry) *Item {
 	item := &Item{}
 	for entry, revision := range Each[Revision](entries) {
 		_, item.ID, _ = strings.Cut(entry.Subject, "/")
-		item.Created, item.Changed = min(cmp.Or(item.Created, entry.Created), entry.Created), max(item.Changed, entry.Created)
+		item.Created = min(cmp.Or(item.Created, entry.Created), entry.Created)
+		item.Changed = max(item.Changed, entry.Created)
 		item.Revisions = append(item.Revisions, Revised{entry.ID, revision})
 	}
 	if item.Revisions == nil {

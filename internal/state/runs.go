@@ -78,7 +78,9 @@ func RunOf(entries []Entry) (run *Run) {
 		run = &Run{ID: entry.ID, Created: entry.Created, Call: call}
 	}
 	if run != nil {
-		run.Start, run.End, run.Relayed = saidBy[RunStart](run.Host, entries), saidBy[RunEnd](run.Host, entries), saidBy[Relayed](run.Host, entries)
+		run.Start = saidBy[RunStart](run.Host, entries)
+		run.End = saidBy[RunEnd](run.Host, entries)
+		run.Relayed = saidBy[Relayed](run.Host, entries)
 	}
 	return run
 }

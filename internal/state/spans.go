@@ -51,7 +51,8 @@ func (a *Activity) Spans(yield func(Span) bool) {
 func (a *Activity) SpanOfChange(id string, occupation Occupation, from, to time.Time) Span {
 	span := Span{Occupation: occupation, From: from, To: to}
 	if p := a.passages[id]; p != nil {
-		if span.Agent = p.branch; a.trails[p.task] != nil {
+		span.Agent = p.branch
+		if a.trails[p.task] != nil {
 			span.Doer = a.trails[p.task].Doer
 		}
 	}
@@ -65,7 +66,8 @@ func (t *trail) spans(doer Doer, yield func(Span) bool) bool {
 		if step.device != t.host || next == open.Occupation {
 			continue
 		}
-		if open.To = step.at; open.Occupation != "" && !yield(open) {
+		open.To = step.at
+		if open.Occupation != "" && !yield(open) {
 			return false
 		}
 		open.Occupation, open.From, open.To = next, step.at, time.Time{}

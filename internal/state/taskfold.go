@@ -44,7 +44,9 @@ func tasksNamed(name string, entries []Entry) (tasks []*Task) {
 func newTask(name string, origin Entry, spawn Spawn, entries []Entry) *Task {
 	task := &Task{ID: origin.ID, Name: name, Spawn: spawn, Status: Status{State: Queued, Profile: spawn.Profile}, Changed: origin.Created}
 	add := func(entry Entry, request Request) {
-		task.Requests = append(task.Requests, Asked{ID: entry.ID, By: entry.By, Device: entry.Device, Created: entry.Created, Request: request})
+		task.Requests = append(task.Requests, Asked{
+			ID: entry.ID, By: entry.By, Device: entry.Device, Created: entry.Created, Request: request,
+		})
 	}
 	add(origin, Request{Task: task.ID, FromPerson: spawn.FromPerson, Term: spawn.Term})
 	for entry, request := range Each[Request](entries) {
@@ -55,7 +57,9 @@ func newTask(name string, origin Entry, spawn Spawn, entries []Entry) *Task {
 	slices.SortStableFunc(task.Requests, func(a, b Asked) int { return cmp.Compare(a.Order, b.Order) })
 
 	// Only the host says what happened.
-	hosts := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Device != spawn.Host || e.Fields.Get("task") != task.ID })
+	hosts := slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool {
+		return e.Device != spawn.Host || e.Fields.Get("task") != task.ID
+	})
 	for entry, statement := range Each[Statement](hosts) {
 		task.Statements = append(task.Statements, Said{ID: entry.ID, Statement: statement})
 	}

@@ -31,7 +31,8 @@ func BranchOf(entries []Entry) *Branch {
 	for entry, hold := range Each[Hold](entries) {
 		// Between a hold and a release that were made apart, the hold stands.
 		if hold.Order > b.Hold.Order || hold.Order == b.Hold.Order && !hold.Release {
-			if b.Hold, b.HeldBy = hold, entry.By; hold.Release {
+			b.Hold, b.HeldBy = hold, entry.By
+			if hold.Release {
 				b.HeldBy = ""
 			}
 		}

@@ -30,7 +30,8 @@ func (t *Task) CalledOff() bool {
 	for _, asked := range slices.Backward(t.Requests) {
 		if asked.Verb == Stop && !asked.WhenDone && asked.Receipt().State != Undelivered && (asked.Term == "" || asked.Settled) {
 			return true
-		} else if asked.Instructs() && asked.By != ByTrain {
+		}
+		if asked.Instructs() && asked.By != ByTrain {
 			break
 		}
 	}
@@ -43,7 +44,8 @@ func (t *Task) CalledOff() bool {
 // Each `ready` boards once. After a return, a new commit is enough. A head that
 // the train missed, as its push came late, boards once more.
 func (t *Task) Offer(branch *Branch) (id string, boarding Boarding) {
-	if t.Spawn.Kind != Write || t.Spawn.NoTrain || t.Result != Ready || t.Head == "" || t.Open() || t.State == Failed || t.Cleaned || t.CalledOff() {
+	ready := t.Spawn.Kind == Write && !t.Spawn.NoTrain && t.Result == Ready && t.Head != ""
+	if !ready || t.Open() || t.State == Failed || t.Cleaned || t.CalledOff() {
 		return "", boarding
 	}
 	boarding = Boarding{Repo: t.Spawn.Repo, Branch: t.Branch, Head: t.Head, Task: t.Name, TaskID: t.ID}

@@ -106,7 +106,8 @@ func (s *session) modify(change config.ModifyFunction) {
 	s.configuring.Lock()
 	defer s.configuring.Unlock()
 	waiter, err := s.config.Modify(change)
-	if waiter.Wait(); err != nil {
+	waiter.Wait()
+	if err != nil {
 		s.fail(fmt.Errorf("configuring Syncthing: %w", err))
 	}
 }

@@ -73,7 +73,8 @@ func (j journal) unindexed(ctx context.Context, snapshot *db.Snapshot, folder Fo
 		// one before, so the next pull takes the latest over it without a conflict.
 		entry := protocol.FileInfo{
 			Name: noted.Name, Version: known.Version, NoPermissions: true, Size: info.Size(),
-			ModifiedS: info.ModTime().Unix(), ModifiedNs: int32(info.ModTime().Nanosecond()), RawBlockSize: int32(protocol.BlockSize(info.Size())),
+			ModifiedS: info.ModTime().Unix(), ModifiedNs: int32(info.ModTime().Nanosecond()),
+			RawBlockSize: int32(protocol.BlockSize(info.Size())),
 		}
 		if entry.Blocks, err = scanner.HashFile(ctx, folder.ID, disk, noted.Name, entry.BlockSize(), nil, false); err == nil {
 			entry.BlocksHash = protocol.BlocksHash(entry.Blocks)

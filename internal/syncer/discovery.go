@@ -44,7 +44,8 @@ func (d *discovery) findStock(wanted bool) {
 		d.stock = nil
 	case wanted && d.stock == nil:
 		finder, err := discover.NewLocal(d.session.Identity.id(), stockDiscoveryPort, d, d.logger)
-		if d.session.check(err); err != nil {
+		d.session.check(err)
+		if err != nil {
 			return
 		}
 		ctx, stop := context.WithCancel(d.session.ctx)

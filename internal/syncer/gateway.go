@@ -37,7 +37,9 @@ func (g gateway) AddConnection(conn protocol.Connection, hello protocol.Hello) {
 	link := workaround.NewLink(conn, g)
 	g.session.links.Store(conn.ConnectionID(), link)
 	g.Model.AddConnection(link, hello)
-	workaround.CloseSpares(slices.DeleteFunc(g.session.allLinks(), func(other *workaround.Link) bool { return other.DeviceID() != link.DeviceID() }))
+	workaround.CloseSpares(slices.DeleteFunc(g.session.allLinks(), func(other *workaround.Link) bool {
+		return other.DeviceID() != link.DeviceID()
+	}))
 	g.session.check(workaround.StartSoon(g.Model))
 }
 

@@ -59,7 +59,9 @@ func (p Plan) configure(c *config.Configuration, self protocol.DeviceID, markers
 
 	c.Devices = []config.DeviceConfiguration{{DeviceID: self, Name: p.Greeting}}
 	for _, peer := range p.Peers {
-		device := config.DeviceConfiguration{DeviceID: deviceID(peer.Device), Name: peer.Name, Addresses: []string{"dynamic"}, RawNumConnections: 1}
+		device := config.DeviceConfiguration{
+			DeviceID: deviceID(peer.Device), Name: peer.Name, Addresses: []string{"dynamic"}, RawNumConnections: 1,
+		}
 		for _, address := range peer.Addresses {
 			device.Addresses = append(device.Addresses, "tcp://"+address)
 		}

@@ -27,7 +27,8 @@ func (i *index) resume(ctx context.Context, folder Folder) bool {
 	if arrived := i.journal(folder.ID).unindexed(ctx, snapshot, folder); len(arrived) > 0 {
 		files.Update(protocol.LocalDeviceID, arrived)
 	}
-	if i.journal(folder.ID).clear(); i.crashed {
+	i.journal(folder.ID).clear()
+	if i.crashed {
 		i.survey(ctx, folder)
 	}
 	return true

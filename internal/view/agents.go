@@ -40,7 +40,9 @@ func Who(w io.Writer, members []ops.Member) {
 		} else if strings.HasSuffix(doing, "]") {
 			doing += " []" // the last brackets are always ours
 		}
-		rows[i] = []string{name, string(member.Status), Age(member.LastSeen.Time()), strconv.Itoa(member.Unread), member.Tool, member.Machine, doing}
+		rows[i] = []string{
+			name, string(member.Status), Age(member.LastSeen.Time()), strconv.Itoa(member.Unread), member.Tool, member.Machine, doing,
+		}
 	}
 	Table(w, []string{"NAME", "STATUS", "SEEN", "UNREAD", "TOOL", "MACHINE", "ROLE / TASK"}, rows)
 }

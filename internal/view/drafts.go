@@ -58,7 +58,8 @@ func Library(w io.Writer, entries []ops.LibraryEntry) {
 
 // Authored writes what was done with a draft. A review ends with its digest.
 func Authored(w io.Writer, done ops.Authored) {
-	if AgentDraft(w, done.Draft); done.Published != "" {
+	AgentDraft(w, done.Draft)
+	if done.Published != "" {
 		Printf(w, "Published as %s\n", Line(done.Published))
 	}
 	if done.Saved != nil {
@@ -68,7 +69,8 @@ func Authored(w io.Writer, done ops.Authored) {
 		return
 	}
 	d := done.Definition
-	if Printf(w, "\n%s\n\n", Block(d.JSON())); done.Replaces != "" {
+	Printf(w, "\n%s\n\n", Block(d.JSON()))
+	if done.Replaces != "" {
 		Printf(w, "It replaces the saved agent, for new runs:\n%s\n", Block(revise.Diff("saved", "draft", done.Replaces, d.JSON())))
 	}
 	Printf(w, "It runs on %s, with the inbox %s and %s:\n  when you or an orchestrator message it, and on mail from your machines\n",
@@ -98,7 +100,8 @@ func Trigger(t definition.Trigger) string {
 	case definition.Cron:
 		return fmt.Sprintf("at %s, in %s", t.Schedule, cmp.Or(t.Timezone, "your time zone"))
 	case definition.Webhook:
-		return fmt.Sprintf("on a webhook from %s, signed with %s (events: %s; repositories: %s)", t.Source, t.Secrets()[0], anyOf(t.Events), anyOf(t.Repositories))
+		return fmt.Sprintf("on a webhook from %s, signed with %s (events: %s; repositories: %s)",
+			t.Source, t.Secrets()[0], anyOf(t.Events), anyOf(t.Repositories))
 	}
 	return fmt.Sprintf("when anyone mentions the bot on %s, in %s; it answers there", t.Source, anyOf(t.Channels))
 }

@@ -24,10 +24,12 @@ func Lead(w io.Writer, l ops.Lead) {
 	if l.Repo != "" {
 		write(w, ", in ", Line(l.Repo))
 	}
-	if Printf(w, "; %s open", Count(l.OpenOrders, "order")); l.TurnsInARow > 0 {
+	Printf(w, "; %s open", Count(l.OpenOrders, "order"))
+	if l.TurnsInARow > 0 {
 		Printf(w, "; %s since you spoke", Count(l.TurnsInARow, "turn"))
 	}
-	if write(w, "\n"); len(l.WaitsOnYou) > 0 {
+	write(w, "\n")
+	if len(l.WaitsOnYou) > 0 {
 		write(w, WaitsOnYou(l), "; see `fleet needs`\n")
 	}
 	for _, gate := range l.Running {

@@ -23,7 +23,8 @@ func Node(w io.Writer, node ops.Node) {
 	} else if node.Discovery {
 		reach = "local discovery"
 	}
-	Printf(w, "%s is %s on %s (%s), syncing %s in %s\n", Line(node.Name), state, Line(node.Listen), reach, cmp.Or(strings.Join(node.Fleets, ", "), "no fleet"), Line(node.Root))
+	Printf(w, "%s is %s on %s (%s), syncing %s in %s\n",
+		Line(node.Name), state, Line(node.Listen), reach, cmp.Or(strings.Join(node.Fleets, ", "), "no fleet"), Line(node.Root))
 	if len(node.Machines) == 1 {
 		write(w, "to add a machine, run `fleet invite` here, and `fleet pair CODE` there\n")
 	}

@@ -104,7 +104,8 @@ func Edited(w io.Writer, e ops.Edited) {
 	case e.DryRun:
 		Printf(w, "%s%s: not saved, as this is a dry run\n", Block(e.Diff), Line(e.ID))
 	default:
-		Printf(w, "%s: %s for %s; a conversation that has begun keeps what it has\n", Line(e.ID), either(e.Reset, "reset", "saved"), audience(e.Scope))
+		Printf(w, "%s: %s for %s; a conversation that has begun keeps what it has\n",
+			Line(e.ID), either(e.Reset, "reset", "saved"), audience(e.Scope))
 	}
 }
 

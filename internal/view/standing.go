@@ -88,7 +88,10 @@ func StandingDetail(w io.Writer, agent ops.StandingDetail) {
 func StandingRuns(w io.Writer, runs []ops.StandingRun) {
 	var rows [][]string
 	for _, run := range runs {
-		rows = append(rows, []string{Age(run.Created.Time()), string(run.Cause), run.From, string(run.State), definition.Dollars(run.Nanos), run.Task, draft.TitleOf(cmp.Or(run.Reason, run.Answer))})
+		rows = append(rows, []string{
+			Age(run.Created.Time()), string(run.Cause), run.From, string(run.State), definition.Dollars(run.Nanos),
+			run.Task, draft.TitleOf(cmp.Or(run.Reason, run.Answer)),
+		})
 	}
 	Table(w, []string{"AGE", "CAUSE", "FROM", "STATE", "COST", "TASK", "RESULT"}, rows)
 }

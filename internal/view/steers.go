@@ -27,7 +27,8 @@ func Steer(w io.Writer, s ops.Steer) {
 func steerDetail(s ops.Steer) string {
 	if s.State != state.Pending {
 		return s.Detail
-	} else if s.Expires == "" {
+	}
+	if s.Expires == "" {
 		return "waits for " + s.Machine
 	}
 	return "waits for " + s.Machine + " until " + clock(s.Expires)
@@ -41,7 +42,9 @@ func Steers(w io.Writer, steers []ops.Steer) {
 	}
 	rows := make([][]string, len(steers))
 	for i, s := range steers {
-		rows[i] = []string{s.ID, s.Task, string(s.State), Age(s.Created.Time()), s.By, fmt.Sprintf("%.40s", excerpt(s.Text)), excerpt(steerDetail(s))}
+		rows[i] = []string{
+			s.ID, s.Task, string(s.State), Age(s.Created.Time()), s.By, fmt.Sprintf("%.40s", excerpt(s.Text)), excerpt(steerDetail(s)),
+		}
 	}
 	Table(w, []string{"ID", "TASK", "STATE", "AGE", "BY", "TEXT", "DETAIL"}, rows)
 }
@@ -52,7 +55,8 @@ func Needs(w io.Writer, needs []ops.Need) {
 		write(w, "nothing waits for an answer\n")
 	}
 	for _, n := range needs {
-		Printf(w, "%s  %s  from %s on %s, for %s, %s ago\n", Line(n.ID), Line(string(n.Kind)), n.Task, Line(n.Machine), Line(cmp.Or(n.Of, "a person")), Age(n.Since.Time()))
+		Printf(w, "%s  %s  from %s on %s, for %s, %s ago\n",
+			Line(n.ID), Line(string(n.Kind)), n.Task, Line(n.Machine), Line(cmp.Or(n.Of, "a person")), Age(n.Since.Time()))
 		Quote(w, n.Text)
 		for i, option := range n.Options {
 			Printf(w, "  %d. %s\n", i+1, Line(option))

@@ -27,7 +27,9 @@ func Tasks(w io.Writer, tasks []ops.Task) {
 		if t.CostUSD != nil {
 			cost = fmt.Sprintf("$%.2f", *t.CostUSD)
 		}
-		rows[i] = []string{t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, excerpt(TaskReason(t))}
+		rows[i] = []string{
+			t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, excerpt(TaskReason(t)),
+		}
 	}
 	Table(w, []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, rows)
 }
@@ -99,7 +101,8 @@ func Reports(w io.Writer, reports []ops.Report) {
 // Rested shows the end of a wait.
 func Rested(w io.Writer, tasks []ops.Rested) {
 	for _, t := range tasks {
-		if Task(w, t.Task); t.Report != nil {
+		Task(w, t.Task)
+		if t.Report != nil {
 			Reports(w, []ops.Report{*t.Report})
 		}
 	}

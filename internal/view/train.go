@@ -20,7 +20,8 @@ func Train(w io.Writer, rows []queue.Row) {
 		ended = i
 	}
 	hidden := max(0, ended-mostEnded)
-	if Changes(w, rows[hidden:]); hidden > 0 {
+	Changes(w, rows[hidden:])
+	if hidden > 0 {
 		Printf(w, "%d earlier ones are left out: see --all\n", hidden)
 	}
 }
@@ -43,7 +44,10 @@ func Changes(w io.Writer, rows []queue.Row) {
 		if runes := []rune(detail); len(runes) > 500 {
 			detail = string(runes[:500]) + "..."
 		}
-		table[i] = []string{row.Branch, string(row.State), Age(cmp.Or(row.Ended, row.Boarded).Time()), row.Repo + "@" + row.Machine, strings.Join(strings.Fields(detail+" "+row.Pull), " ")}
+		table[i] = []string{
+			row.Branch, string(row.State), Age(cmp.Or(row.Ended, row.Boarded).Time()), row.Repo + "@" + row.Machine,
+			strings.Join(strings.Fields(detail+" "+row.Pull), " "),
+		}
 	}
 	Table(w, []string{"BRANCH", "STATE", "AGE", "TRAIN", "REASON"}, table)
 }
@@ -56,7 +60,8 @@ func TrainLog(w io.Writer, log ops.TrainLog) {
 	for _, check := range log.Checks {
 		Printf(w, "check of %.12s (%s): %s\n", Line(check.Commit),
 			Line(cmp.Or(strings.Join(check.Branches, " "), "the base")), Line(withDetail(check.Outcome, check.Summary)))
-		if Quote(w, check.Text); check.File != "" {
+		Quote(w, check.Text)
+		if check.File != "" {
 			Printf(w, "all of it: %s\n", Line(check.File))
 		}
 	}

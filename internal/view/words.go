@@ -44,7 +44,8 @@ func Age(then time.Time) string {
 
 // Span spells a length of time in one word, rounded down.
 func Span(span time.Duration) string {
-	switch span = max(0, span); {
+	span = max(0, span)
+	switch {
 	case span < time.Minute:
 		return fmt.Sprintf("%ds", span/time.Second)
 	case span < 2*time.Hour:

@@ -51,7 +51,9 @@ func (l *Link) ClusterConfig(list *protocol.ClusterConfig, passwords map[string]
 			running = append(running, folder.ID)
 		}
 		// A guest has no business with the names and addresses of our other machines.
-		list.Folders[i].Devices = slices.DeleteFunc(folder.Devices, func(d protocol.Device) bool { return d.ID != l.DeviceID() && d.ID != l.folders.Self() })
+		list.Folders[i].Devices = slices.DeleteFunc(folder.Devices, func(d protocol.Device) bool {
+			return d.ID != l.DeviceID() && d.ID != l.folders.Self()
+		})
 	}
 	slices.Sort(running)
 	if !list.Secondary && !slices.Equal(running, l.folders.Offered(l.DeviceID())) {
