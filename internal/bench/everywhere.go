@@ -74,7 +74,7 @@ func (b *bench) perform(stages []*stage) {
 		times []time.Duration
 	}
 	var results []result
-	serial := 0
+	serial, failures := 0, map[string]error{}
 	for _, r := range rounds() {
 		samples := make([][3]sample, len(r.steps))
 		for range r.runs(max(1, b.runs/25)) {
@@ -82,7 +82,11 @@ func (b *bench) perform(stages []*stage) {
 			for i, s := range stages {
 				s.values["n"] = strconv.Itoa(1000 + serial)
 				for j, each := range r.steps {
-					samples[j][i] = append(samples[j][i], s.play(each))
+					if took, err := s.play(each); err != nil { // the other figures are still worth having
+						failures[each.words] = err
+					} else {
+						samples[j][i] = append(samples[j][i], took)
+					}
 				}
 			}
 		}
@@ -99,6 +103,9 @@ func (b *bench) perform(stages []*stage) {
 	slices.SortStableFunc(results, func(x, y result) int { return cmp.Compare(y.times[2]-y.times[1], x.times[2]-x.times[1]) })
 	for _, each := range results {
 		comparison(each.label, each.times)
+	}
+	for _, err := range failures {
+		fmt.Println("\nFAILED, and left out:", err)
 	}
 }
 

@@ -43,7 +43,7 @@ func (b *bench) history() {
 	byID("Read", "read")
 	command("Sent", b.runs, "sent", "--as", "tx")
 	command("Sent --open", b.runs, "sent", "--as", "tx", "--open")
-	command("Search, which reads everything", max(3, b.runs/40), "search", "no such words")
+	command("Search for what is nowhere", b.runs, "search", "no such words")
 	for _, scenario := range everydayScenarios() {
 		compare(scenario.name, b.runs, scenario.setUp(short), scenario.setUp(long))
 		emptyInbox(short)

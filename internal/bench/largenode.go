@@ -57,7 +57,7 @@ func (s *stage) start() time.Duration {
 	start := time.Now()
 	must(standin.Up(s.Machine, nil, os.Stderr))
 	must(s.Run("repo", "add", filepath.Join(s.Dir, aged.Repo), "--unconfined"))
-	s.play(step{mark: "?", who: "fleet", words: "machines", want: standin.Tool})
+	must(s.play(step{mark: "?", who: "fleet", words: "machines", want: standin.Tool}))
 	name := "first-" + protocol.NewID()
 	must(s.Run("spawn", name, "--repo", aged.Repo, "--on", s.Name, "--kind", "read", "--prompt", "Work"))
 	must(s.Run("wait", name))

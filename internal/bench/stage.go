@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -56,7 +57,7 @@ func (s *stage) fill(text string) string {
 }
 
 // play takes a step, and checks that it worked.
-func (s *stage) play(each step) time.Duration {
+func (s *stage) play(each step) (time.Duration, error) {
 	for began := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		output, took, err := s.try(each)
 		if err == nil && strings.Contains(output, s.fill(each.want)) {
@@ -64,9 +65,9 @@ func (s *stage) play(each step) time.Duration {
 			if words := strings.Fields(output); len(words) > 0 {
 				s.values["last"] = words[len(words)-1]
 			}
-			return took
+			return took, nil
 		} else if each.mark != "?" || time.Since(began) > time.Minute {
-			panic(fmt.Sprintf("%s %.200s: %v\n%.2000s", each.who, s.fill(each.words), err, output))
+			return 0, errors.Join(fmt.Errorf("%s %.200s printed %.500q", each.who, s.fill(each.words), output), err)
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 
 const (
 	pollEvery    = time.Second
-	compareEvery = 30 // polls
+	compareEvery = 30 // polls, and as many again for each thousand records
 )
 
 // A Hub is the service of a node that keeps the ledger of each fleet under the
@@ -106,7 +106,7 @@ func (h *Hub) Serve(ctx context.Context) error {
 		case <-ticker.C:
 			h.Look()
 			for _, l := range h.keptLedgers() {
-				h.complain(l.keeper.restore(polls%compareEvery == 0))
+				h.complain(l.keeper.restore(polls))
 				h.complain(errors.Join(l.keeper.adopt(), l.keeper.mendIndex()))
 			}
 			polls++

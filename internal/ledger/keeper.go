@@ -118,12 +118,13 @@ func (k *keeper) announce(subject string) {
 }
 
 // restore puts back the files that were missing at the last look too: at the
-// first, the pack that replaces them may still be on its way. With compare, it
+// first, the pack that replaces them may still be on its way. Now and then it
 // also mends the records that were changed.
-func (k *keeper) restore(compare bool) (err error) {
+func (k *keeper) restore(polls int) (err error) {
 	looseNames, looseChanged, looseErr := k.looseInPlace.Names(k.Fleet, k.looseDir())
 	packNames, packsChanged, packsErr := k.packsInPlace.Names(k.Fleet, k.packsDir())
 	k.mu.Lock()
+	compare := polls%(compareEvery*(1+len(k.loose)/1000)) == 0
 	if !compare && !looseChanged && !packsChanged && !k.grown && len(k.missing) == 0 {
 		k.mu.Unlock()
 		return nil
