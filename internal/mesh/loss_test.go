@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/nodetest"
 	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -150,8 +150,7 @@ func TestKillsAndStormsLoseNothing(t *testing.T) {
 		testbin.Eventually(t, "every message is handled, once", func() bool {
 			m.Fleet("inbox", "--as", m.Name)
 			m.Fleet("done", "--as", m.Name, "--all")
-			handled, _ := filepath.Glob(m.Path("shop/inbox/" + m.Name + "/done/[0-9]*.md"))
-			return len(slices.DeleteFunc(handled, func(path string) bool { return strings.Contains(path, "conflict") })) == rounds*each
+			return countHandled(m) == rounds*each
 		})
 	}
 	converse(a, b)
@@ -160,4 +159,14 @@ func TestKillsAndStormsLoseNothing(t *testing.T) {
 		m.AwaitOutput("no problems found", "doctor")
 		testbin.Eventually(t, "nothing is left to sync", func() bool { return pending(m, 0)+pending(m, 1) == 0 })
 	}
+}
+
+// countHandled includes the mail that has been packed.
+func countHandled(m nodetest.Machine) int {
+	fleet, err := fleetfs.Open(m.Path("shop"))
+	m.Must(err)
+	defer fleet.Close()
+	history := fleet.History()
+	defer history.Close()
+	return len(history.Search(func(mail fleetfs.Mail) bool { return mail.Owner == m.Name && mail.Handled }))
 }
