@@ -10,7 +10,6 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/bench/aged"
-	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/scratch"
@@ -57,9 +56,8 @@ func (s *stage) start() time.Duration {
 	start := time.Now()
 	must(standin.Up(s.Machine, nil, os.Stderr))
 	must(s.Run("repo", "add", filepath.Join(s.Dir, aged.Repo), "--unconfined"))
-	must(s.play(step{mark: "?", who: "fleet", words: "machines", want: standin.Tool}))
 	name := "first-" + protocol.NewID()
-	must(s.Run("spawn", name, "--repo", aged.Repo, "--on", s.Name, "--kind", "read", "--prompt", "Work"))
+	must(s.play(step{mark: "?", who: "fleet", words: "spawn " + name + " --repo " + aged.Repo + " --on " + s.Name + " --kind read --prompt Work"}))
 	must(s.Run("wait", name))
 	return time.Since(start)
 }
@@ -71,10 +69,8 @@ func (b *bench) pairWith(s *stage) time.Duration {
 	files, start := syncedFiles(s.Machine), time.Now()
 	check(s.Invite(m))
 	until(func() bool {
-		time.Sleep(200 * time.Millisecond)
-		var known []control.Machine
-		return hasAccepted(m, s.Machine) && m.JSON(&known, "machines") == nil && known[0].Pending != nil && known[0].Pending.Files == 0 &&
-			syncedFiles(m) >= files
+		time.Sleep(500 * time.Millisecond)
+		return hasAccepted(m, s.Machine) && syncedFiles(m) >= files
 	})
 	must(m.Run("tasks", aged.TaskName(0)))
 	took := time.Since(start)
