@@ -65,7 +65,7 @@ linters:
           deny:
             - {pkg: github.com/fleetfs/fleet/internal/cli, desc: only a main package imports an adapter}
             - {pkg: github.com/fleetfs/fleet/internal/mcp, desc: only a main package imports an adapter}
-            - {pkg: github.com/fleetfs/fleet/internal/web, desc: only a main package imports an adapter}
+            - {pkg: github.com/fleetfs/fleet/internal/web$, desc: only a main package imports an adapter}
         light:
           files: ["**/cmd/fleet/*.go", "**/internal/cli/*.go", "**/internal/ops/*.go", "**/internal/view/*.go", "!$test"]
           deny:

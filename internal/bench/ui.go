@@ -41,6 +41,8 @@ func (b *bench) ui() {
 	flushDisk()
 	r.awaitRest(must(process.NewProcess(int32(r.desk.Home.ReadStatus().PID))))
 
+	r.fetch(http.MethodGet, "page/needs", "")
+	r.awaitRest(must(process.NewProcess(int32(r.Cmd.Process.Pid)))) // it reads the history once
 	r.servePages(b.runs / 5)
 	program, err := exec.LookPath(browser.Program)
 	if err != nil {
@@ -63,10 +65,10 @@ func cpuOf(p *process.Process) time.Duration {
 
 func (r *uiRig) cpu() time.Duration { return cpuOf(must(process.NewProcess(int32(r.Cmd.Process.Pid)))) }
 
-// awaitRest lets a new node scan the folder.
-func (*uiRig) awaitRest(node *process.Process) {
-	for before := -time.Second; cpuOf(node)-before > 100*time.Millisecond; time.Sleep(3 * time.Second) {
-		before = cpuOf(node)
+// awaitRest lets a process that has just started read the folder.
+func (*uiRig) awaitRest(p *process.Process) {
+	for before := -time.Second; cpuOf(p)-before > 100*time.Millisecond; time.Sleep(3 * time.Second) {
+		before = cpuOf(p)
 	}
 }
 
@@ -74,7 +76,8 @@ func (r *uiRig) fetch(method, path, form string) time.Duration {
 	request := must(http.NewRequest(method, r.At("/"+aged.Topic+"/"+path), strings.NewReader(form)))
 	request.Header = http.Header{"Authorization": {r.bearer}, "Origin": {r.At("")}, "Content-Type": {"multipart/form-data; boundary=b"}}
 	start := time.Now()
-	response := must(http.DefaultClient.Do(request))
+	response, err := http.DefaultClient.Do(request)
+	check(err)
 	defer response.Body.Close()
 	body := string(must(io.ReadAll(response.Body)))
 	if response.StatusCode != http.StatusOK || strings.Contains(body, "That cannot be shown") || strings.HasPrefix(body, `{"error"`) {

@@ -35,7 +35,7 @@ func (s *Session) Talk(last int) (talk Talk, err error) {
 	if err != nil {
 		return talk, err
 	}
-	b, messages := lead.Read(l), lead.Chat(l, last)
+	b, messages := s.leadBoard(l), lead.Chat(l, last)
 	talk.Lead, talk.Earlier = leadOf(l, b), len(messages) == last
 	var changes []memory.Change
 	if slices.ContainsFunc(messages, func(m *state.Message) bool { return m.Topic == memory.ChatTopic }) {
@@ -45,18 +45,18 @@ func (s *Session) Talk(last int) (talk Talk, err error) {
 	if talk.Earlier {
 		since = messages[0].Created
 	}
-	reports := reportsToLead(b, since, last)
+	reports, untold := reportsToLead(b, since, last), b.Untold()
 	for _, message := range messages {
 		for ; len(reports) > 0 && reports[0].Report.Created < message.Created; reports = reports[1:] {
 			talk.Turns = append(talk.Turns, reports[0])
 		}
-		talk.Turns = append(talk.Turns, turnOf(b, message, talk.Lead.WaitsOnYou, changes))
+		talk.Turns = append(talk.Turns, turnOf(b, message, talk.Lead.WaitsOnYou, changes, untold))
 	}
 	talk.Turns = orEmpty(append(talk.Turns, reports...))
 	return talk, err
 }
 
-func turnOf(b *lead.Board, message *state.Message, needs []Need, changes []memory.Change) TalkTurn {
+func turnOf(b *lead.Board, message *state.Message, needs []Need, changes []memory.Change, untold []lead.Event) TalkTurn {
 	turn := TalkTurn{Message: message}
 	if i := slices.IndexFunc(needs, func(n Need) bool { return n.ID == message.ID || n.ID == message.Ref }); i >= 0 {
 		turn.Need = &needs[i]
@@ -70,7 +70,7 @@ func turnOf(b *lead.Board, message *state.Message, needs []Need, changes []memor
 		return turn
 	} else if task, wake := b.Carrier(message.ID); wake != nil {
 		turn.Receipt = steerOf(task, wake).State
-	} else if slices.ContainsFunc(b.Untold(), func(e lead.Event) bool { return e.Message == message.ID }) {
+	} else if slices.ContainsFunc(untold, func(e lead.Event) bool { return e.Message == message.ID }) {
 		turn.Receipt = state.Pending
 	}
 	return turn

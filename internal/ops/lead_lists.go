@@ -26,7 +26,7 @@ func (s *Session) Items(of state.List, all bool) (rows []Item, err error) {
 	}
 	b := &lead.Board{}
 	if of == state.Checklist {
-		b = lead.Read(l)
+		b = s.leadBoard(l)
 	}
 	for _, item := range lead.Items(l, of, all) {
 		row := Item{Item: item}

@@ -78,7 +78,7 @@ func (s *Session) Orders(in TasksInput) (rows []Order, err error) {
 	if err != nil {
 		return nil, err
 	}
-	b := lead.Read(l)
+	b := s.leadBoard(l)
 	orders := b.Orders
 	if len(in.Names) > 0 {
 		orders = make([]*state.Order, len(in.Names))

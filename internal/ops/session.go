@@ -37,6 +37,7 @@ type Session struct {
 	opened []*fleetfs.Fleet
 	others map[string]*Session // by directory, for a verb that reads every fleet
 	shown  []fleetfs.Mail
+	boards boards
 }
 
 // Close releases the fleets that the session opened.

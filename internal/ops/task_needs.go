@@ -34,7 +34,7 @@ func (s *Session) Needs(in NeedsInput) ([]Need, error) { return s.needsOf(s.agen
 func (s *Session) needsOf(agent string, all bool) (needs []Need, err error) {
 	l, picked, err := s.pickTasks(TasksInput{})
 	if err == nil && (all || agent == "") {
-		needs = needsOf(lead.Read(l).Waits())
+		needs = needsOf(s.leadBoard(l).Waits())
 		for _, stall := range queue.Stalls(l) {
 			text := fmt.Sprintf("nothing can land in %s: %s", stall.Repo, stall.Reason)
 			needs = append(needs, Need{

@@ -14,7 +14,9 @@ import (
 
 func TestActivityIsTheSameInAnyOrder(t *testing.T) {
 	start := time.Date(2027, 1, 2, 0, 0, 0, 0, time.UTC)
-	at := func(minute int) protocol.Timestamp { return protocol.At(start.Add(time.Duration(minute) * time.Minute)) }
+	at := func(minute int) protocol.Timestamp {
+		return protocol.At(start.Add(time.Duration(minute) * time.Minute))
+	}
 	record := func(minute int, id, device string, payload Payload) Entry {
 		return Entry{Subject: TaskSubject("api"), Device: device, Record: protocol.Record{Kind: payload.RecordKind(), ID: id, Created: at(minute), Fields: Encode(payload)}}
 	}

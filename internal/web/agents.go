@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/feed"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -108,7 +109,35 @@ func (a *act) spawn() error {
 	return err
 }
 
-func cleanPage(v *visit) ([]ops.Cleaning, error) { return v.Clean(v.ctx, ops.CleanInput{}) }
+type cleanData struct {
+	Rows     []ops.Cleaning
+	Archived bool
+	Pager    pager
+}
+
+// cleanPage reads the archive only when it is asked to, and then not at each change.
+func cleanPage(v *visit) (d cleanData, err error) {
+	var in ops.CleanInput
+	if d.Archived = v.Query.Has("archived"); d.Archived {
+		v.Hears, v.Every = feed.Fleets, 0
+	} else if in.Names, err = v.lately(); err != nil || in.Names == nil {
+		return d, err
+	}
+	rows, err := v.Clean(v.ctx, in)
+	d.Rows, d.Pager = paged(v, rows, 100)
+	return d, err
+}
+
+// lately names the tasks that have a worktree, have ended and are not archived.
+func (v *visit) lately() (names []string, err error) {
+	all, err := v.Tasks(ops.TasksInput{})
+	for _, task := range all {
+		if task.State.Closed() && task.Worktree != "" {
+			names = append(names, task.Name)
+		}
+	}
+	return slices.Compact(names), err
+}
 
 func (a *act) clean() error {
 	rows, err := a.Clean(a.ctx, ops.CleanInput{Names: a.request.PostForm["name"], Yes: true, Force: a.on("force"), Key: a.key})

@@ -68,11 +68,11 @@ func TestAnAgentOnAnotherMachine(t *testing.T) {
 	b.seesNo("#spend .figure", "$0.00")
 	b.fill("#budget input", "lots")
 	b.enter(0)
-	b.sees(".outcome .error", "give dollars")
+	b.sees(".outcome .error", "not an amount of dollars")
 	b.fill("#budget input", "7.50")
 	b.enter(0)
 	b.sees("#budgets", "of $7.50")
-	assert.Contains(t, r.Fleet("config", "get", "budgets.shop.daily_nanos"), "7500000000")
+	assert.Contains(t, r.Fleet("config", "get", "budgets.shop.daily"), "7.5")
 
 	b.visit("clean")
 	b.sees("#worktree-api", "not pushed")
@@ -82,6 +82,7 @@ func TestAnAgentOnAnotherMachine(t *testing.T) {
 
 	b.visit("machines")
 	b.await(find+`.textContent.includes("online")`, "section.card", "devbox")
+	b.await(find+`.textContent.includes("To syncnothing")`, "section.card", "devbox")
 	r.Must(devbox.Down())
 	b.await(find+`.textContent.includes("Last seen")`, "section.card", "devbox")
 }

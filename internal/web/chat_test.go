@@ -29,16 +29,17 @@ func TestChat(t *testing.T) {
 	b.holds(".composer textarea", "")
 
 	// While it works, Enter waits for its tool, and with Ctrl or Cmd it does not.
+	const lastSaid = `[%s, %s].every((part) => [...document.querySelectorAll(".message.person")].at(-1).textContent.includes(part))`
 	for _, modifier := range []int64{ctrl, cmd} {
 		b.sees(".top .badge", "idle")
 		b.say("Work"+standin.NewLatch(t).Tool(), 0)
 		b.sees(".composer .hint", "cuts that tool short")
 		b.sees(".composer .hint", "read when the current tool returns")
-		b.await(`[...document.querySelectorAll(".receipt")].at(-1).textContent.includes("delivered")`)
+		b.await(lastSaid, "Work", "delivered")
 		b.say("Later", 0)
-		b.await(`[...document.querySelectorAll(".receipt")].at(-1).textContent.includes("queued")`)
+		b.await(lastSaid, "Later", "queued")
 		b.say("At once", modifier)
-		b.seesNo("#working", "")
+		b.await(lastSaid, "At once", "acknowledged")
 	}
 	var hurried []string
 	for _, message := range nodetest.Get[[]ops.ChatMessage](r, "chat", "--history", "--last", "50") {

@@ -33,8 +33,9 @@ func TestATabComesBackAfterARestart(t *testing.T) {
 	r.Must(err)
 	var tried atomic.Int32
 	impostor := &http.Server{Handler: http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+		assert.Empty(t, request.Header.Get("Authorization"), "in a request for %s", request.URL)
 		conn, err := new(websocket.Upgrader).Upgrade(w, request, nil)
-		if !assert.NoError(t, err, "the tab sent it a request for %s", request.URL) {
+		if err != nil {
 			return
 		}
 		defer conn.Close()

@@ -3,6 +3,7 @@ package web
 import (
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
@@ -80,17 +81,27 @@ func (s *server) serveFile(w http.ResponseWriter, r *http.Request) {
 type searchData struct {
 	Text  string
 	Hits  []ops.Hit
+	More  string // the address of earlier matches
 	Pager pager
 }
 
 // searchPage is not read again when something changes, as it reads every context file.
 func searchPage(v *visit) (d searchData, err error) {
-	const most = 200
+	const most = 50
 	if d.Text, v.Every = v.Query.Get("q"), 0; strings.TrimSpace(d.Text) == "" {
 		return d, nil
 	}
-	hits, err := v.Search(ops.SearchInput{Text: d.Text, Limit: most})
+	limit, _ := strconv.Atoi(v.Query.Get("limit"))
+	limit = max(limit, most)
+	v.Notify = func(text string) {
+		if strings.Contains(text, "--limit") {
+			d.More = v.with("limit", strconv.Itoa(4*limit))
+		} else {
+			v.note(text)
+		}
+	}
+	hits, err := v.Search(ops.SearchInput{Text: d.Text, Limit: limit})
 	slices.Reverse(hits)
-	d.Hits, d.Pager = paged(v, hits, most)
+	d.Hits, d.Pager = paged(v, hits, 4*most)
 	return d, err
 }

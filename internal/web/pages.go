@@ -133,13 +133,17 @@ func (v *visit) choice(key string, values ...string) string {
 
 // A pager says which stretch of a long list is shown.
 type pager struct {
-	First, Last, Of int
+	First, Last, Of int    // Of is 0 if it is not known
 	Before, After   string // addresses
 }
 
+func (v *visit) from() int {
+	from, _ := strconv.ParseInt(v.Query.Get("from"), 10, 31)
+	return max(0, int(from))
+}
+
 func paged[T any](v *visit, all []T, size int) ([]T, pager) {
-	from, _ := strconv.Atoi(v.Query.Get("from"))
-	from = max(0, min(from, (len(all)-1)/size*size))
+	from := max(0, min(v.from(), (len(all)-1)/size*size))
 	p := pager{First: from + 1, Last: min(from+size, len(all)), Of: len(all)}
 	if from > 0 {
 		p.Before = v.with("from", strconv.Itoa(max(0, from-size)))

@@ -62,7 +62,6 @@ func (a *act) setPrompt() error {
 	edited, err := a.SetPrompt(a.ctx, in)
 	if _, gone := a.Prompt(ops.PromptInput{ID: in.ID}); err == nil && gone != nil { // it was retired, and had only that edit
 		a.Go = "prompts"
-		return nil
 	}
 	return a.showEdit(edited, err)
 }

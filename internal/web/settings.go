@@ -53,10 +53,12 @@ type profilesData struct {
 }
 
 func profilesPage(v *visit) (d profilesData, err error) {
-	profiles, profilesErr := ops.Profiles()
+	if d.Profiles, err = ops.Profiles(); err != nil {
+		return d, err
+	}
+	d.Profiles = append(d.Profiles, ops.Profile{}) // a blank one, to fill in
 	d.Offers, err = v.offers()
-	d.Profiles = append(profiles, ops.Profile{}) // a blank one, to fill in
-	return d, cmp.Or(profilesErr, err)
+	return d, err
 }
 
 func (a *act) setProfile() error {

@@ -41,7 +41,7 @@ type standingAgentData struct {
 }
 
 func standingAgentPage(v *visit) (d standingAgentData, err error) {
-	const inChat, inActivity = 30, 500
+	const inChat, onAPage = 30, 50
 	if d.StandingDetail, err = v.Standing(v.Query.Get("name")); err != nil {
 		return d, err
 	}
@@ -49,9 +49,10 @@ func standingAgentPage(v *visit) (d standingAgentData, err error) {
 	case "chat":
 		d.Runs, err = v.StandingActivity(d.Name, inChat)
 	case "activity":
-		d.Runs, err = v.StandingActivity(d.Name, inActivity)
+		d.Runs, err = v.StandingActivity(d.Name, v.from()+onAPage+1) // the one more says that there is a next page
 		slices.Reverse(d.Runs)
-		d.Runs, d.Pager = paged(v, d.Runs, 50)
+		d.Runs, d.Pager = paged(v, d.Runs, onAPage)
+		d.Pager.Of = 0
 	}
 	return d, err
 }

@@ -146,6 +146,7 @@ func (b *tab) write(text string) {
 
 func (b *tab) choose(selector, value string) {
 	b.t.Helper()
+	b.await(`[...document.querySelector(%s).options].some((option) => option.value === %s)`, selector, value)
 	b.await(`((list) => (list.value = %[2]s, list.dispatchEvent(new Event("input", {bubbles: true})), list.value === %[2]s))(document.querySelector(%[1]s))`, selector, value)
 }
 

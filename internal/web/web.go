@@ -29,10 +29,11 @@ type Options struct {
 type server struct {
 	life context.Context
 	gate
-	fleets  *fleets
-	keyring keyring
-	replies replies
-	chats   draftChats
+	fleets   *fleets
+	keyring  keyring
+	replies  replies
+	chats    draftChats
+	backlogs backlogs
 }
 
 // Serve prints the page's address, and serves it until ctx ends. If this machine

@@ -20,7 +20,11 @@ export function patch(old, fresh) {
   if (old.nodeType !== Node.ELEMENT_NODE) {
     if (fresh.data.startsWith(old.data)) old.appendData(fresh.data.slice(old.data.length));
     else old.data = fresh.data;
-  } else if (old.matches("input, textarea, select") && edited.has(old.form)) {
+  } else if (old.matches("select") && edited.has(old.form)) {
+    const chosen = old.value;
+    if ([...fresh.options].some((option) => option.value === chosen)) patchChildren(old, fresh);
+    old.value = chosen;
+  } else if (old.matches("input, textarea") && edited.has(old.form)) {
     // Hidden fields too: they say which version the edit began from.
     if (fresh.placeholder) old.placeholder = fresh.placeholder;
   } else if (!isOurs(old)) {
