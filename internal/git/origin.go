@@ -66,7 +66,12 @@ func (o Origin) ask(ctx context.Context, args ...string) string {
 
 // Commit returns the commit that a name stands for, or "".
 func (o Origin) Commit(ctx context.Context, name string) string {
-	return o.ask(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	commit, _ := o.resolve(ctx, name)
+	return commit
+}
+
+func (o Origin) resolve(ctx context.Context, name string) (string, error) {
+	return o.run(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
 }
 
 // Tracked returns a branch's commit on the remote, as last fetched, or "".
@@ -79,14 +84,17 @@ func (o Origin) Tracked(ctx context.Context, branch string) string {
 
 // BaseCommit returns the base as the remote last had it, else the local one.
 func (o Origin) BaseCommit(ctx context.Context) (string, error) {
-	commit := o.Tracked(ctx, o.Base)
-	if commit == "" {
-		commit = o.Commit(ctx, "refs/heads/"+o.Base)
+	names := []string{"refs/heads/" + o.Base}
+	if o.Remote != "" {
+		names = slices.Insert(names, 0, "refs/remotes/"+o.Remote+"/"+o.Base)
 	}
-	if commit == "" {
-		return "", fmt.Errorf("%s has no commit on a branch %s: make one, or name another with `fleet repo add --base`", o.Dir, o.Base)
+	for _, name := range names {
+		// A git that was cut short has not said that there is none.
+		if commit, err := o.resolve(ctx, name); !SaidNo(err) {
+			return commit, err
+		}
 	}
-	return commit, nil
+	return "", fmt.Errorf("%s has no commit on a branch %s: make one, or name another with `fleet repo add --base`", o.Dir, o.Base)
 }
 
 // Reserve makes a branch, and reports whether its name was free.

@@ -54,3 +54,10 @@ func TestACancelledGitLeavesNoLock(t *testing.T) {
 	require.Error(t, <-ended)
 	require.NoFileExists(t, lock)
 }
+
+func TestAGitThatIsCutShortSaysNothingOfTheBase(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := Origin{Dir: t.TempDir(), Remote: "origin", Base: "main"}.BaseCommit(ctx)
+	require.ErrorIs(t, err, context.Canceled)
+}

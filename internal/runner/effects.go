@@ -53,7 +53,7 @@ func (a *actor) carryOut(ctx context.Context, e effect) {
 	case mailTaken:
 		a.noteMailShown()
 	case refreshBase:
-		a.helpers.Go(func() { a.warn("cannot refresh its base", r.site.refreshBase(ctx)) })
+		a.helpers.Go(func() { r.site.tryToRefreshBase(ctx) })
 	case pushAgain:
 		a.pushAgain(ctx, task, tell)
 	case cleanUp:

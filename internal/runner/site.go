@@ -69,6 +69,12 @@ func (s *site) latestBase(ctx context.Context) (string, error) {
 	return s.tree.BaseCommit(ctx)
 }
 
+func (s *site) tryToRefreshBase(ctx context.Context) {
+	if err := s.refreshBase(ctx); ctx.Err() == nil {
+		s.warn("cannot refresh its base", err)
+	}
+}
+
 func (s *site) refreshBase(ctx context.Context) error {
 	base, err := s.latestBase(ctx)
 	if err != nil {
@@ -85,7 +91,7 @@ func (s *site) build(ctx context.Context) (prepared, error) {
 	result := prepared{worktree: s.tree.Path, branch: s.tree.Branch, base: s.start}
 	if s.task.Worktree != "" && s.marked(builtMark) && s.tree.Exists() {
 		if s.task.Spawn.Kind == state.Write {
-			s.warn("cannot refresh its base", s.refreshBase(ctx))
+			s.tryToRefreshBase(ctx)
 		}
 		return result, nil
 	}
