@@ -19,7 +19,7 @@ func (s *step) advance() {
 	case l.process == ending:
 	case !s.hasWork():
 		s.idle()
-	case t.Until != "" && !s.due(t.Until.Time()):
+	case s.pausing():
 	case t.Attempt == "" && s.hopeless != "":
 		s.abandon(state.Failed, state.NeverRun, s.hopeless, len(t.Requests), nil)
 	case t.Attempt == "" && s.blocker != "":
@@ -39,6 +39,14 @@ func (s *step) advance() {
 		s.deliver()
 		s.watch()
 	}
+}
+
+// pausing reports whether the task waits for a time. A retry that lies further
+// off than any can be was planned before the clock was set back.
+func (s *step) pausing() bool {
+	until := s.task.Until.Time()
+	setBack := s.task.State == state.Queued && until.Sub(s.now) > s.pause(mostRecoveries-1)+time.Second
+	return s.task.Until != "" && !setBack && !s.due(until)
 }
 
 func (s *step) hasWork() bool {

@@ -190,6 +190,15 @@ func TestARunResumesThreeTimesWithBackoff(t *testing.T) {
 	s.expect(state.Failed, 4, 1)
 }
 
+func TestAClockThatIsSetBackDelaysNoRetry(t *testing.T) {
+	s := newSim(t)
+	s.begin()
+	s.exit(crash("segfault"))
+	s.now = s.now.Add(-3 * time.Hour)
+	s.settle(nil)
+	s.expect(state.Running, 2, 0)
+}
+
 func TestTheCountOfFailuresSurvivesTheNode(t *testing.T) {
 	s := newSim(t)
 	s.begin()
