@@ -29,10 +29,11 @@ const (
 
 // A queue holds paths in three lanes until their time comes. It has no clock.
 type queue struct {
-	now     map[string]bool
-	writing map[string]wait
-	later   map[string]bool
-	laterAt wait
+	now      map[string]bool
+	writing  map[string]wait
+	later    map[string]bool
+	laterAt  wait
+	servedAt time.Time // when later was first due, or last gave a helping
 }
 
 // A wait ends at due, which each new event pushes back, up to a limit.
@@ -62,6 +63,9 @@ func (q *queue) add(path string, kind change, now time.Time) {
 		q.writing[path] = q.writing[path].extend(now, writePause)
 		delete(q.now, path)
 	case minor, removed:
+		if len(q.later) == 0 {
+			q.servedAt = now.Add(settle)
+		}
 		if kind == removed || len(q.later) == 0 {
 			q.laterAt = q.laterAt.extend(now, settle)
 		}
@@ -96,11 +100,13 @@ func (q *queue) take(now time.Time) []string {
 }
 
 // takeLater moves one helping of the paths that can wait, so that clearing out
-// thousands of files holds up no message, here or on a peer.
+// thousands of files holds up no message, here or on a peer. A helping grows with
+// the wait for it, or slow scans and steady removals would starve the lane.
 func (q *queue) takeLater(now time.Time) {
-	taken := 0
+	taken, most := 0, helping*max(1, int(now.Sub(q.servedAt)/helpingPause))
+	q.servedAt = now
 	for path := range q.later {
-		if taken++; taken > helping {
+		if taken++; taken > most {
 			q.laterAt = wait{due: now.Add(helpingPause)}
 			return
 		}
