@@ -14,7 +14,7 @@ func (m *Mesh) enginePlan() syncer.Plan {
 		plan.Greeting = m.greeting
 	}
 	peers := m.roster.Peers()
-	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir, "posts"}}
+	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir, "posts"}, Hints: []string{"posts"}}
 	for _, peer := range peers {
 		plan.Peers = append(plan.Peers, syncer.Peer{
 			Device: peer.Device, Name: peer.Name, Stock: peer.Kind == roster.Stock,
@@ -34,6 +34,7 @@ func (m *Mesh) enginePlan() syncer.Plan {
 		folder := syncer.Folder{
 			ID: folderPrefix + topic, Path: m.fleetDir(topic), Anchor: fleetAnchor,
 			Restless: []string{"agents", "seen", "listening", "posts"},
+			Hints:    []string{"seen", "listening", "posts"},
 		}
 		for _, peer := range peers {
 			if m.roster.Gets(peer, topic) {

@@ -29,6 +29,9 @@ func (f *folder) Discard(name string, replaced bool) error {
 
 // Edited implements workaround.Keeper.
 func (f *folder) Edited(name string) bool {
+	if slices.Contains(f.Hints, filepath.Dir(name)) {
+		return false
+	}
 	current, known, _ := f.session.model.CurrentFolderFile(f.ID, name)
 	return !known || current.ModifiedBy == f.session.Identity.id().Short()
 }

@@ -41,6 +41,9 @@ type Folder struct {
 	// Restless lists directories whose files are rewritten all day. The trash
 	// keeps one overwritten version of those for each hour.
 	Restless []string
+	// Hints lists directories in which only a file's latest version is of any
+	// use, so that one which loses a conflict gets no conflict copy.
+	Hints []string
 }
 
 const (

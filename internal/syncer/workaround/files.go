@@ -21,8 +21,8 @@ type Keeper interface {
 	// Discard takes a regular file that Syncthing wants gone. If replaced is
 	// set, a new version may be about to take its place, and it can stay.
 	Discard(name string, replaced bool) error
-	// Edited reports whether this device made the version of a file that it has.
-	// If not, a conflict copy is for the one that did to make.
+	// Edited reports whether a file holds an edit of this device's that is worth
+	// a conflict copy. Another's version is for that device to keep.
 	Edited(name string) bool
 	// Placing says that Syncthing is about to rename a file into place.
 	Placing(staged, name string)
