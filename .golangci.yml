@@ -76,6 +76,9 @@ linters:
             - {pkg: github.com/fleetfs/fleet/internal/trigger, desc: fleet must start in 2 ms; this belongs in fleetd}
             - {pkg: github.com/fleetfs/fleet/internal/node, desc: fleet must start in 2 ms; this belongs in fleetd}
             - {pkg: github.com/fleetfs/fleet/internal/syncer, desc: fleet must start in 2 ms; this belongs in fleetd}
+        audit:
+          files: ["**/internal/chaos/audit/*.go", "**/internal/chaos/diary/*.go"]
+          allow: [$gostd, github.com/fleetfs/fleet/internal/chaos/diary]
         syncthing:
           files: ["!**/internal/syncer/**", "!$test"]
           deny:

@@ -2,8 +2,9 @@
 BUILD := CGO_ENABLED=0 go build
 TESTFLAGS ?=
 BENCHFLAGS ?=
+CHAOSFLAGS ?=
 
-.PHONY: build install test demo screenshot bench docs lint cross fuzz clean
+.PHONY: build install test demo screenshot bench chaos soak docs lint cross fuzz clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -25,6 +26,13 @@ screenshot: build
 
 bench: build
 	CGO_ENABLED=0 go run ./internal/bench -bin bin $(BENCHFLAGS)
+
+# docs/reliability.md describes these two.
+chaos:
+	CGO_ENABLED=0 go run ./internal/chaos -plan full $(CHAOSFLAGS)
+
+soak:
+	CGO_ENABLED=0 go run ./internal/chaos -plan soak $(CHAOSFLAGS)
 
 # The table in docs/prompts.md comes from the headers of the prompts.
 docs:
