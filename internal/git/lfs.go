@@ -40,7 +40,7 @@ func (w Worktree) keepLargeFiles(ctx context.Context) error {
 	}
 	defer clone.Close()
 	if info, err := clone.Lstat("lfs/objects"); err != nil || !info.IsDir() {
-		return nil //nolint:nilerr // it has none
+		return nil // it has none
 	}
 	storage := w.largeFiles(ctx)
 	return fs.WalkDir(clone.FS(), "lfs/objects", func(name string, entry fs.DirEntry, err error) error {

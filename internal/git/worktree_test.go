@@ -55,10 +55,9 @@ func (u user) commit(dir, name, content string) string {
 	return u.git(dir, "rev-parse", "HEAD")
 }
 
-func (u user) colleaguePushes(name, content string) string {
-	commit := u.commit("colleague", name, content)
+func (u user) colleaguePushes(name, content string) {
+	u.commit("colleague", name, content)
 	u.git("colleague", "push", "--no-verify", "../remote", "trunk")
-	return commit
 }
 
 func (u user) clone(flags ...string) git.Origin {

@@ -39,13 +39,13 @@ func (r *run) read(connected chan<- struct{}) {
 			Params json.RawMessage
 		}
 		var notification sdk.SessionNotification
-		if json.Unmarshal(line, &message) != nil {
-			return
-		} else if message.Method != sdk.ClientMethodSessionUpdate {
+		switch {
+		case json.Unmarshal(line, &message) != nil:
+		case message.Method != sdk.ClientMethodSessionUpdate:
 			if _, err := pass.Write(append(line, '\n')); err != nil {
 				r.Fail(harness.Failf(harness.AbnormalExit, "the agent wrote a message that is too long to read"))
 			}
-		} else if json.Unmarshal(message.Params, &notification) == nil { // else it is of a newer kind
+		case json.Unmarshal(message.Params, &notification) == nil: // else it is of a newer kind
 			r.update(notification.Update)
 		}
 	})
