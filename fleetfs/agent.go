@@ -64,6 +64,9 @@ func (a *Agent) updateCard(w writer, change func(*protocol.Card)) (protocol.Card
 	}
 	card.LastSeen = protocol.At(time.Now())
 	change(&card)
+	if card.Status != protocol.Blocked {
+		card.Asked = ""
+	}
 	return card, w.putCard(card)
 }
 
@@ -71,7 +74,7 @@ func (a *Agent) updateCard(w writer, change func(*protocol.Card)) (protocol.Card
 // idle and offline clear it.
 func (a *Agent) SetStatus(status protocol.Status, task string) (protocol.Card, error) {
 	return a.UpdateCard(func(card *protocol.Card) {
-		card.Status = status
+		card.Status, card.Asked = status, ""
 		if status == protocol.Idle || status == protocol.Offline {
 			card.Task = ""
 		} else if task != "" {

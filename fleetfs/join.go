@@ -102,7 +102,7 @@ func (f *Fleet) admit(request JoinRequest) (card protocol.Card, deposes bool, er
 	card.Role = cmp.Or(request.Role, card.Role)
 	card.Tool = cmp.Or(request.Tool, card.Tool)
 	card.Machine = request.Machine
-	card.Status, card.Task = protocol.Idle, ""
+	card.Status, card.Task, card.Asked = protocol.Idle, "", ""
 	card.Joined, card.LastSeen = cmp.Or(card.Joined, protocol.At(now)), protocol.At(now)
 	_, err = card.Encode()
 	return card, deposes, err

@@ -37,6 +37,8 @@ type Card struct {
 	Joined       Timestamp `json:"joined"`
 	LastSeen     Timestamp `json:"last_seen"`
 	Wake         Wake      `json:"wake,omitempty"`
+	// Asked is when its tool put a permission prompt to a person. It counts only while the card is blocked.
+	Asked Timestamp `json:"asked,omitempty"`
 	// Extra holds the keys that this version does not know, so that a rewrite keeps them.
 	Extra Fields `json:"-"`
 }
@@ -67,6 +69,8 @@ func ParseCard(name string, data []byte) (Card, error) {
 			card.LastSeen = Timestamp(value)
 		case "wake":
 			card.Wake = Wake(value)
+		case "asked":
+			card.Asked = Timestamp(value)
 		default:
 			known--
 			card.Extra = append(card.Extra, Field{key, value})
@@ -101,6 +105,9 @@ func (c Card) Encode() ([]byte, error) {
 	}...)
 	if c.Wake != "" {
 		fields = append(fields, Field{"wake", string(c.Wake)})
+	}
+	if c.Asked != "" {
+		fields = append(fields, Field{"asked", string(c.Asked)})
 	}
 	return append(fields, c.Extra...).appendTo(fmt.Appendf(nil, "# written only by %s; see PROTOCOL.md\n", c.Name)), nil
 }

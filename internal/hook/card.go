@@ -33,6 +33,7 @@ func (v *visit) block(state *conversation.State) error {
 			state.Interrupted = &conversation.Activity{Status: card.Status, Task: card.Task}
 		}
 		card.Status, card.Task = protocol.Blocked, "waiting for a person to allow "+line(v.event.Tool)
+		card.Asked = card.LastSeen
 	})
 }
 
@@ -43,7 +44,7 @@ func (v *visit) unblock(state *conversation.State) error {
 	}
 	return v.setCard(func(card *protocol.Card) {
 		if card.Status == protocol.Blocked { // else the tool that was allowed was `fleet status`
-			card.Status, card.Task = before.Status, before.Task
+			card.Status, card.Task, card.Asked = before.Status, before.Task, ""
 		}
 	})
 }

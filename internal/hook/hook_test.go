@@ -1,13 +1,17 @@
 package hook_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/fleetfs/fleet/internal/fleettest"
+	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/testbin"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -108,6 +112,28 @@ func TestTheCardFollowsTheTurn(t *testing.T) {
 	s.send("api", "too late")
 	wantNothing(t, api.on("UserPromptSubmit"))
 	s.wantAPI(protocol.Offline, "")
+}
+
+func TestAPermissionPromptIsANeed(t *testing.T) {
+	s := newShop(t)
+	api := s.working()
+	needs := func() (needs []ops.Need) {
+		require.NoError(t, json.Unmarshal([]byte(api.fleet("needs", "--all", "--json")), &needs))
+		return needs
+	}
+	api.fleet("status", "blocked", "--task", "needs a key")
+	require.Empty(t, needs())
+	api.on("PermissionRequest", `"tool_name":"Bash"`)
+	first := needs()
+	require.Len(t, first, 1)
+	testbin.Contains(t, s.Fleet("needs"), "terminal  from api", "to allow Bash", "own terminal")
+	api.on("PostToolUse")
+	require.Empty(t, needs(), "it is blocked as before, and no longer asks")
+
+	api.on("PermissionRequest", `"tool_name":"Bash"`)
+	require.NotEqual(t, first[0].ID, needs()[0].ID, "each prompt is news")
+	api.kill()
+	testbin.Contains(t, s.Fleet("needs"), "nothing waits")
 }
 
 func TestAfterCompactionItSaysWhatIsOpen(t *testing.T) {

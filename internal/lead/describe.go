@@ -44,6 +44,8 @@ func HowToAnswer(kind state.NeedKind, id string) string {
 		return "fleet approve " + short + ", or fleet deny " + short
 	case Secret:
 		return "fleet secret set " + short + ", or fleet deny " + short
+	case InTerminal:
+		return "answer it in that agent's own terminal"
 	case BlockedTrain:
 		return "fleet train wait, once that is mended"
 	case Confirmation:

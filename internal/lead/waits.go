@@ -24,6 +24,10 @@ const (
 // answer, and its text says what to mend.
 const BlockedTrain state.NeedKind = "blocked train"
 
+// InTerminal is the need of an agent that no node runs, whose tool asks for a
+// permission. Only that tool takes the answer.
+const InTerminal state.NeedKind = "terminal"
+
 // A Wait is something that waits on the person.
 type Wait struct {
 	state.Need

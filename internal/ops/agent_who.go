@@ -25,8 +25,17 @@ type Member struct {
 	Supervised bool `json:"-"`
 }
 
-// Who lists the fleet's agents.
+// Who is Members, with a word on what to do if there are none.
 func (s *Session) Who() ([]Member, error) {
+	members, err := s.Members()
+	if len(members) == 0 && err == nil {
+		s.notify("no one has joined %s yet: tell an agent to, or run `fleet join --as NAME`", s.fleet.Topic())
+	}
+	return members, err
+}
+
+// Members lists the fleet's agents.
+func (s *Session) Members() ([]Member, error) {
 	fleet, err := s.Fleet()
 	if err != nil {
 		return nil, err
@@ -36,9 +45,6 @@ func (s *Session) Who() ([]Member, error) {
 		s.checkIn(agent)
 	}
 	cards, err := fleet.Cards()
-	if len(cards) == 0 && err == nil {
-		s.notify("no one has joined %s yet: tell an agent to, or run `fleet join --as NAME`", fleet.Topic())
-	}
 	orchestrator, listening := fleet.Orchestrator(cards), fleet.Listening(home.Machine())
 	reach, dead := reachOf(fleet), conversation.Dead(fleet)
 	members, unread := make([]Member, len(cards)), fleet.UnreadCounts(cards)

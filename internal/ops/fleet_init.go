@@ -79,6 +79,17 @@ func (s *Session) Fleets() ([]FleetSummary, error) {
 	return summaries, err
 }
 
+// Busiest returns the first of the fleets with the most agents, for a view to
+// open on when none was named. Of no fleets, it is the zero value.
+func Busiest(fleets []FleetSummary) (busiest FleetSummary) {
+	for i, fleet := range fleets {
+		if i == 0 || fleet.Agents > busiest.Agents {
+			busiest = fleet
+		}
+	}
+	return busiest
+}
+
 // Topics names the fleets under the root, and reads none of them.
 func Topics() []string {
 	root, _ := home.Root()

@@ -42,6 +42,9 @@ func (s *Session) needsOf(agent string, all bool) (needs []Need, err error) {
 			})
 		}
 	}
+	if all || agent == "" {
+		needs = append(needs, s.terminalNeeds()...)
+	}
 	for _, task := range picked {
 		for _, need := range task.Needs {
 			if all || need.Of == agent {
@@ -78,6 +81,9 @@ func (s *Session) Answer(ctx context.Context, in AnswerInput) (Task, error) {
 	if need.Kind == lead.BlockedTrain {
 		return Task{}, fmt.Errorf("a blocked train takes no answer, and goes on once its cause is mended: %s", need.Text)
 	}
+	if need.Kind == lead.InTerminal {
+		return Task{}, errInTerminal(need)
+	}
 	if need.Task == state.Lead {
 		return s.answerLead(need, in)
 	}
@@ -102,10 +108,14 @@ func findNeed(typed string, needs []Need) (Need, error) {
 // explainOtherNeed improves on an error, if the id is that of a need for another verb.
 func (s *Session) explainOtherNeed(typed string, unknown error) error {
 	needs, _ := s.Needs(NeedsInput{All: true})
-	if need, err := findNeed(typed, needs); err == nil && need.Kind != lead.Approval {
+	switch need, err := findNeed(typed, needs); {
+	case err != nil || need.Kind == lead.Approval:
+		return unknown
+	case need.Kind == lead.InTerminal:
+		return errInTerminal(need)
+	default:
 		return fmt.Errorf("that is no command, but a %s: run %s", need.Kind, lead.HowToSettle(need.Need))
 	}
-	return unknown
 }
 
 // answeredBefore lets a retry succeed, though its need is gone.

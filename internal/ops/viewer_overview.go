@@ -23,7 +23,7 @@ func (s *Session) Overview() (o Overview, err error) {
 	var errs [4]error
 	o.Needs, errs[0] = s.NeedsEverywhere()
 	o.Tasks, errs[1] = s.Tasks(TasksInput{})
-	o.Agents, errs[2] = s.Who()
+	o.Agents, errs[2] = s.Members()
 	o.Train, errs[3] = s.Train(TrainInput{})
 	return o, errors.Join(errs[:]...)
 }

@@ -40,6 +40,25 @@ func TestFleetsComeAndGoWithNoNode(t *testing.T) {
 	require.NoError(t, s.Wait())
 }
 
+func TestAPromptInAnotherTerminal(t *testing.T) {
+	t.Parallel()
+	m := nodetest.New(t, "desk")
+	m.Fleet("init", "blog")
+	m.Fleet("init", "shop")
+	m.Fleet("join", "--as", "api", "--fleet", "shop")
+	s := open(t, m, color.Black)
+	s.shows("fleet shop", "^› api")
+	s.Type("f")
+	s.shows("fleet blog", "Agents +none")
+	require.NotContains(t, s.Screen(), "no one has joined")
+
+	m.AskInTerminal("shop", "api")
+	s.shows("^› shop/api +terminal .*to allow Bash", "own terminal")
+	require.NotContains(t, s.Screen(), "answer  ")
+	m.Fleet("status", "--as", "api", "--fleet", "shop", "busy")
+	s.lacks("to allow Bash")
+}
+
 func TestColoursSuitTheBackground(t *testing.T) {
 	t.Parallel()
 	m := nodetest.New(t, "desk")

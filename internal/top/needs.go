@@ -41,7 +41,7 @@ func (m *model) needKeys(it item) (keys []binding) {
 		}
 	})
 	switch need.Kind {
-	case lead.BlockedTrain:
+	case lead.BlockedTrain, lead.InTerminal:
 		return nil
 	case lead.Approval:
 		return []binding{{"enter y", "approve", m.steadily(func() tea.Cmd { return m.fetchApproval(it) })}, {"n", "deny", deny}}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
 )
@@ -73,6 +74,9 @@ func (m *model) needLines(it item, width int) []string {
 	}
 	if need.Recommendation != "" {
 		lines = append(lines, hanging(t.faint.Render(" it recommends: "), need.Recommendation, width, t.plain)...)
+	}
+	if need.Kind == lead.InTerminal {
+		lines = append(lines, t.faint.Render(" "+lead.HowToSettle(need.Need.Need)))
 	}
 	if need.Irreversible {
 		lines = append(lines, t.bad.Render(" it says that this cannot be undone"))

@@ -98,7 +98,7 @@ func (r *reader) read(ctx context.Context, change feed.Change) (changed bool) {
 	if change.Anywhere()&records != 0 {
 		s.Reread()
 	}
-	if change.Anywhere()&(records|feed.Posts) != 0 {
+	if change.Anywhere()&(records|feed.Posts|feed.Agents) != 0 {
 		w.needs, changed = noting[[]ops.FleetNeed](w)(s.NeedsEverywhere()), true
 	}
 	if here&(records|feed.Posts) != 0 {
@@ -110,7 +110,7 @@ func (r *reader) read(ctx context.Context, change feed.Change) (changed bool) {
 		w.node = noting[control.Home](w)(control.FindHome()).ReadStatus()
 	}
 	if here&(feed.Agents|feed.Mail|feed.Node) != 0 {
-		w.members, changed = noting[[]ops.Member](w)(s.Who()), true
+		w.members, changed = noting[[]ops.Member](w)(s.Members()), true
 	}
 	if here&(records|feed.Posts|feed.Output) != 0 || r.focus != w.focus {
 		r.readDetail(ctx, here&feed.Records != 0)
@@ -129,7 +129,7 @@ func (r *reader) open() {
 	r.session = &ops.Session{Dir: r.focus.dir, Notify: func(text string) { w.problem = text }}
 	w.fleets = noting[[]ops.FleetSummary](w)(r.session.Fleets())
 	if _, err := r.session.Fleet(); err != nil && len(w.fleets) > 0 {
-		r.session.Dir = w.fleets[0].Dir
+		r.session.Dir = ops.Busiest(w.fleets).Dir
 	}
 	if fleet, err := r.session.Fleet(); err == nil {
 		w.dir, w.topic = fleet.Dir(), fleet.Topic()

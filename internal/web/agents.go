@@ -39,7 +39,7 @@ func byUrgency(a, b ops.Task) int {
 
 func agentsPage(v *visit) (d agentsData, err error) {
 	all, tasksErr := v.Tasks(ops.TasksInput{})
-	members, whoErr := v.Who()
+	members, whoErr := v.Members()
 	hosts, hostsErr := v.Hosts()
 	if err := cmp.Or(tasksErr, hostsErr); err != nil { // a fleet that has only mail still shows its cards
 		v.note(err.Error())

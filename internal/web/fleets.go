@@ -95,6 +95,17 @@ func (f *fleets) session(topic string) *ops.Session {
 	return s
 }
 
+// opening returns the topic to show where an address names none.
+func (f *fleets) opening() string {
+	if f.first != "" {
+		return f.first
+	}
+	s := f.session(noFleet)
+	defer s.Close()
+	all, _ := s.Fleets() // the page will say what is wrong
+	return ops.Busiest(all).Topic
+}
+
 // topics lists the fleets, in order.
 func (f *fleets) topics() []string {
 	topics := ops.Topics()

@@ -2,6 +2,8 @@ package web_test
 
 import (
 	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 
 	cdpbrowser "github.com/chromedp/cdproto/browser"
@@ -9,6 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/fleetfs/fleet/internal/nodetest"
+	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/testbin"
 )
 
@@ -56,6 +60,44 @@ func TestAnswering(t *testing.T) {
 	b.enter(0)
 	b.sees("#calm", "Nothing needs you")
 	r.AwaitOutput("Allow:true", "logs", "builder")
+}
+
+func TestAPromptInATerminal(t *testing.T) {
+	r := newRig(t)
+	r.Fleet("init", "blog")
+	r.Fleet("join", "--as", "api")
+	r.Env = slices.DeleteFunc(r.Env, func(each string) bool { return strings.HasPrefix(each, "FLEET_DIR=") })
+	b := r.open("needs")
+	b.load(r.server.At("/"))
+	b.sees("#switcher summary", "shop")
+	b.sees("#calm", "Nothing needs you")
+
+	r.AskInTerminal("shop", "api")
+	b.sees("[data-kind=terminal] pre", "to allow Bash")
+	b.sees("[data-kind=terminal]", "own terminal")
+	assert.Equal(t, "0", b.eval(`document.querySelectorAll(".need form").length`))
+	need := nodetest.Get[[]ops.Need](r, "needs", "--fleet", "shop")[0]
+	r.Refuses("answer it there", "answer", need.ID, "allow", "--fleet", "shop")
+
+	b.do(chromedp.EmulateViewport(360, 700))
+	b.click(".need a", "api")
+	b.await(`document.querySelector("#c-api")?.innerText.includes("to allow Bash")`)
+	r.Fleet("status", "--as", "api", "--fleet", "shop", "busy")
+	b.seesNo("#nav .count", "")
+}
+
+func TestGettingAboutOnAPhone(t *testing.T) {
+	b := newRig(t).open("agents")
+	b.do(chromedp.EmulateViewport(360, 700))
+	b.sees(".empty", "No agents yet")
+	b.seesNo(".notice", "no one has joined")
+	b.visit("profiles")
+	b.sees(".tabs [aria-current]", "Profiles")
+	b.await(`document.querySelector(".tabs [aria-current]").getBoundingClientRect().right <= innerWidth`)
+	b.click("#switcher summary", "shop")
+	b.await(`document.querySelector("#switcher").open`)
+	b.do(chromedp.KeyEvent("\x1b"))
+	b.await(`!document.querySelector("#switcher").open`)
 }
 
 func TestApproving(t *testing.T) {
@@ -109,4 +151,8 @@ func TestApproving(t *testing.T) {
 	b.sees("#calm", "")
 	r.Says(r.Fleet("secret", "list"), "STRIPE_KEY on laptop: set")
 	assert.Empty(t, testbin.FilesHolding(r.Root, "sk_hidden_value"))
+
+	b.visit("chat")
+	b.sees(".event", "STRIPE_KEY")
+	b.seesNo(".event", "fleet deny")
 }

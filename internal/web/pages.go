@@ -32,7 +32,7 @@ func pageOf[T any](section string, hears feed.Kind, read func(*visit) (T, error)
 const work = feed.Records | feed.Posts | feed.Node
 
 var pages = map[string]page{
-	"needs":          pageOf("needs", work|feed.Settings, needsPage),
+	"needs":          pageOf("needs", spoilsNeeds|feed.Settings, needsPage),
 	"alerts":         pageOf("needs", 0, func(*visit) (any, error) { return nil, nil }), // all that a hidden tab asks for
 	"chat":           pageOf("chat", work|feed.Memory|feed.Settings, chatPage),
 	"agents":         pageOf("agents", work|feed.Agents|feed.Mail|feed.Settings, agentsPage),
@@ -82,7 +82,7 @@ type visit struct {
 func (s *server) servePage(w http.ResponseWriter, r *http.Request) {
 	v := &visit{ctx: r.Context(), server: s, Page: r.PathValue("page"), Topic: r.PathValue("fleet"), Query: r.URL.Query(), Topics: s.fleets.topics(), Every: time.Minute}
 	if v.Topic == noFleet && len(v.Topics) > 0 {
-		http.Redirect(w, r, "/"+cmp.Or(s.fleets.first, v.Topics[0])+"/page/"+url.PathEscape(v.Page), http.StatusSeeOther)
+		http.Redirect(w, r, "/"+cmp.Or(s.fleets.opening(), v.Topics[0])+"/page/"+url.PathEscape(v.Page), http.StatusSeeOther)
 		return
 	}
 	_, v.Unlocked = s.keyring.passphrase(r.Header.Get(unlockHeader))

@@ -14,7 +14,7 @@ import (
 const (
 	spoilsSession = feed.Fleets | feed.Settings
 	spoilsRecords = feed.Records
-	spoilsNeeds   = feed.Fleets | feed.Records | feed.Posts | feed.Node
+	spoilsNeeds   = feed.Fleets | feed.Records | feed.Posts | feed.Node | feed.Agents
 )
 
 // A reader serves one fleet's pages, one at a time.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
@@ -45,12 +46,12 @@ func utterancesIn(log ops.Log) (all []utterance) {
 	return all
 }
 
-// notice leaves out the command that the Undo button stands for.
+// notice leaves out the commands that a button stands for, or that are too late to run.
 func notice(message *state.Message) string {
 	if at := strings.LastIndex(message.Text, " (undo: fleet memory undo "); at >= 0 && message.Topic == memory.ChatTopic {
 		return message.Text[:at]
 	}
-	return message.Text
+	return strings.TrimSuffix(message.Text, "\n"+lead.HowToAnswer(state.NeedKind(message.Topic), message.Ref))
 }
 
 // mentions lists the context files that a message names or carries.

@@ -19,6 +19,10 @@ const keys = {
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || target.closest("dialog")) return;
+  if (key === "Escape" && document.querySelector("#switcher[open]")) {
+    document.getElementById("switcher").open = false;
+    return document.querySelector("#switcher summary").focus();
+  }
   if (target.matches("input, textarea, select")) {
     if (key === "Escape") (target.closest("[data-row]") ?? document.getElementById("main")).focus();
     return;
