@@ -16,7 +16,7 @@ import (
 // top times `fleet top` in a terminal of 80 by 24, beside a running node.
 func (b *bench) top() {
 	fleet := must(aged.Make(b.bin, b.dir(), aged.Size{Agents: 200, Machines: 3, Messages: 100_000, Tasks: 10_000, Open: 30}))
-	m, agent := fleet.Machines[0], fleet.Agents[0]
+	m, agent, task := fleet.Machines[0], fleet.Agents[0], aged.TaskName(10_000) // the first open one
 	check(m.Up())
 	defer func() { check(m.Down()) }()
 	flushDisk()
@@ -61,10 +61,8 @@ func (b *bench) top() {
 	defer func() { screen.Close() }()
 	screen.Type("/", agent, tty.Enter)
 	measure("An agent's status", b.runs/4, change("status", "--as", agent, "busy", "--task"))
-	screen.Type("/\x15running", tty.Enter, "g")
-	await("s steer")
-	_, chosen, _ := strings.Cut(screen.Screen(), "› ")
-	measure("A steer", b.runs/4, change("steer", strings.Fields(chosen)[0]))
+	screen.Type("/\x15", task, tty.Enter)
+	measure("A steer", b.runs/4, change("steer", task))
 	screen.Type(tty.Escape, "c")
 	measure("A chat message", b.runs/4, change("chat"))
 
