@@ -106,7 +106,7 @@ func (f *Fleet) conflictProblem(name string) Problem {
 // setAside moves a file out of the fleet's sight without destroying it.
 func (f *Fleet) setAside(name string) error {
 	aside := LocalDir + "/set-aside/" + time.Now().UTC().Format("2006-01-02T15-04-05Z") + "/" + name
-	return f.inDir(path.Dir(aside), func() error { return f.root.Rename(name, aside) })
+	return f.inDir(path.Dir(aside), func() error { return durable.Rename(f.root, name, aside) })
 }
 
 func (f *Fleet) checkCards(cards []protocol.Card, machine string) {

@@ -2,6 +2,7 @@ package fleetfs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,7 +40,9 @@ func (a *Agent) contextPath(topic, text string) (string, error) {
 		return "", fmt.Errorf("bad topic %q: give only the topic, without --; the file is always %s",
 			topic, protocol.ContextPath(a.name, "TOPIC"))
 	}
-	return protocol.ContextPath(a.name, topic), protocol.CheckText("text", text, protocol.MaxAttachment)
+	path := protocol.ContextPath(a.name, topic)
+	names, _ := a.fleet.Names(protocol.ContextDir) // the write says what is wrong
+	return path, cmp.Or(checkSpelling(names, strings.TrimPrefix(path, protocol.ContextDir+"/")), protocol.CheckText("text", text, protocol.MaxAttachment))
 }
 
 // putIfChanged spares the other machines a file that they have.

@@ -88,7 +88,7 @@ func (a *Agent) moveToDone(w writer, names []protocol.MessageName) error {
 	defer box.close()
 	for _, name := range names {
 		from, to := inboxPath(a.name)+"/"+string(name), donePath(a.name)+"/"+string(box.freeName(name))
-		err := w.inDir(donePath(a.name), func() error { return w.root.Rename(from, to) })
+		err := w.inDir(donePath(a.name), func() error { return durable.Rename(w.root, from, to) })
 		if err != nil && !errors.Is(err, fs.ErrNotExist) { // gone means that someone else moved it
 			return err
 		}

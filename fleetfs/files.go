@@ -3,6 +3,8 @@ package fleetfs
 import (
 	"errors"
 	"io/fs"
+
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 // SigningDir holds the locks under which signed files are written. A sandbox
@@ -23,7 +25,7 @@ func (f *Fleet) WriteHint(path string, data []byte) error {
 
 // RemoveFile removes a file that no machine will change again, if it is there.
 func (f *Fleet) RemoveFile(path string) error {
-	if err := f.root.Remove(path); !errors.Is(err, fs.ErrNotExist) {
+	if err := durable.Remove(f.root, path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil

@@ -72,7 +72,7 @@ func Open(dir string) (*Fleet, error) {
 	if !IsFleet(dir) {
 		return nil, fmt.Errorf("%s is not a fleet, as it has no agents/ directory: create it with `fleet init`, or wait for it to sync", dir)
 	}
-	return openRoot(dir)
+	return openRoot(asStored(dir))
 }
 
 func openRoot(dir string) (*Fleet, error) {

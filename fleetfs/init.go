@@ -1,6 +1,7 @@
 package fleetfs
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -24,6 +25,9 @@ func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
 	}
 	if outer, nested := Enclosing(filepath.Dir(dir)); nested && !IsFleet(dir) {
 		return nil, fmt.Errorf("%s is inside the fleet %s: pick a place outside it", dir, outer)
+	}
+	if err := cmp.Or(protocol.CheckFolder(filepath.Base(dir)), checkSpelling(siblings(dir), filepath.Base(dir))); err != nil {
+		return nil, err
 	}
 	if err := os.MkdirAll(dir, dirPerm); err != nil {
 		return nil, err

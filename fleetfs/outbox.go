@@ -72,7 +72,7 @@ func (a *Agent) dispatch(w writer, box outbox) error {
 		return fmt.Errorf("the message is saved, and the next command run as %s will finish sending it, so do not send it again: %w",
 			a.name, err)
 	}
-	return w.root.Remove(name)
+	return durable.Remove(w.root, name)
 }
 
 func (a *Agent) carryOut(w writer, box outbox) error {
@@ -124,5 +124,5 @@ func (a *Agent) replay(w writer, name string) error {
 	if err := a.carryOut(w, box); err != nil {
 		return err
 	}
-	return w.root.Remove(name)
+	return durable.Remove(w.root, name)
 }

@@ -151,7 +151,7 @@ func (w writer) putHint(name string, data []byte) error {
 func (w writer) stagingName() string { return w.desk + "/" + durable.TempPrefix + protocol.NewID() }
 
 func (w writer) publish(staged, name string) error {
-	err := w.inDir(path.Dir(name), func() error { return w.root.Rename(staged, name) })
+	err := w.inDir(path.Dir(name), func() error { return durable.Rename(w.root, staged, name) })
 	if err != nil {
 		_ = w.root.Remove(staged)
 	}

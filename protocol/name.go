@@ -55,6 +55,14 @@ func CheckTopic(topic string) error {
 	return nil
 }
 
+// CheckFolder explains why name cannot be that of a new directory on every system, if it cannot.
+func CheckFolder(name string) error {
+	if stem, _, _ := strings.Cut(name, "."); isWindowsDevice(strings.ToLower(stem)) {
+		return fmt.Errorf("bad name %q: Windows cannot store a folder of that name", name)
+	}
+	return nil
+}
+
 // ValidID reports whether id can name a message or a record.
 func ValidID(id string) bool {
 	return spelledWith(id, maxID, isLetterOrDigit, "-_.") && !strings.Contains(id, "--")

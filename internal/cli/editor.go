@@ -14,6 +14,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -72,7 +73,7 @@ func (a *app) runEditor(path string) error {
 	if _, err := exec.LookPath(editor); err == nil { // a path with spaces in it
 		cmd = exec.Command(editor, path)
 	} else if runtime.GOOS == "windows" {
-		cmd = exec.Command("cmd", append(append([]string{"/c"}, strings.Fields(cmp.Or(editor, "notepad"))...), path)...)
+		cmd = proc.Command(cmp.Or(editor, "notepad") + ` "` + path + `"`)
 	}
 	// Results own standard output, and piped input holds the answer to the question.
 	cmd.Stdout, cmd.Stderr = a.stderr, a.stderr

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +20,9 @@ func ParseEnv(list []string) Env {
 	env := Env{}
 	for _, variable := range list {
 		if name, value, ok := strings.Cut(variable, "="); ok && name != "" {
+			if runtime.GOOS == "windows" { // where Path is PATH
+				name = strings.ToUpper(name)
+			}
 			env[name] = value
 		}
 	}

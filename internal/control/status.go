@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/roster"
 )
 
@@ -102,7 +103,7 @@ func (h Home) WriteStatus(status Status) error { return writeHint(h.statusFile()
 func (h Home) WriteHeld(topic string, held Held) error { return writeHint(h.heldFile(topic), held) }
 
 func readHint(path string, into any) bool {
-	data, err := os.ReadFile(path)
+	data, err := durable.Read(path)
 	return err == nil && json.Unmarshal(data, into) == nil
 }
 
@@ -113,5 +114,5 @@ func writeHint(path string, value any) error {
 	if err = errors.Join(err, os.WriteFile(staged, data, 0o600)); err != nil {
 		return err
 	}
-	return os.Rename(staged, path)
+	return durable.Move(staged, path)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/home"
 )
 
@@ -30,7 +31,7 @@ func readList(path string) []string {
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || info.Size() > longest {
 		return nil
 	}
-	text, _ := os.ReadFile(path)
+	text, _ := durable.Read(path)
 	return strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' })
 }
 

@@ -35,7 +35,7 @@ func (s Shelf) locked(name string, do func() error) error {
 }
 
 func read(path string, into any) error {
-	data, err := os.ReadFile(path)
+	data, err := durable.Read(path)
 	if err == nil {
 		if err = json.Unmarshal(data, into); err != nil {
 			err = fmt.Errorf("%s cannot be read, and was left as it is: %w", path, err)

@@ -32,7 +32,7 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 	if err := Create(root, temp, data, perm); err != nil {
 		return err
 	}
-	if err := root.Rename(temp, filepath.Base(path)); err != nil {
+	if err := Rename(root, temp, filepath.Base(path)); err != nil {
 		return errors.Join(err, root.Remove(temp))
 	}
 	return SyncDir(root, ".")
@@ -40,7 +40,7 @@ func Replace(path string, data []byte, perm fs.FileMode) error {
 
 // Update is Replace, unless path holds data already.
 func Update(path string, data []byte, perm fs.FileMode) error {
-	if old, err := os.ReadFile(path); err == nil && bytes.Equal(old, data) {
+	if old, err := Read(path); err == nil && bytes.Equal(old, data) {
 		return nil
 	}
 	return Replace(path, data, perm)

@@ -15,5 +15,5 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 	if !info.Mode().IsRegular() || info.Size() > limit {
 		return nil, fmt.Errorf("%s must be a regular file of up to %d KiB", path, limit>>10)
 	}
-	return os.ReadFile(path)
+	return Read(path)
 }

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 // largeFiles returns where Git LFS keeps the repository's files. A commit holds
@@ -78,5 +80,5 @@ func keepLargeFile(clone *os.Root, name, storage string) error {
 	if err = errors.Join(err, staged.Sync(), staged.Close()); err != nil || hex.EncodeToString(hash.Sum(nil)) != id {
 		return err
 	}
-	return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o777), os.Rename(staged.Name(), target))
+	return cmp.Or(os.MkdirAll(filepath.Dir(target), 0o777), durable.Move(staged.Name(), target))
 }

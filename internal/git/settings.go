@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 )
@@ -25,11 +27,24 @@ func ConfigureOnly(pairs ...string) []string {
 // numbered also turns hooks off: one may be an agent's code.
 func numbered(first int, pairs []string) []string {
 	pairs = append([]string{"core.hooksPath", os.DevNull}, pairs...)
+	if runtime.GOOS == "windows" { // a worktree lies deep in the home
+		pairs = append(pairs, "core.longpaths", "true")
+	}
 	env := []string{"GIT_CONFIG_COUNT=" + strconv.Itoa(first+len(pairs)/2)}
 	for i := range len(pairs) / 2 {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", first+i, pairs[2*i]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", first+i, pairs[2*i+1]))
 	}
 	return env
+}
+
+// Bash names the bash that goes with git. On Windows that one is not on PATH,
+// and one that is would run in another system.
+func Bash(ctx context.Context) string {
+	if runtime.GOOS != "windows" {
+		return "bash"
+	}
+	helpers, _ := run(ctx, "", "--exec-path") // GIT/mingw64/libexec/git-core
+	return filepath.Join(helpers, "..", "..", "..", "bin", "bash.exe")
 }
 
 // Require fails unless git is at least version 2.minor, naming who needs that.

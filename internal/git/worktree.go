@@ -72,7 +72,7 @@ func (w Worktree) Create(ctx context.Context, commit, author string) error {
 // leaves a pointer for each that is not there.
 func (w Worktree) checkOut(ctx context.Context, args ...string) error {
 	env := Configure("checkout.workers", "0", "core.fsmonitor", "false",
-		"lfs.storage", w.largeFiles(ctx), "lfs.url", "file://"+filepath.ToSlash(w.Store), "lfs.skipDownloadErrors", "true")
+		"lfs.storage", w.largeFiles(ctx), "lfs.url", "file:///"+strings.TrimPrefix(filepath.ToSlash(w.Store), "/"), "lfs.skipDownloadErrors", "true")
 	_, err := command{dir: w.Path, env: env}.run(ctx, append([]string{"checkout", "--quiet", "--no-recurse-submodules"}, args...)...)
 	return err
 }

@@ -3,8 +3,9 @@ package home
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
+
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 // EverywhereFile is where, in the home, the node keeps the settings that the
@@ -29,7 +30,7 @@ func (s Setting) CheckEverywhere(value string) error {
 // from other machines.
 func loadEverywhere(dir string) Settings {
 	var offered Settings
-	data, _ := os.ReadFile(filepath.Join(dir, EverywhereFile))
+	data, _ := durable.Read(filepath.Join(dir, EverywhereFile))
 	_ = json.Unmarshal(data, &offered)
 	settings := Settings{}
 	for key, value := range offered {

@@ -12,13 +12,13 @@ import (
 	"crypto/ed25519"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 	"syscall"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/cache"
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/roster"
 )
 
@@ -96,7 +96,7 @@ func (l *Ledger) kept(parts ...string) string {
 }
 
 func (l *Ledger) load() error {
-	journal, err := os.ReadFile(l.kept(journalFile))
+	journal, err := durable.Read(l.kept(journalFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}

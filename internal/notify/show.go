@@ -15,9 +15,9 @@ import (
 	"github.com/fleetfs/fleet/internal/view"
 )
 
-// Each script takes its words from the environment, so they are never code.
+// Each script takes its words from its arguments or the environment, so they are never code.
 const (
-	appleScript = `display notification (system attribute "FLEET_TEXT") with title (system attribute "FLEET_TITLE")`
+	appleScript = "on run argv\ndisplay notification (item 2 of argv) with title (item 1 of argv)\nend run"
 	powerShell  = `Add-Type -AssemblyName System.Windows.Forms; $n = New-Object System.Windows.Forms.NotifyIcon; ` +
 		`$n.Icon = [System.Drawing.SystemIcons]::Information; $n.Visible = $true; ` +
 		`$n.ShowBalloonTip(5000, $env:FLEET_TITLE, $env:FLEET_TEXT, 'Info'); Start-Sleep 5; $n.Dispose()`
@@ -34,7 +34,7 @@ func show(ctx context.Context, settings home.Settings, n note) error {
 	case !settings.On(home.NotifyDesktop):
 		return nil
 	case runtime.GOOS == "darwin":
-		cmd = exec.CommandContext(ctx, "osascript", "-e", appleScript)
+		cmd = exec.CommandContext(ctx, "osascript", "-e", appleScript, "--", title, text) // it would not read the environment as UTF-8
 	case runtime.GOOS == "windows":
 		cmd = exec.CommandContext(ctx, "powershell", "-NoProfile", "-NonInteractive", "-Command", powerShell)
 	default:

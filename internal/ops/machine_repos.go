@@ -66,6 +66,9 @@ func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo
 	if protocol.CheckTopic(repo.Name) != nil {
 		return repo, fmt.Errorf("%.60q cannot name a repository: give --name with letters, digits, - _ and .", repo.Name) //nolint:staticcheck // the dot is one of them
 	}
+	if err := protocol.CheckFolder(repo.Name); err != nil {
+		return repo, fmt.Errorf("%w, so give --name", err)
+	}
 	dir, err := home.Create()
 	if err != nil {
 		return repo, err

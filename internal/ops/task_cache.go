@@ -9,6 +9,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/cache"
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/tasks"
@@ -37,7 +38,7 @@ func readBoard(fleet *fleetfs.Fleet) (rows []Task, fresh bool) {
 }
 
 func boardRow(path, stamp string) (row []byte, fresh bool) {
-	data, _ := os.ReadFile(path)
+	data, _ := durable.Read(path)
 	return cache.Open(bytes.NewReader(data), int64(len(data)), stamp).Row(0)
 }
 
@@ -73,5 +74,5 @@ func saveBoard(l *ledger.Ledger) error {
 	if err := os.WriteFile(path+".new", cache.Encode(stamp, [][]byte{data}), 0o600); err != nil {
 		return err
 	}
-	return os.Rename(path+".new", path)
+	return durable.Move(path+".new", path)
 }

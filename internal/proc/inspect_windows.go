@@ -39,7 +39,7 @@ func inspect(pid int) (Process, error) {
 	_ = windows.QueryFullProcessImageName(handle, 0, &image[0], &imageLength) // a nameless process still has an ID
 	return Process{
 		ID:     ID{PID: pid, Started: created.Nanoseconds()},
-		Name:   strings.TrimSuffix(filepath.Base(windows.UTF16ToString(image[:])), ".exe"),
+		Name:   strings.TrimSuffix(strings.ToLower(filepath.Base(windows.UTF16ToString(image[:]))), ".exe"),
 		Parent: int(basics.InheritedFromUniqueProcessId),
 	}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"iter"
 	"os"
+	"runtime"
 )
 
 // An ID names one process for all time. The zero ID names none.
@@ -54,15 +55,20 @@ func (id ID) Gone() bool {
 
 // Ancestors yields this process's parent, then its parent, and so on.
 func Ancestors() iter.Seq[Process] {
-	const deepest = 64 // Windows keeps a dead parent's number, so there can be a loop
+	const deepest = 64
 	return func(yield func(Process) bool) {
-		pid := os.Getppid()
+		child := Process{Parent: os.Getppid()}
+		if runtime.GOOS == "windows" {
+			child.ID = Find(os.Getpid())
+		}
 		for range deepest {
-			process, err := inspect(pid)
-			if pid == 0 || err != nil || !yield(process) {
+			parent, err := inspect(child.Parent)
+			// Windows keeps a dead parent's number, which a younger process may have by now.
+			stranger := runtime.GOOS == "windows" && parent.ID.Started > child.ID.Started
+			if child.Parent == 0 || err != nil || stranger || !yield(parent) {
 				return
 			}
-			pid = process.Parent
+			child = parent
 		}
 	}
 }

@@ -12,10 +12,7 @@ import (
 	"github.com/fleetfs/fleet/internal/proc"
 )
 
-const (
-	grace    = 2 * time.Second  // between SIGTERM and SIGKILL
-	patience = 30 * time.Second // for a process that is stuck in the kernel
-)
+const grace = 2 * time.Second // between SIGTERM and SIGKILL
 
 // An identity tells a process from a later one with the same id.
 type identity struct {
@@ -33,14 +30,14 @@ func inspect(pid int) (p process, alive bool) {
 	return process{identity{found.ID.PID, found.ID.Started}, found.Parent, found.Session}, alive
 }
 
-func start(cmd *exec.Cmd, mark string, wrapped bool) (end func() error, err error) {
+func start(cmd *exec.Cmd, mark string, options Options) (end func() error, err error) {
 	cmd.SysProcAttr = ownSession()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	root, _ := inspect(cmd.Process.Pid) // not yet waited for, so the id is still its own
 	return func() error {
-		return (&ending{mark: mark, known: map[identity]bool{root.identity: true}, asked: map[identity]bool{root.identity: wrapped}}).run()
+		return (&ending{mark: mark, known: map[identity]bool{root.identity: true}, asked: map[identity]bool{root.identity: options.Wrapped}}).run()
 	}, nil
 }
 

@@ -15,6 +15,8 @@ import (
 	"time"
 )
 
+const patience = 30 * time.Second // for a process that is stuck in the kernel
+
 // NewMark returns a mark for one tree.
 func NewMark() string { return rand.Text() }
 
@@ -80,7 +82,7 @@ func startOnThread(cmd *exec.Cmd, mark string, options Options) (end func() erro
 			return nil, err
 		}
 	}
-	return start(cmd, mark, options.Wrapped)
+	return start(cmd, mark, options)
 }
 
 // Done closes once the command has exited and the rest of its tree was ended.

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -39,7 +38,7 @@ func file(home string) string { return filepath.Join(home, "repos.json") }
 
 // List returns a home's repositories, by name.
 func List(home string) (list []Repo, err error) {
-	data, err := os.ReadFile(file(home))
+	data, err := durable.Read(file(home))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {

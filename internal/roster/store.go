@@ -22,7 +22,7 @@ func keyPath(home string) string    { return filepath.Join(home, KeysDir, "signi
 // Load reads a home's roster, which is empty until its node has run.
 func Load(home string) (*Roster, error) {
 	var r Roster
-	data, err := os.ReadFile(rosterPath(home))
+	data, err := durable.Read(rosterPath(home))
 	if errors.Is(err, fs.ErrNotExist) {
 		return &r, nil
 	}
@@ -48,7 +48,7 @@ func (r *Roster) Clone() *Roster {
 // SigningKey returns a machine's signing key. The error is fs.ErrNotExist until
 // its node has run.
 func SigningKey(home string) (ed25519.PrivateKey, error) {
-	text, err := os.ReadFile(keyPath(home))
+	text, err := durable.Read(keyPath(home))
 	if err != nil {
 		return nil, err
 	}

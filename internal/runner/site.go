@@ -132,7 +132,7 @@ func (s *site) build(ctx context.Context) (prepared, error) {
 func (s *site) clear() error {
 	var err error
 	if _, statErr := os.Lstat(s.tree.Path); statErr == nil && s.marked(builtMark) && s.task.Worktree != "" {
-		err = os.Rename(s.tree.Path, s.tree.Path+".lost-"+tasks.Short(protocol.NewID()))
+		err = durable.Move(s.tree.Path, s.tree.Path+".lost-"+tasks.Short(protocol.NewID()))
 	}
 	if err != nil {
 		return err

@@ -97,10 +97,11 @@ func (s *Skill) install(under string) error {
 	if err := s.copyTo(staged); err != nil {
 		return err
 	}
-	if err := os.Rename(staged, dir); err != nil && !errors.Is(err, fs.ErrExist) { // another run may be first
-		return err
+	err := durable.Move(staged, dir)
+	if _, absent := os.Stat(dir); absent == nil { // another run may be first
+		return nil
 	}
-	return nil
+	return err
 }
 
 // ErrIncomplete is wrapped when a file of a skill is not in the folder.

@@ -41,7 +41,7 @@ func plantMarker(dir, marker, lock string) error {
 	if err := root.RemoveAll(markerDir); err != nil {
 		return err
 	}
-	return errors.Join(durable.SyncDir(root, staged), root.Rename(staged, markerDir), durable.SyncDir(root, "."))
+	return errors.Join(durable.SyncDir(root, staged), durable.Rename(root, staged, markerDir), durable.SyncDir(root, "."))
 }
 
 // Disown makes the engine index dir anew before it syncs it again.

@@ -44,7 +44,7 @@ func CommandOf(agent *fleetfs.Agent) (Command, bool) {
 }
 
 func readCommand(path string) (command Command, ok bool) {
-	data, err := os.ReadFile(path)
+	data, err := durable.Read(path)
 	ok = err == nil && json.Unmarshal([]byte(protocol.Text(data)), &command) == nil && command.Line != ""
 	return command, ok
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/conversation"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -46,7 +47,7 @@ func Await(ctx context.Context, c conversation.Conversation, members []conversat
 		case conversation.Codex:
 			w.ring = func(ctx context.Context, text string) error {
 				return runRinger(ctx, func(ctx context.Context) *exec.Cmd {
-					return exec.CommandContext(ctx, "codex", "queue", "--thread="+c.ID, "--message="+text)
+					return proc.Unshim(exec.CommandContext(ctx, "codex", "queue", "--thread="+c.ID, "--message="+text))
 				})
 			}
 		default:

@@ -55,7 +55,7 @@ func openDoor(ctx context.Context, options Options) (*door, error) {
 		return nil, err
 	}
 	defer starting.Close()
-	data, _ := os.ReadFile(d.path("entry.json"))
+	data, _ := durable.Read(d.path("entry.json"))
 	_ = json.Unmarshal(data, &d.entry) // without one, a new one is made
 	d.serving = flock.New(d.path("serving.lock"))
 	switch alone, err := d.serving.TryLock(); {

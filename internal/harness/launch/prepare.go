@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/proc"
 )
 
 // CodingTools are the programs that an agent may not start.
@@ -73,7 +75,7 @@ func Prepare(tool Tool, spec harness.Spec, folders ...Folder) (*Process, error) 
 }
 
 func (p *Process) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(p.Path, slices.Concat(p.tool.Command[1:], args)...)
+	cmd := proc.Unshim(exec.Command(p.Path, slices.Concat(p.tool.Command[1:], args)...))
 	cmd.Dir, cmd.Env = p.spec.Dir, p.Env.List()
 	return cmd
 }
@@ -87,6 +89,14 @@ func (p *Process) denyCodingTools() error {
 		script := "#!/bin/sh\n" + shellquote.Join("printf", `%s: %s\n`, name, p.spec.Nested) + " >&2\nexit 126\n"
 		if err := os.WriteFile(filepath.Join(p.decoys(), name), []byte(script), 0o700); err != nil {
 			return err
+		}
+		if runtime.GOOS == "windows" { // the script above is for Git Bash, and this for cmd.exe and PowerShell
+			said := filepath.Join(p.decoys(), name+".txt")
+			err := errors.Join(os.WriteFile(said, []byte(name+": "+p.spec.Nested+"\r\n"), 0o600),
+				os.WriteFile(filepath.Join(p.decoys(), name+".cmd"), []byte("@type \"%~dpn0.txt\" >&2\r\n@exit /b 126\r\n"), 0o700))
+			if err != nil {
+				return err
+			}
 		}
 	}
 	return nil

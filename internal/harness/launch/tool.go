@@ -4,7 +4,6 @@ package launch
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +30,7 @@ func (t Tool) Find(env confine.Env) (string, error) {
 	candidates := t.Command[:1]
 	if !filepath.IsAbs(t.Command[0]) {
 		candidates = nil
-		for _, dir := range filepath.SplitList(cmp.Or(env["PATH"], env["Path"])) {
+		for _, dir := range filepath.SplitList(env["PATH"]) {
 			candidates = append(candidates, filepath.Join(dir, t.Command[0]))
 		}
 	}

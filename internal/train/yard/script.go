@@ -5,13 +5,15 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+
+	"github.com/fleetfs/fleet/internal/git"
 )
 
 // strictly returns the command for a check that fails when any of its commands
 // does. A shell's -e overlooks a pipe, and a line such as `a && b` or `! a`.
 func strictly(ctx context.Context, script string) *exec.Cmd {
-	shell := []string{"bash", "-o", "pipefail"}
-	if _, err := exec.LookPath("bash"); err != nil {
+	shell := []string{git.Bash(ctx), "-o", "pipefail"}
+	if _, err := exec.LookPath(shell[0]); err != nil {
 		shell = []string{"sh"}
 	}
 	const guard = "fleet_status=$?; [ $fleet_status = 0 ] || exit $fleet_status\n"

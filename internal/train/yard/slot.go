@@ -76,7 +76,7 @@ func (y *Yard) reset(ctx context.Context, s slot, admin, commit string) error {
 	} {
 		if old, _ := os.ReadFile(file[0]); string(old) != file[1]+"\n" {
 			// A fetch may be reading it.
-			if err := errors.Join(os.WriteFile(s.mark()+".new", []byte(file[1]+"\n"), 0o600), os.Rename(s.mark()+".new", file[0])); err != nil {
+			if err := errors.Join(os.WriteFile(s.mark()+".new", []byte(file[1]+"\n"), 0o600), durable.Move(s.mark()+".new", file[0])); err != nil {
 				return err
 			}
 		}

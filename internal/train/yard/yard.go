@@ -95,7 +95,7 @@ func (y *Yard) create(ctx context.Context) error {
 	}
 	// What the checkout holds need not cross the network. The first look gets the rest.
 	_, _ = call{dir: fresh, env: sealed()}.run(ctx, "fetch", "--quiet", "--no-tags", y.repo.Path, y.trackingRef()+":"+tipRef)
-	return os.Rename(fresh, y.gitDir())
+	return durable.Move(fresh, y.gitDir())
 }
 
 // trackingRef is what the user's checkout calls the base.
