@@ -23,7 +23,13 @@ type Machine struct {
 // New returns a machine whose node has not started.
 func New(t testing.TB, name string) Machine {
 	t.Helper()
-	inner, err := scratch.New(testbin.Dir(t), t.TempDir(), name)
+	return NewIn(t, t.TempDir(), name)
+}
+
+// NewIn is New under a given directory.
+func NewIn(t testing.TB, dir, name string) Machine {
+	t.Helper()
+	inner, err := scratch.New(testbin.Dir(t), dir, name)
 	if err != nil {
 		t.Fatal(err)
 	}
