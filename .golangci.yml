@@ -61,7 +61,7 @@ linters:
             - {pkg: github.com/fleetfs/fleet/internal/view, desc: ops returns results and prints nothing}
             - {pkg: github.com/spf13, desc: ops knows nothing of flags}
         adapters:
-          files: ["!**/cmd/**", "!**/internal/cli/**", "!**/internal/mcp/**", "!**/internal/standin/**", "!$test"]
+          files: ["!**/cmd/**", "!**/internal/cli/**", "!**/internal/mcp/**", "!**/internal/standin/**", "!**/internal/reference/**", "!**/internal/release/**", "!$test"]
           deny:
             - {pkg: github.com/fleetfs/fleet/internal/cli, desc: only a main package imports an adapter}
             - {pkg: github.com/fleetfs/fleet/internal/mcp, desc: only a main package imports an adapter}

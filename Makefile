@@ -4,7 +4,7 @@ TESTFLAGS ?=
 BENCHFLAGS ?=
 CHAOSFLAGS ?=
 
-.PHONY: build install test demo screenshot bench chaos soak docs lint cross fuzz clean
+.PHONY: build install test demo screenshot bench chaos soak docs fixture dist lint cross fuzz clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -34,17 +34,34 @@ chaos:
 soak:
 	CGO_ENABLED=0 go run ./internal/chaos -plan soak $(CHAOSFLAGS)
 
-# The table in docs/prompts.md comes from the headers of the prompts.
+# docs/cli.md, docs/tools.md and the table in docs/prompts.md come from the code.
 docs:
+	CGO_ENABLED=0 go run ./internal/reference
 	CGO_ENABLED=0 go test -count=1 ./internal/prompts -run TheDocs -update
+
+# A home and a fleet as this version writes them. Never remake that of a version that has been released.
+fixture:
+	CGO_ENABLED=0 go test -count=1 ./internal/formats -remake
+
+# Archives and packages, in dist/. A commit with no tag is a prerelease of the version in fleet.go.
+# The test builds one target without -trimpath, so that it can use what is compiled already.
+GORELEASER ?= goreleaser
+DISTFLAGS ?= -trimpath
+TARGETS ?=
+VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --exact-match --match 'v[0-9]*' 2>/dev/null)),$(UNTAGGED))
+UNTAGGED = $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' fleet.go)-dev.g$(shell git rev-parse HEAD | cut -c1-7)
+dist:
+	mkdir -p bin && sed '$(if $(TARGETS),s/targets: .*/targets: [$(TARGETS)]/)' .goreleaser.yaml >bin/goreleaser.yaml
+	VERSION=$(VERSION) CGO_ENABLED=0 GOFLAGS='$(DISTFLAGS)' $(GORELEASER) release --snapshot --clean --timeout 2h -f bin/goreleaser.yaml
 
 lint:
 	go vet ./...
 	golangci-lint run
 
+# vet compiles the packages and checks their tests too.
 cross:
-	GOOS=darwin GOARCH=arm64 $(BUILD) ./...
-	GOOS=windows GOARCH=amd64 $(BUILD) ./...
+	GOOS=darwin GOARCH=arm64 CGO_ENABLED=0 go vet ./...
+	GOOS=windows GOARCH=amd64 CGO_ENABLED=0 go vet ./...
 
 # Each fuzz target for FUZZTIME. `make test` runs only their seeds.
 FUZZTIME ?= 20s
@@ -56,4 +73,4 @@ fuzz:
 	done; test -z "$$failed" || { echo "failed:$$failed"; exit 1; }
 
 clean:
-	rm -rf bin
+	rm -rf bin dist

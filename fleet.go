@@ -5,8 +5,8 @@ package fleet
 
 import _ "embed"
 
-// Version is the version of the fleet and fleetd programs.
-const Version = "0.1.0"
+// Version is the version of the fleet and fleetd programs. `make dist` sets it.
+var Version = "0.1.0"
 
 // ProtocolText is PROTOCOL.md, as it is written into each fleet.
 //

@@ -114,6 +114,9 @@ func groups() []group {
 
 func init() { cobra.EnableCommandSorting = false }
 
+// Commands returns every command, for what is generated from them.
+func Commands() *cobra.Command { return new(app).root(nil) }
+
 func (a *app) root(args []string) *cobra.Command {
 	root := withDefault(parent(&cobra.Command{
 		Use:           "fleet",

@@ -35,10 +35,14 @@ type server struct {
 	joined map[string]Options
 }
 
+func newServer() *sdk.Server {
+	return sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil)
+}
+
 // Serve answers one client until it hangs up or ctx ends.
 func Serve(ctx context.Context, options Options, transport sdk.Transport) error {
 	s := &server{
-		Server:  sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil),
+		Server:  newServer(),
 		options: options,
 		joined:  map[string]Options{},
 	}
@@ -69,12 +73,16 @@ func (s *server) addTools() {
 		s.addPersonTools()
 		return
 	}
-	s.addMembership()
-	s.addMail()
-	s.addClaims()
+	s.addMemberTools()
 	if s.orchestratesHere() {
 		s.addDirecting()
 	}
+}
+
+func (s *server) addMemberTools() {
+	s.addMembership()
+	s.addMail()
+	s.addClaims()
 }
 
 // A call is one use of a tool.

@@ -89,7 +89,7 @@ func TestTwoClientsHoldAConversation(t *testing.T) {
 	api.call("handoff", `{"to":"orch","topic":"refunds","goal":"g"}`, `\(handoff\) to orch`)
 
 	machine.Fleet("init", "bridge")
-	api.call("who", `{"fleet":"bridge"}`, `^NAME[^\n]*$`)
+	api.call("who", `{"fleet":"bridge"}`, `^NAME[^\n]*\nfleet: no one has joined bridge`)
 	api.call("who", `{}`, `orch`)
 }
 

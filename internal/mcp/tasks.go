@@ -9,7 +9,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/prompts"
@@ -21,8 +20,16 @@ import (
 // ServeSupervised answers an agent that this node runs. Its name, its fleet and
 // its tools are fixed here, whatever it says.
 func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Supervised) error {
-	s := &server{Server: sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil), supervised: &agent, prompts: agent.Prompts}
-	switch agent.Role {
+	s := &server{Server: newServer(), supervised: &agent, prompts: agent.Prompts}
+	s.addRoleTools()
+	for _, tool := range s.offered {
+		agent.Described(prompts.ToolPrefix+tool.Name, tool.Description)
+	}
+	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
+}
+
+func (s *server) addRoleTools() {
+	switch s.supervised.Role {
 	case state.LeadRole, state.OperatorRole:
 		s.addLeadTools()
 	case state.StandingRole:
@@ -32,10 +39,6 @@ func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Sup
 	default:
 		s.addWorking()
 	}
-	for _, tool := range s.offered {
-		agent.Described(prompts.ToolPrefix+tool.Name, tool.Description)
-	}
-	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
 }
 
 // addWorking offers a worker's tools.
