@@ -49,6 +49,8 @@ type Machine struct {
 type Pending struct {
 	Files int   `json:"files"`
 	Bytes int64 `json:"bytes"`
+	// Rough marks an estimate, which is all that a large fleet gets.
+	Rough bool `json:"rough"`
 }
 
 // Held lists, by device, the unread messages of one fleet that it has on disk.

@@ -40,6 +40,7 @@ func (m *Mesh) pending(device string, topics []string) *control.Pending {
 		view.Release()
 		sum.Files += backlog.Files
 		sum.Bytes += backlog.Bytes
+		sum.Rough = sum.Rough || backlog.Rough
 	}
 	return &sum
 }

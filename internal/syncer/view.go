@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/syncthing/syncthing/lib/db"
-
 	"github.com/syncthing/syncthing/lib/protocol"
 )
 
@@ -13,7 +12,12 @@ import (
 type Backlog struct {
 	Files int
 	Bytes int64
+	// Rough says that this is an estimate.
+	Rough bool
 }
+
+// Counting a peer's backlog reads the whole index, so a longer one gets an estimate.
+const longestCounted = 5000
 
 // A View is one folder as every device last said it had it. Release it soon.
 type View struct {
@@ -40,9 +44,11 @@ func (v View) Release() { v.snapshot.Release() }
 // The empty device is this one, here and below.
 func (v View) Version(device string) int64 { return v.snapshot.Sequence(viewed(device)) }
 
-// Backlog returns what a device still has to fetch or delete. For a peer it
-// reads the whole index.
+// Backlog returns what a device still has to fetch or delete.
 func (v View) Backlog(device string) (backlog Backlog) {
+	if device != "" && v.snapshot.GlobalSize().TotalItems() > longestCounted {
+		return v.Estimate(device)
+	}
 	v.snapshot.WithNeedTruncated(viewed(device), func(needed protocol.FileInfo) bool {
 		if needed.Type == protocol.FileInfoTypeFile {
 			backlog.Files++
@@ -57,7 +63,7 @@ func (v View) Backlog(device string) (backlog Backlog) {
 // but drift when an index is sent anew.
 func (v View) Estimate(device string) Backlog {
 	need := v.snapshot.NeedSize(viewed(device))
-	return Backlog{Files: need.Files + need.Deleted, Bytes: need.Bytes}
+	return Backlog{Files: need.Files + need.Deleted, Bytes: need.Bytes, Rough: true}
 }
 
 // Lacks reports whether a device has anything to fetch or delete, even a directory.

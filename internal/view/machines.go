@@ -102,10 +102,12 @@ func Machines(w io.Writer, machines []ops.MachineAtWork) {
 }
 
 func backlog(pending control.Pending) string {
-	switch pending.Files {
-	case 0:
+	switch {
+	case pending.Files == 0:
 		return "nothing"
-	case 1:
+	case pending.Rough:
+		return fmt.Sprintf("about %d files, %d kB", pending.Files, (pending.Bytes+999)/1000)
+	case pending.Files == 1:
 		return fmt.Sprintf("1 file, %d kB", (pending.Bytes+999)/1000)
 	}
 	return fmt.Sprintf("%d files, %d kB", pending.Files, (pending.Bytes+999)/1000)
