@@ -52,7 +52,8 @@ VERSION ?= $(or $(patsubst v%,%,$(shell git describe --tags --exact-match --matc
 UNTAGGED = $(shell sed -n 's/^var Version = "\(.*\)"/\1/p' fleet.go)-dev.g$(shell git rev-parse HEAD | cut -c1-7)
 dist:
 	mkdir -p bin && sed '$(if $(TARGETS),s/targets: .*/targets: [$(TARGETS)]/)' .goreleaser.yaml >bin/goreleaser.yaml
-	VERSION=$(VERSION) CGO_ENABLED=0 GOFLAGS='$(DISTFLAGS)' $(GORELEASER) release --snapshot --clean --timeout 2h -f bin/goreleaser.yaml
+	VERSION=$(VERSION) CGO_ENABLED=0 GOFLAGS='$(DISTFLAGS)' $(GORELEASER) release --snapshot --clean --timeout 2h -f bin/goreleaser.yaml \
+		$(if $(findstring linux,$(or $(TARGETS),linux)),,--skip=nfpm)
 
 lint:
 	go vet ./...

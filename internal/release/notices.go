@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 )
 
 const preamble = `fleet and fleetd contain the following works of others, unmodified, each under the
@@ -50,7 +52,8 @@ func notices(w io.Writer) error {
 		}
 		title := name + " " + work.version
 		if strings.Contains(texts, "Mozilla Public License") {
-			title += " (MPL-2.0; source: https://" + name + ")"
+			repository, _, _ := module.SplitPathVersion(name)
+			title += " (MPL-2.0; source: https://" + repository + ")"
 		}
 		fmt.Fprintf(w, "\n%s\n%s\n%[1]s\n%[3]s", strings.Repeat("=", 80), title, texts)
 	}
