@@ -35,8 +35,8 @@ func (h host) advance(runs []*state.Run) (again time.Time, err error) {
 	// A person does not wait behind a burst of events.
 	slices.SortStableFunc(open, func(a, b *state.Run) int { return rank(a) - rank(b) })
 	for _, run := range open {
-		if h.agent == nil {
-			break // its revision is on its way
+		if h.early(run) {
+			continue
 		}
 		if h.gone(run) {
 			err = errors.Join(err, h.end(run, state.RunEnd{Failure: killed}))
@@ -62,6 +62,12 @@ func rank(run *state.Run) int {
 		return 1
 	}
 	return 0
+}
+
+// early reports whether a run has arrived before its agent. A deleted agent of the same name may be here.
+func (h host) early(run *state.Run) bool {
+	names := func(e state.Entry) bool { return e.Fields.Get("agent") == run.Agent }
+	return h.agent == nil || h.agent.Agent != run.Agent && !slices.ContainsFunc(h.l.About(state.StandingPrefix+run.Name), names)
 }
 
 func (h host) gone(run *state.Run) bool {

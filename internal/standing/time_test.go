@@ -81,3 +81,29 @@ func TestAKillHoldsAgainstWhatOtherMachinesDid(t *testing.T) {
 	ledgertest.Sync(t, a, b)
 	require.Equal(t, state.Killed, Named(b, plan.Def.Name).Mode)
 }
+
+func TestACallWaitsForAnAgentThatReusesAName(t *testing.T) {
+	machines := ledgertest.Machines(t, "a", "b")
+	a, b := machines[0].Fleet("shop"), machines[1].Fleet("shop")
+	plan := Plan{Def: definition.Blank(), Host: "a"}
+	plan.Def.Description = "Notes"
+	name := plan.Def.Name
+	_, err := Save(a, plan, "first")
+	require.NoError(t, err)
+	for _, mode := range []state.Mode{state.Killed, state.Deleted} {
+		_, err = SetMode(a, name, mode, "")
+		require.NoError(t, err)
+	}
+	ledgertest.Sync(t, a, b)
+	_, err = Save(b, plan, "second")
+	require.NoError(t, err)
+
+	for agent, ends := range map[*Agent]bool{Named(a, name): true, Named(b, name): false} {
+		id := protocol.DerivedID("call", agent.Agent)
+		_, err = a.Write(Calling(agent, state.Person, id, state.Call{Cause: state.ByMessage}))
+		require.NoError(t, err)
+		_, err = host{l: a, agent: Named(a, name)}.advance([]*state.Run{FindRun(a, id)})
+		require.NoError(t, err)
+		require.Equal(t, ends, FindRun(a, id).End != nil)
+	}
+}

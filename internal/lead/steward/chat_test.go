@@ -128,6 +128,7 @@ func TestOnlyThePersonAnswers(t *testing.T) {
 	h.Fleet("answer", h.need(state.Question, "Commas").ID, "rec")
 	h.hears("The person says: 1: rec")
 	h.AwaitOutput("decided", "decisions")
+	h.rest() // the stand-in does not obey what joins a turn as it ends
 	h.Says(h.Fleet("chat", "\n@always say ok", "--wait"), "lead")
 	h.Says(h.Fleet("needs"), "nothing waits")
 
