@@ -29,7 +29,7 @@ const partSize = 32 << 10
 // Chat returns the last n messages, oldest first, or all of them if n is 0 or less.
 func Chat(l *ledger.Ledger, n int) []*state.Message {
 	messages := chatIn(l.Entries(state.ChatPrefix))
-	if len(messages) >= keptMessages && (n <= 0 || n > keptMessages) { // the latest are never archived
+	if len(messages) >= KeptMessages && (n <= 0 || n > KeptMessages) { // the latest are never archived
 		messages = chatIn(l.History(state.ChatPrefix))
 	}
 	if n > 0 {

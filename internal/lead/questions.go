@@ -56,7 +56,7 @@ func Settle(l *ledger.Ledger, author tasks.Author, number int, decision string) 
 		answered := func(m *state.Message) bool {
 			return m.Voice == state.PersonVoice && m.Topic == "" && m.Seq > open[0].AfterSeq
 		}
-		if decision != "" && !slices.ContainsFunc(Chat(l, max(keptMessages, 2*(lastSeq(l)-open[0].AfterSeq))), answered) {
+		if decision != "" && !slices.ContainsFunc(Chat(l, max(KeptMessages, 2*(lastSeq(l)-open[0].AfterSeq))), answered) {
 			return errors.New("the person has said nothing since you asked, and no one else's words are their answer")
 		}
 		item, err = revise(l, author, state.Decisions, open[0], "", func(r *state.Revision) {

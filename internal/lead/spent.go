@@ -8,7 +8,8 @@ import (
 
 // How much of what has ended stays on the board.
 const (
-	keptMessages  = 40
+	// KeptMessages can be read without the archive.
+	KeptMessages  = 40
 	keptOrders    = 10
 	keptDecisions = 100
 )
@@ -16,7 +17,7 @@ const (
 // Spent returns the subjects that have ended and been heard of, so that they can
 // be archived. Tasks are their hosts' to archive.
 func (b *Board) Spent() (subjects []string) {
-	for _, message := range older(b.Chat, keptMessages) {
+	for _, message := range older(b.Chat, KeptMessages) {
 		if !message.Partial {
 			subjects = append(subjects, state.ChatPrefix+message.ID)
 		}

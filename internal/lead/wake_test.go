@@ -123,7 +123,7 @@ func TestALongConversationGivesWayToABlankOne(t *testing.T) {
 	b := Read(w)
 	require.NotEqual(t, first, b.Current().Name)
 	require.Equal(t, 1, b.Office.Epoch)
-	require.Len(t, b.Spent(), longestConversation-keptMessages)
+	require.Len(t, b.Spent(), longestConversation-KeptMessages)
 }
 
 func TestAFloodOfEventsFitsInRecordsAndThePersonComesFirst(t *testing.T) {

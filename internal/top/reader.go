@@ -7,6 +7,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/feed"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/train/queue"
 )
@@ -14,7 +15,7 @@ import (
 // How far back the person can scroll.
 const (
 	outputBytes  = 256 << 10
-	chatMessages = 200
+	chatMessages = lead.KeptMessages // with more, each change would read the archive
 )
 
 // A focus is what the person looks at, beyond the lists.
