@@ -78,7 +78,8 @@ var wrongs = []wrong{
 		w.shell(`cd first; echo one >> new.` + cast.Broken + `; git commit -qam New -m 'Fleet-Change: 1234'; git push -q ../shop.git main`)
 	}},
 	{audit.LandedOnce, "neither landed nor judged", func(w *world) {
-		w.record("stranded", "kind: progress", "task: t999", "seq: 1", "state: done", "result: ready", "head: 5678")
+		w.record("stranded", "kind: progress", "task: t999", "seq: 1", "state: done", "result: ready", "head: 5678", "attempt: last")
+		w.record("ready", "kind: statement", "task: t999", "result: ready", "attempt: last")
 	}},
 	{audit.NothingLeftOver, "still runs sleep 600", func(w *world) {
 		check(w.machines[0].Start(exec.Command("sleep", "600")))

@@ -62,8 +62,9 @@ func (e *Evidence) mislanded(records []fields) (found breaches) {
 			heads[r["id"]] = r["head"]
 		}
 	}
-	ended, stopped := map[string]bool{}, map[string]bool{}
+	ended, stopped, offered := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, r := range records {
+		offered[r["attempt"]] = offered[r["attempt"]] || r["kind"] == "statement" && r["result"] == "ready"
 		stopped[r["task"]] = stopped[r["task"]] || r["verb"] == "stop"
 		ended[heads[r["change"]]] = ended[heads[r["change"]]] || r["kind"] == "ending" && r["cause"] != "missing"
 		if head := heads[r["change"]]; r["kind"] == "ending" && r["commit"] != "" && landed[head] != r["commit"] {
@@ -71,7 +72,9 @@ func (e *Evidence) mislanded(records []fields) (found breaches) {
 		}
 	}
 	for _, status := range lastStatuses(records) {
-		if status["state"] == "done" && status["result"] == "ready" && !ended[status["head"]] && !stopped[status["task"]] {
+		// Only the word of a task's last run boards, and a stop takes that back.
+		ready := status["state"] == "done" && status["result"] == "ready" && offered[status["attempt"]] && !stopped[status["task"]]
+		if ready && !ended[status["head"]] {
 			found.add("the work of %s is ready, but the train has neither landed nor judged it", status["about"])
 		}
 	}
