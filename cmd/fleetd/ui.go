@@ -12,7 +12,9 @@ func uiCommand() *cobra.Command {
 	var options web.Options
 	cmd := &cobra.Command{
 		Use: "ui", Short: "Serve the web page", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return web.Serve(cmd.Context(), options, os.Stdout, os.Stderr) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return web.Serve(cmd.Context(), options, os.Stdout, os.Stderr)
+		},
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", "", "a loopback `PORT` or HOST:PORT")
 	cmd.Flags().StringVar(&options.Topic, "fleet", "", "the topic of the fleet to show first")

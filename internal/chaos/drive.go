@@ -127,7 +127,7 @@ func testimony(m *stage.Machine) map[string]string {
 func leftovers(nodesRun bool) (left []string) {
 	for _, p := range stage.Processes() {
 		own := p.PID == 1 || p.PID == os.Getpid() || p.Machine == "" && (p.Is("git", "daemon") || p.Is("git-daemon"))
-		if !own && !(nodesRun && p.Is("fleetd", "run")) {
+		if !own && (!nodesRun || !p.Is("fleetd", "run")) {
 			left = append(left, fmt.Sprintf("%s still runs %.200s", p.Machine, strings.Join(p.Args, " ")))
 		}
 	}

@@ -48,11 +48,10 @@ func (u user) git(dir string, args ...string) string {
 	return output
 }
 
-func (u user) commit(dir, name, content string) string {
+func (u user) commit(dir, name, content string) {
 	u.write(dir+"/"+name, content)
 	u.git(dir, "add", "--all")
 	u.git(dir, "commit", "--no-gpg-sign", "--no-verify", "--message", "Write "+name)
-	return u.git(dir, "rev-parse", "HEAD")
 }
 
 func (u user) colleaguePushes(name, content string) {

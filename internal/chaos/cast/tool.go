@@ -63,7 +63,7 @@ func (t *tool) Cancel(context.Context, acp.CancelNotification) error { return ni
 func (t *tool) Prompt(ctx context.Context, request acp.PromptRequest) (acp.PromptResponse, error) {
 	turn := turn{tool: t, name: os.Getenv("FLEET_AS"), session: request.SessionId, message: request.Prompt[0].Text.Text}
 	if err := turn.play(ctx); ctx.Err() != nil {
-		return acp.PromptResponse{StopReason: acp.StopReasonCancelled}, nil
+		return acp.PromptResponse{StopReason: acp.StopReasonCancelled}, nil //nolint:nilerr // ACP answers a cancelled turn so
 	} else if err != nil {
 		turn.say("I could not: " + err.Error())
 	}
