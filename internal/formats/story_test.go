@@ -108,7 +108,7 @@ func runTasks(t *testing.T, m nodetest.Machine) {
 
 func runStandingAgent(m nodetest.Machine) {
 	reviewed := nodetest.Get[ops.Authored](m, "author", "--from", "library/release-log", "--no-input", "--review")
-	m.Fleet("author", reviewed.ID, "--no-input", "--save", "--review-digest", reviewed.Review.Digest)
+	m.Fleet("author", reviewed.ID, "--no-input", "--save", "--review-digest", reviewed.Digest)
 	m.Fleet("standing", "run", "release-log", "Note it.\n@call memory_store {\"text\":\"Version 7 shipped.\"}", "--wait")
 	m.Fleet("author", "--from", "library/bug-triage", "--no-input", "--publish", "my-triage")
 }
