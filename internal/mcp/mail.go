@@ -53,7 +53,7 @@ func (s *server) join(c call, in joinInput) (ops.Joined, error) {
 		fleet, _ := c.Fleet() // Join has opened it
 		s.remember(c.thread, Options{Dir: fleet.Dir(), As: joined.Name})
 		if joined.Orchestrator {
-			s.addDirecting()
+			s.directs.Do(s.addDirecting)
 		}
 	}
 	return joined, err

@@ -13,6 +13,7 @@ import (
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/prompts"
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // Options say where the server acts and as whom, as the command's flags do.
@@ -28,6 +29,7 @@ type server struct {
 	supervised *ops.Supervised // nil unless a node runs the client
 	prompts    prompts.Set
 	offered    []*sdk.Tool
+	directs    sync.Once // adds the orchestrator's tools
 
 	mu sync.Mutex
 	// joined remembers each thread's last join, for a client whose conversation
@@ -35,8 +37,16 @@ type server struct {
 	joined map[string]Options
 }
 
+// longestRequest holds the largest message with every byte escaped. The SDK hangs
+// up on a longer one, where a verb would have named its limit.
+const longestRequest = len(`\u0000`) * protocol.MaxMessage
+
 func newServer() *sdk.Server {
-	return sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, nil)
+	return sdk.NewServer(&sdk.Implementation{Name: "fleet", Version: fleet.Version}, &sdk.ServerOptions{
+		Capabilities: &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}},
+		// The tools follow the role, and their descriptions are the owner's prompts.
+		SetCacheable: func(_ context.Context, _ sdk.Request, c *sdk.Cacheable) { c.CacheScope = "private" },
+	})
 }
 
 // Serve answers one client until it hangs up or ctx ends.
@@ -53,7 +63,7 @@ func Serve(ctx context.Context, options Options, transport sdk.Transport) error 
 
 // ServeStdio is Serve on standard input and output.
 func ServeStdio(ctx context.Context, options Options) error {
-	if err := Serve(ctx, options, &sdk.StdioTransport{}); ctx.Err() == nil {
+	if err := Serve(ctx, options, &sdk.StdioTransport{MaxLineLength: longestRequest}); ctx.Err() == nil {
 		return err
 	}
 	return nil // a signal is how clients stop a server
@@ -74,8 +84,21 @@ func (s *server) addTools() {
 		return
 	}
 	s.addMemberTools()
+	s.offerDirecting()
+	// The list follows the folder, wherever the role was taken.
+	s.AddReceivingMiddleware(func(next sdk.MethodHandler) sdk.MethodHandler {
+		return func(ctx context.Context, method string, request sdk.Request) (sdk.Result, error) {
+			if method == "tools/list" {
+				s.offerDirecting()
+			}
+			return next(ctx, method, request)
+		}
+	})
+}
+
+func (s *server) offerDirecting() {
 	if s.orchestratesHere() {
-		s.addDirecting()
+		s.directs.Do(s.addDirecting)
 	}
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -25,7 +24,7 @@ func ServeSupervised(ctx context.Context, conn io.ReadWriteCloser, agent ops.Sup
 	for _, tool := range s.offered {
 		agent.Described(prompts.ToolPrefix+tool.Name, tool.Description)
 	}
-	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn})
+	return s.Run(ctx, &sdk.IOTransport{Reader: conn, Writer: conn, MaxLineLength: longestRequest})
 }
 
 func (s *server) addRoleTools() {
@@ -90,7 +89,7 @@ func (s *server) addDirecting() {
 	add(s, "spawn", slow(call.Spawn), view.Task)
 	add(s, "hosts", bare(call.Hosts), view.Hosts)
 	add(s, "tasks", quick(call.Tasks), view.Tasks)
-	add(s, "logs", quick(call.Logs), logEnd)
+	add(s, "logs", quick(call.LogEnd), logEnd)
 	add(s, "steer", quick(call.Steer), view.Steer)
 	add(s, "steers", quick(call.Steers), view.Steers)
 	add(s, "answer", slow(call.Answer), view.Task)
@@ -99,10 +98,4 @@ func (s *server) addDirecting() {
 	s.addTrain()
 }
 
-func logEnd(w io.Writer, log ops.Log) {
-	const longest = 8 << 10
-	if len(log.Text) > longest {
-		_, log.Text, _ = strings.Cut(log.Text[len(log.Text)-longest:], "\n")
-	}
-	view.Quote(w, log.Text)
-}
+func logEnd(w io.Writer, log ops.Log) { view.Quote(w, log.Text) }

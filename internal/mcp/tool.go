@@ -3,8 +3,11 @@ package mcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"log/slog"
 	"reflect"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -31,7 +34,13 @@ func add[In, Result any](s *server, name string, verb func(context.Context, call
 	}
 	tool := &sdk.Tool{Name: name, Description: s.prompts.Render(prompts.ToolPrefix+name, nil), InputSchema: schema}
 	s.offered = append(s.offered, tool)
-	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (*sdk.CallToolResult, any, error) {
+	sdk.AddTool(s.Server, tool, func(ctx context.Context, request *sdk.CallToolRequest, in In) (_ *sdk.CallToolResult, _ any, err error) {
+		defer func() {
+			if fault := recover(); fault != nil { // the SDK would let it end the node, and every agent with it
+				slog.Error("a tool failed", "tool", name, "fault", fault, "stack", string(debug.Stack()))
+				err = fmt.Errorf("%s met a fault in fleet, and may have done part of its work: %v", name, fault)
+			}
+		}()
 		call := s.newCall(request)
 		defer call.Close()
 		defer keepAlive(ctx, request)()

@@ -136,7 +136,7 @@ type Output struct {
 	Report *Report `json:"report"`
 }
 
-// ReadOutput returns a task's transcript, and its last report.
+// ReadOutput returns the end of a task's transcript, and its last report.
 func (s *Session) ReadOutput(in AgentInput) (output Output, err error) {
 	reports, err := s.Reports(TasksInput{Names: []string{in.Name}})
 	if err != nil {
@@ -144,6 +144,6 @@ func (s *Session) ReadOutput(in AgentInput) (output Output, err error) {
 	} else if len(reports) > 0 {
 		output.Report = &reports[len(reports)-1]
 	}
-	output.Log, err = s.Logs(LogsInput{Name: in.Name})
+	output.Log, err = s.LogEnd(LogsInput{Name: in.Name})
 	return output, err
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -31,6 +32,17 @@ type LogsInput struct {
 	// From is where in the transcript to begin, and Last the most bytes to take of its end.
 	From int64 `json:"-"`
 	Last int64 `json:"-"`
+}
+
+// LogEnd returns as much of a transcript's end as a model is given, in whole lines
+// where it has several.
+func (s *Session) LogEnd(in LogsInput) (Log, error) {
+	const longest = 8 << 10
+	log, err := s.Logs(LogsInput{Name: in.Name, Last: longest})
+	if partial, rest, _ := strings.Cut(log.Text, "\n"); log.Start > 0 && strings.TrimSpace(rest) != "" {
+		log.Start, log.Text = log.Start+int64(len(partial))+1, rest
+	}
+	return log, err
 }
 
 // Logs returns a task's transcript: all of it on its host, and its end elsewhere.
@@ -75,7 +87,9 @@ func readLog(l *ledger.Ledger, task *state.Task, from, last int64) (Log, error) 
 	if errors.Is(err, fs.ErrNotExist) {
 		if tail, ok := ledger.Posted[state.Tail](l, task.Spawn.Host, task.ID); ok && tail.Start+int64(len(tail.Text)) > from {
 			log.Start = max(from, tail.Start)
-			log.Skipped, log.Text = log.Start-from, tail.Text[log.Start-tail.Start:]
+			log.Skipped = log.Start - from
+			err = log.take(strings.NewReader(tail.Text), tail.Start, int64(len(tail.Text)), last)
+			return log, err
 		}
 		return log, nil
 	}
@@ -83,15 +97,26 @@ func readLog(l *ledger.Ledger, task *state.Task, from, last int64) (Log, error) 
 		return log, err
 	}
 	defer file.Close()
-	if info, err := file.Stat(); err == nil && last > 0 {
-		log.Start = max(from, info.Size()-last)
+	info, err := file.Stat()
+	if err == nil {
+		err = log.take(file, 0, info.Size(), last)
 	}
-	data, err := io.ReadAll(io.NewSectionReader(file, log.Start, 1<<62))
+	return log, err
+}
+
+// take reads from the log's start on, or only the last so many bytes, out of a
+// stretch of the transcript that begins at an offset.
+func (log *Log) take(stretch io.ReaderAt, offset, size, last int64) error {
+	from := log.Start
+	if last > 0 {
+		log.Start = max(from, offset+size-last)
+	}
+	data, err := io.ReadAll(io.NewSectionReader(stretch, log.Start-offset, max(0, offset+size-log.Start)))
 	for log.Start > from && len(data) > 0 && !utf8.RuneStart(data[0]) {
 		log.Start, data = log.Start+1, data[1:]
 	}
 	log.Text = string(data)
-	return log, err
+	return err
 }
 
 // Diff returns what a task's commits change, as its host last posted it. It is

@@ -2,6 +2,7 @@ package runner_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -30,6 +31,11 @@ func TestAnOrchestratorDirectsThroughMCP(t *testing.T) {
 	h.Says(call("steer", `{"name":"api","text":"@say more"}`), "queued")
 	h.await("api", state.Done)
 	h.Says(call("logs", `{"name":"api"}`), "Steer from orch", "agent: more")
+	call("steer", `{"name":"api","text":"@say `+strings.Repeat("long ", 2000)+`line"}`)
+	h.AwaitOutput("agent: long", "logs", "api")
+	if end := call("logs", `{"name":"api"}`); strings.Contains(end, "agent: more") || len(end) > 9<<10 || len(end) < 10 {
+		t.Errorf("the end of the transcript is %q", end)
+	}
 
 	call("join", `{"name":"worker"}`)
 	h.Says(call("stop", `{"name":"api"}`), "worker is neither")
