@@ -9,6 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"github.com/fleetfs/fleet"
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
 )
@@ -60,7 +61,7 @@ func (h Harness) open(ctx context.Context, spec harness.Spec) (_ *run, err error
 }
 
 func (r *run) greet(ctx context.Context, tool launch.Tool) error {
-	agent, err := r.agent.Initialize(ctx, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "fleet", Version: "1"}})
+	agent, err := r.agent.Initialize(ctx, sdk.InitializeRequest{ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "fleet", Version: fleet.Version}})
 	if err != nil {
 		return err
 	}

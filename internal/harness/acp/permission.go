@@ -16,16 +16,21 @@ func (c client) RequestPermission(ctx context.Context, request sdk.RequestPermis
 	ctx, void := context.WithCancel(ctx)
 	defer void()
 	ask := harness.Asked{ID: rand.Text(), Kind: harness.AskPermission}
+	yes, _ := option(request.Options, true)
+	lasting := yes.Kind == sdk.PermissionOptionKindAllowAlways // which only a person may grant
 	r.mu.Lock()
 	r.requests = append(r.requests, void)
 	switch call := r.about(request.ToolCall); {
 	case r.cancelled:
 		void()
-	case r.unattended(call):
+	case r.unattended(call) && !lasting:
 		answered <- true
 	default:
-		if ask.Text = call.name + ": " + string(call.input); call.kind == sdk.ToolKindSwitchMode {
+		if ask.Text = call.label() + ": " + string(call.input); call.kind == sdk.ToolKindSwitchMode {
 			ask.Kind, ask.Text = harness.AskPlan, call.output
+		}
+		if lasting {
+			ask.Text += " (the agent will remember a yes)"
 		}
 		r.Ask(ask, func(answer harness.Answer) error {
 			answered <- answer.Allow
@@ -35,12 +40,8 @@ func (c client) RequestPermission(ctx context.Context, request sdk.RequestPermis
 	r.mu.Unlock()
 	select {
 	case allow := <-answered:
-		want := sdk.PermissionOptionKindRejectOnce
-		if allow {
-			want = sdk.PermissionOptionKindAllowOnce
-		}
-		if i := slices.IndexFunc(request.Options, func(o sdk.PermissionOption) bool { return o.Kind == want }); i >= 0 {
-			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(request.Options[i].OptionId)}, nil
+		if chosen, ok := option(request.Options, allow); ok {
+			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(chosen.OptionId)}, nil
 		}
 	case <-ctx.Done():
 		r.Retract(ask.ID)
@@ -55,31 +56,25 @@ func (r *run) dropRequests() {
 	r.requests = nil
 }
 
-// about returns what is known of the call that a request is for.
-func (r *run) about(update sdk.ToolCallUpdate) (call toolCall) {
-	if known := r.tools[update.ToolCallId]; known != nil {
-		call = *known
+// option finds the answer that holds once, else the one that the agent remembers.
+func option(offered []sdk.PermissionOption, allow bool) (chosen sdk.PermissionOption, ok bool) {
+	kinds := []sdk.PermissionOptionKind{sdk.PermissionOptionKindRejectOnce, sdk.PermissionOptionKindRejectAlways}
+	if allow {
+		kinds = []sdk.PermissionOptionKind{sdk.PermissionOptionKindAllowOnce, sdk.PermissionOptionKindAllowAlways}
 	}
-	if title, ok := update.Title.Value(); ok && call.name == "" {
-		call.name = title
+	for _, kind := range kinds {
+		if i := slices.IndexFunc(offered, func(o sdk.PermissionOption) bool { return o.Kind == kind }); i >= 0 {
+			return offered[i], true
+		}
 	}
-	if kind, ok := update.Kind.Value(); ok {
-		call.kind = kind
-	}
-	if input, ok := update.RawInput.Value(); ok {
-		call.input = input
-	}
-	if content, ok := update.Content.Value(); ok {
-		call.output = text(content)
-	}
-	return call
+	return chosen, false
 }
 
 // unattended reports the work that every harness allows without a person.
 // OpenCode allows it by itself, and asks only where the user told it to.
-func (r *run) unattended(call toolCall) bool {
+func (r *run) unattended(call *toolCall) bool {
 	for _, server := range r.spec.Servers {
-		if strings.HasPrefix(call.name, "mcp__"+server.Name+"__") || strings.HasPrefix(call.name, server.Name+"_") && call.kind != sdk.ToolKindExecute {
+		if strings.HasPrefix(call.label(), "mcp__"+server.Name+"__") || strings.HasPrefix(call.label(), server.Name+"_") && call.kind != sdk.ToolKindExecute {
 			return true
 		}
 	}

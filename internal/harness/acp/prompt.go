@@ -69,7 +69,7 @@ func (r *run) prompt(text string, opening bool) {
 		return
 	}
 	r.flush()
-	r.EndTurn(harness.TurnEnded{Interrupted: r.cancelled, Failure: r.failure})
+	r.EndTurn(harness.TurnEnded{Interrupted: r.cancelled || result.StopReason == sdk.StopReasonCancelled, Failure: r.failure})
 	r.dropRequests()
 	r.cancelled, r.failure, r.turns = false, nil, r.turns+1
 	clear(r.tools)

@@ -18,14 +18,15 @@ import (
 func (r *run) count(usage *sdk.Usage) {
 	if usage != nil {
 		none := new(int64)
-		r.Emit(harness.Usage{Input: usage.InputTokens + *cmp.Or(usage.CachedWriteTokens, none), Cached: *cmp.Or(usage.CachedReadTokens, none), Output: usage.OutputTokens})
+		r.Emit(harness.Usage{Input: usage.InputTokens + *cmp.Or(usage.CachedWriteTokens, none), Cached: *cmp.Or(usage.CachedReadTokens, none), Output: usage.OutputTokens + *cmp.Or(usage.ThoughtTokens, none)})
 	}
 }
 
 // price reports what a conversation's cost has grown by. The agent tells only
 // the total, which outlives this run, and so must our note of it.
 func (r *run) price(cost *sdk.Cost) {
-	if cost == nil || cost.Currency != "USD" {
+	const mostDollars = 1e9 // more would overflow, and pay a budget back
+	if cost == nil || cost.Currency != "USD" || cost.Amount < 0 || cost.Amount > mostDollars {
 		return
 	}
 	note := filepath.Join(r.spec.State, "cost")
@@ -34,7 +35,7 @@ func (r *run) price(cost *sdk.Cost) {
 	content, _ := os.ReadFile(note)
 	_, _ = fmt.Sscanf(string(content), "%q %d", &session, &before)
 	total := int64(math.Round(cost.Amount * 1e9))
-	if session != r.session || total < before {
+	if session != r.session || total < before || before < 0 {
 		before = 0
 	}
 	_ = os.WriteFile(note, fmt.Appendf(nil, "%q %d", r.session, total), 0o600) // at worst, some cost counts twice

@@ -31,7 +31,8 @@ type run struct {
 	handed       map[string]bool // in the conversation, but behind a running tool
 	tools        map[sdk.ToolCallId]*toolCall
 	text         strings.Builder
-	requests     []func() // each voids a permission request of this turn
+	message      sdk.MessageId // that the text belongs to
+	requests     []func()      // each voids a permission request of this turn
 }
 
 func (r *run) Conversation() string { return string(r.session) }

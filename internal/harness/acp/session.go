@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -41,7 +42,9 @@ func (r *run) choose(ctx context.Context, options []sdk.SessionConfigOption, cat
 		return options, nil
 	}
 	id, values := choices(options, category)
-	if !slices.Contains(values, value) {
+	if id == "" {
+		return nil, harness.Failf(harness.Unusable, "this agent offers no choice of %s: name none, and choose it in the agent's own settings or command", category)
+	} else if !slices.Contains(values, value) {
 		return nil, harness.Failf(harness.Unusable, "unknown %s %.60q: %s", category, value, suggest.Among(value, values))
 	}
 	set, err := r.agent.SetSessionConfigOption(ctx, sdk.SetSessionConfigOptionRequest{
@@ -52,7 +55,8 @@ func (r *run) choose(ctx context.Context, options []sdk.SessionConfigOption, cat
 func choices(options []sdk.SessionConfigOption, category sdk.SessionConfigOptionCategory) (id sdk.SessionConfigId, values []string) {
 	for _, option := range options {
 		s := option.Select
-		if s == nil || s.Category == nil || *s.Category != category {
+		// A category is optional, and an agent that gives none uses its name as the id.
+		if s == nil || *cmp.Or(s.Category, new(sdk.SessionConfigOptionCategory(s.Id))) != category {
 			continue
 		}
 		var all []sdk.SessionConfigSelectOption

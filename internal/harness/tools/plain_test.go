@@ -37,13 +37,21 @@ func (plainAgent) Initialize(context.Context, sdk.InitializeRequest) (sdk.Initia
 }
 
 func (plainAgent) NewSession(context.Context, sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
-	return sdk.NewSessionResponse{SessionId: "only"}, nil
+	var opened sdk.NewSessionResponse
+	err := json.Unmarshal([]byte(`{"sessionId":"only","configOptions":[{"id":"model","name":"Model","type":"select","currentValue":"a","options":[{"value":"b","name":"B"}]}]}`), &opened)
+	return opened, err
+}
+
+func (plainAgent) SetSessionConfigOption(context.Context, sdk.SetSessionConfigOptionRequest) (sdk.SetSessionConfigOptionResponse, error) {
+	return sdk.SetSessionConfigOptionResponse{ConfigOptions: []sdk.SessionConfigOption{}}, nil
 }
 
 func (a plainAgent) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.PromptResponse, error) {
 	client, said := <-a.client, prompt.Prompt[0].Text.Text
 	if said == "flood" {
 		return flood()
+	} else if said == "use your freedoms" {
+		return useFreedoms(ctx, client)
 	}
 	for _, kind := range []sdk.ToolKind{sdk.ToolKindExecute, sdk.ToolKindFetch} {
 		answer, err := client.RequestPermission(ctx, sdk.RequestPermissionRequest{
