@@ -104,7 +104,7 @@ func (w Worktree) Publish(ctx context.Context, head, last string) (moved bool, e
 		return false, err
 	}
 	bring := func(refspec string) error {
-		_, err := w.run(ctx, append([]string{"-c", "fetch.fsckObjects=true"}, fetch("--", w.Store, refspec)...)...)
+		_, err := command{dir: w.Dir, env: ConfigureLocal("fetch.fsckObjects", "true")}.run(ctx, fetch("--", w.Store, refspec)...)
 		return err
 	}
 	refspec := "HEAD:refs/heads/" + w.Branch

@@ -38,8 +38,8 @@ func Describe(ctx context.Context, dir string) (Checkout, error) {
 		Branch:      ask("branch", "--show-current"),
 		Commit:      ask("rev-parse", "--verify", "HEAD"),
 		Uncommitted: lines(status),
-		Unpushed:    lines(ask("log", "--no-show-signature", "--format=%h %s", "--max-count=1000", "HEAD", "--not", "--remotes")),
-		Stashes:     lines(ask("stash", "list")),
+		Unpushed:    lines(ask("log", "--no-show-signature", "--encoding=UTF-8", "--format=%h %s", "--max-count=1000", "HEAD", "--not", "--remotes")),
+		Stashes:     lines(ask("stash", "list", "--no-show-signature", "--encoding=UTF-8")),
 	}
 	remotes := lines(ask("remote"))
 	for _, remote := range append([]string{ask("config", "branch."+checkout.Branch+".remote"), "origin"}, remotes...) {

@@ -39,7 +39,7 @@ func (c command) prepare(ctx context.Context, args ...string) *exec.Cmd {
 		cmd.Stdin = strings.NewReader(c.input)
 	}
 	// Messages are matched in English, and looking must not lock the user's index.
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), namesARepository), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), isInherited), "LC_ALL=C", "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")
 	cmd.Env = append(cmd.Env, c.env...)
 	return cmd
 }
@@ -76,8 +76,15 @@ func verb(args []string) string {
 	return args[0]
 }
 
-// namesARepository finds what a git hook would pass on to a node that it started.
-func namesARepository(variable string) bool {
+// inherited is what a git hook or alias would pass on to a node that it started:
+// that command's repository, its -c options, which outrank ours, and its dates.
+// The last few change what any command's arguments and output mean.
+const inherited = `GIT_DIR GIT_WORK_TREE GIT_IMPLICIT_WORK_TREE GIT_INDEX_FILE GIT_COMMON_DIR GIT_PREFIX GIT_INTERNAL_SUPER_PREFIX
+	GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_QUARANTINE_PATH GIT_NAMESPACE GIT_SHALLOW_FILE GIT_GRAFT_FILE
+	GIT_NO_REPLACE_OBJECTS GIT_REPLACE_REF_BASE GIT_CONFIG GIT_CONFIG_PARAMETERS GIT_AUTHOR_DATE GIT_COMMITTER_DATE
+	GIT_DIFF_OPTS GIT_LITERAL_PATHSPECS GIT_GLOB_PATHSPECS GIT_NOGLOB_PATHSPECS GIT_ICASE_PATHSPECS`
+
+func isInherited(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
-	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+	return strings.HasPrefix(name, "GIT_") && slices.Contains(strings.Fields(inherited), name)
 }

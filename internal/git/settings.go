@@ -19,9 +19,20 @@ func Configure(pairs ...string) []string {
 	return numbered(theirs, pairs)
 }
 
+// ConfigureLocal is Configure for a copy between two repositories of this machine,
+// which a user who distrusts paths as remotes has not meant to forbid. Only version
+// 2 of the protocol serves a commit that no ref names.
+func ConfigureLocal(pairs ...string) []string {
+	env := Configure(append(pairs, "protocol.file.allow", "always", "protocol.version", "2")...)
+	if allowed, limited := os.LookupEnv("GIT_ALLOW_PROTOCOL"); limited {
+		env = append(env, "GIT_ALLOW_PROTOCOL="+allowed+":file")
+	}
+	return env
+}
+
 // ConfigureOnly is Configure, in place of all settings but the repository's own.
 func ConfigureOnly(pairs ...string) []string {
-	return append(numbered(0, pairs), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1", "GIT_CONFIG_PARAMETERS=")
+	return append(numbered(0, pairs), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1")
 }
 
 // numbered also turns hooks off: one may be an agent's code.

@@ -39,7 +39,7 @@ func (w Worktree) Create(ctx context.Context, commit, author string) error {
 	}
 	// The refs must be files, to be read without git. A sandbox cannot see the
 	// repositories from which the user's may borrow objects.
-	fresh := command{dir: filepath.Dir(w.Path), env: append(Configure("clone.rejectShallow", "false"), "GIT_DEFAULT_REF_FORMAT=files")}
+	fresh := command{dir: filepath.Dir(w.Path), env: append(ConfigureLocal("clone.rejectShallow", "false"), "GIT_DEFAULT_REF_FORMAT=files")}
 	if _, err := fresh.run(ctx, "clone", "--quiet", "--bare", "--dissociate", "--template=", "--", w.Dir, w.Store); err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (w Worktree) checkOut(ctx context.Context, args ...string) error {
 }
 
 func (w Worktree) inStore(env ...string) command {
-	return command{dir: w.Store, env: append(append(env, "GIT_DIR="+w.Store), Configure()...)}
+	return command{dir: w.Store, env: append(append(env, "GIT_DIR="+w.Store), ConfigureLocal()...)}
 }
 
 // storeAsBase puts a commit of the user's repository in the store.

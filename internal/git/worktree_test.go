@@ -21,9 +21,9 @@ type user struct {
 // newUser takes settings as git's own file holds them.
 func newUser(t *testing.T, settings string) user {
 	u := user{t, filepath.Join(t.TempDir(), "Zoë's files")}
-	u.write("gitconfig", "[user]\nname = Zoë\nemail = zoe@example.com\n[init]\ndefaultBranch = trunk\n[uploadpack]\nallowFilter\n"+settings)
+	u.write(".gitconfig", "[user]\nname = Zoë\nemail = zoe@example.com\n[init]\ndefaultBranch = trunk\n[uploadpack]\nallowFilter\n"+settings)
 	t.Setenv("HOME", u.dir)
-	t.Setenv("GIT_CONFIG_GLOBAL", u.path("gitconfig"))
+	t.Setenv("GIT_CONFIG_GLOBAL", u.path(".gitconfig"))
 	t.Setenv("GIT_CONFIG_NOSYSTEM", "1")
 	return u
 }
@@ -172,6 +172,38 @@ func TestSettingsInTheEnvironmentHoldAndHooksDoNot(t *testing.T) {
 		t.Setenv(name, value)
 	}
 	require.NoError(t, origin.Push(t.Context(), u.latest(origin), "copy", false))
+}
+
+// Hardening that is meant for strangers' repositories must not stop our own copies.
+func TestATaskWorksUnderAHardenedGit(t *testing.T) {
+	u := newUser(t, "")
+	u.git(".", "init", "checkout")
+	u.commit("checkout", "README", "first")
+	u.write(".gitconfig", u.read(".gitconfig")+"[protocol]\nallow = never\nversion = 0\n[safe]\nbareRepository = explicit\n")
+	origin, err := git.FindOrigin(t.Context(), u.path("checkout"), "")
+	require.NoError(t, err)
+	w, start := git.Worktree{Origin: origin, Path: u.path("work"), Store: u.path("store"), Branch: "api"}, origin.Commit(t.Context(), "trunk")
+	require.NoError(t, w.Create(t.Context(), start, "api"))
+	u.commit("checkout", "README", "second")
+	u.commit("checkout", "README", "third")
+	require.NoError(t, w.SetBase(t.Context(), origin.Commit(t.Context(), "trunk^")), "a commit that no ref names")
+	u.commit("work", "new", "the agent's")
+	work, err := w.Inspect(t.Context(), start)
+	require.NoError(t, err)
+	moved, err := w.Publish(t.Context(), work.Head, start)
+	require.True(t, moved, err)
+}
+
+func TestANodeThatGitStartedTakesOverNothingOfThatCommand(t *testing.T) {
+	u := newUser(t, "")
+	u.git(".", "init", "checkout")
+	passedOn := append(strings.Fields(u.git(".", "rev-parse", "--local-env-vars")), "GIT_AUTHOR_DATE", "GIT_NAMESPACE", "GIT_QUARANTINE_PATH", "GIT_DIFF_OPTS", "GIT_GLOB_PATHSPECS")
+	for _, name := range passedOn {
+		if name != "GIT_CONFIG_COUNT" { // which users set on purpose
+			t.Setenv(name, "inherited")
+		}
+	}
+	require.NotContains(t, u.git("checkout", "-c", "alias.env=!env", "env"), "inherited")
 }
 
 func TestAnOldOrMissingGitIsNamed(t *testing.T) {

@@ -78,8 +78,8 @@ func describe(patch *train.Patch, commits []commit) {
 	}
 	// An author's line must never pass for the word of a train.
 	tame := func(text string, size int) string {
-		text = strings.ReplaceAll(text[:min(len(text), size)], train.Trailer, "Fleet change ")
-		return strings.TrimSpace(strings.ToValidUTF8(text, ""))
+		text = strings.ToValidUTF8(text[:min(len(text), size)], "") // first, as it can join the halves of one
+		return strings.TrimSpace(strings.ReplaceAll(text, train.Trailer, "Fleet change "))
 	}
 	patch.Title = tame(first.title(), longestTitle)
 	if patch.Title == "" {

@@ -57,7 +57,7 @@ func (y *Yard) Lend(ctx context.Context, name, commit string) error {
 	if _, err := y.git(ctx, "update-ref", offered, commit); err != nil {
 		return err
 	}
-	_, err := call{dir: y.repo.Path, env: configure()}.run(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", y.gitDir(), "+"+offered+":"+lentRef+name)
+	_, err := call{dir: y.repo.Path, env: local()}.run(ctx, "fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules", y.gitDir(), "+"+offered+":"+lentRef+name)
 	return err
 }
 

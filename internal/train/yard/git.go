@@ -31,6 +31,8 @@ var steady = []string{"core.fsync", "committed", "gc.auto", "0", "maintenance.au
 
 func configure(pairs ...string) []string { return git.Configure(append(pairs, steady...)...) }
 
+func local(pairs ...string) []string { return git.ConfigureLocal(append(pairs, steady...)...) }
+
 // sealed keeps the user's settings from a command that handles unread code: a
 // file's attributes could name one of their filters or merge drivers.
 func sealed() []string {
@@ -77,11 +79,14 @@ func (y *Yard) remote(ctx context.Context, stdin string, args ...string) (string
 			pairs = append(pairs, key, value)
 		}
 	}
+	env := configure(pairs...)
 	if y.repo.Remote == "" {
-		pairs = append(pairs, "remote.origin.url", y.repo.Path, "remote.origin.receivepack", "git -c receive.denyCurrentBranch=refuse receive-pack")
+		// The checkout is no server: it takes no signed push, and no options.
+		env = local(append(pairs, "remote.origin.url", y.repo.Path, "remote.origin.receivepack", "git -c receive.denyCurrentBranch=refuse receive-pack",
+			"push.gpgSign", "false", "push.pushOption", "")...)
 	}
 	// A remote may be a path relative to the checkout.
-	return call{y.repo.Path, stdin, append(configure(pairs...), inYard)}.run(ctx, args...)
+	return call{y.repo.Path, stdin, append(env, inYard)}.run(ctx, args...)
 }
 
 // Address returns the remote's address, as the user wrote it.

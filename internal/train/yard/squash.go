@@ -113,6 +113,9 @@ func (y *Yard) merge(ctx context.Context, ours string, ancestors []string, their
 	output, err := y.git(ctx, "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", ours, theirs)
 	fields := strings.Split(strings.TrimRight(output, "\x00"), "\x00")
 	if git.SaidNo(err) && fields[0] != "" {
+		if len(fields) == 1 { // git lists no file for such a conflict
+			fields = append(fields, "a renamed directory")
+		}
 		return fields[0], fields[1:], nil
 	}
 	return fields[0], nil, err

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -16,7 +17,8 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	_ = os.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
+	settings, _ := filepath.Abs(filepath.Join("testdata", "gitconfig"))
+	_ = os.Setenv("GIT_CONFIG_GLOBAL", settings)
 	os.Exit(m.Run())
 }
 
@@ -258,4 +260,25 @@ func TestABranchLandsFromAnyKindOfClone(t *testing.T) {
 			r.must(r.Lend(t.Context(), "a", r.origin.Git("rev-parse", "main")))
 		})
 	}
+}
+
+func TestAConflictMayBeInNoFile(t *testing.T) {
+	r := newRig(t)
+	r.outside("old/a", "first", "old/b", "second")
+	r.clone.Branch("adds", "old/c", "third")
+	r.must(os.RemoveAll(filepath.Join(r.clone.Dir, "old")))
+	r.outside("left/a", "first", "right/b", "second")
+	r.flaw("adds", state.Conflict, "with main in a renamed directory")
+}
+
+func TestWithNoRemoteTheRulesForRemotesDoNotApply(t *testing.T) {
+	for _, variable := range git.Configure("push.gpgSign", "true", "push.pushOption", "ci.skip") {
+		name, value, _ := strings.Cut(variable, "=")
+		t.Setenv(name, value)
+	}
+	t.Setenv("GIT_ALLOW_PROTOCOL", "https:ssh")
+	r := &rig{t: t, clone: traintest.NewLocal(t, "check: true")}
+	r.clone.Git("config", "protocol.file.allow", "never")
+	r.clone.Branch("a", "a", "1")
+	r.must(r.open("").land("a"))
 }
