@@ -48,9 +48,10 @@ func (plainAgent) SetSessionConfigOption(context.Context, sdk.SetSessionConfigOp
 
 func (a plainAgent) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.PromptResponse, error) {
 	client, said := <-a.client, prompt.Prompt[0].Text.Text
-	if said == "flood" {
+	switch said {
+	case "flood":
 		return flood()
-	} else if said == "use your freedoms" {
+	case "use your freedoms":
 		return useFreedoms(ctx, client)
 	}
 	for _, kind := range []sdk.ToolKind{sdk.ToolKindExecute, sdk.ToolKindFetch} {
