@@ -67,6 +67,17 @@ func ContextMentions(body string) []string {
 	return paths
 }
 
+// ContextFiles returns those that a message names or carries, each once.
+func (m Message) ContextFiles() []string {
+	paths := ContextMentions(m.Body)
+	for _, attachment := range m.Attachments {
+		if !slices.Contains(paths, attachment.Path) {
+			paths = append(paths, attachment.Path)
+		}
+	}
+	return paths
+}
+
 func validContextPath(p string) bool {
 	name, inContext := strings.CutPrefix(p, ContextDir+"/")
 	return inContext && strings.Contains(name, "--") && spelledWith(name, 255, isLetterOrDigit, "-_.")

@@ -1,12 +1,11 @@
-// Package excerpt shortens a text to a number of bytes, between two characters,
-// and marks the cut.
+// Package excerpt shortens a text, between two characters, and marks the cut.
 package excerpt
 
 import "strings"
 
 const mark = "…"
 
-// Start returns the start of a text.
+// Start returns the first so many bytes of a text.
 func Start(text string, limit int) string {
 	if len(text) <= limit {
 		return text
@@ -14,10 +13,21 @@ func Start(text string, limit int) string {
 	return strings.ToValidUTF8(text[:limit], "") + mark
 }
 
-// End returns the end of a text.
+// End returns the last so many bytes of a text.
 func End(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}
 	return mark + strings.ToValidUTF8(text[len(text)-limit:], "")
+}
+
+// Line returns the first so many characters of a text's words, on one line.
+func Line(text string, limit int) string {
+	var line []rune
+	for word := range strings.FieldsSeq(text) {
+		if line = append(line, []rune(" "+word)...); len(line) > limit+1 {
+			return string(line[1:limit+1]) + mark
+		}
+	}
+	return strings.TrimPrefix(string(line), " ")
 }

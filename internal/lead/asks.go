@@ -19,6 +19,15 @@ func announce(l *ledger.Ledger, kind state.NeedKind, id, text string) error {
 	return Notice(l, id, string(kind), text+"\n"+HowToAnswer(kind, id), id)
 }
 
+// Announced returns the text of a message from announce without the commands that
+// settle it, and whether it is such a message.
+func Announced(message *state.Message) (text string, ok bool) {
+	if message.Voice != state.NoticeVoice {
+		return message.Text, false
+	}
+	return strings.CutSuffix(message.Text, "\n"+HowToAnswer(state.NeedKind(message.Topic), message.Ref))
+}
+
 // AskToRun puts a command before the person. The same one, while it waits, is not
 // put twice.
 func AskToRun(l *ledger.Ledger, command state.Command) (gate *state.Gate, err error) {

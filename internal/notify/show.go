@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"fmt"
 	"html"
 	"os"
 	"os/exec"
@@ -10,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/view"
@@ -26,7 +26,7 @@ const (
 func show(ctx context.Context, settings home.Settings, n note) error {
 	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
-	title, text := view.Line(n.title), view.Line(fmt.Sprintf("%.300s", strings.Join(strings.Fields(n.text), " ")))
+	title, text := view.Line(n.title), view.Line(excerpt.Line(n.text, 300))
 	var cmd *exec.Cmd
 	switch line := settings.Get(home.NotifyCommand); {
 	case line != "":

@@ -23,15 +23,19 @@ func (s *Session) ChatHistory(in ChatHistoryInput) ([]ChatMessage, error) {
 	if err != nil {
 		return nil, err
 	}
-	return markWaits(lead.Chat(l, cmp.Or(in.Last, usual)), lead.Read(l).Waits()), nil
+	messages := markWaits(lead.Chat(l, cmp.Or(in.Last, usual)), lead.Read(l).Waits())
+	for i, message := range messages { // not as they arrive, which may be ahead of what they announce
+		_, asked := lead.Announced(message.Message)
+		messages[i].Settled = asked && !message.Waits
+	}
+	return messages, nil
 }
 
 func markWaits(messages []*state.Message, waits []lead.Wait) []ChatMessage {
 	all := make([]ChatMessage, len(messages))
 	for i, message := range messages {
-		all[i] = ChatMessage{
-			message, slices.ContainsFunc(waits, func(w lead.Wait) bool { return w.ID == message.ID || w.ID == message.Ref }),
-		}
+		awaited := func(w lead.Wait) bool { return w.ID == message.ID || w.ID == message.Ref }
+		all[i] = ChatMessage{Message: message, Waits: slices.ContainsFunc(waits, awaited)}
 	}
 	return all
 }

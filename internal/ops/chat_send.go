@@ -30,6 +30,8 @@ type ChatMessage struct {
 	*state.Message
 	// Waits means that it waits on the person.
 	Waits bool `json:"waits"`
+	// Settled means that it asked for an approval, a secret or a confirmation, and no longer waits.
+	Settled bool `json:"-"`
 }
 
 // Chat says something to the lead. A lead that is working reads it as a steer.

@@ -130,5 +130,5 @@ func (s *Session) Nudge(in NudgeInput) (ChatMessage, error) {
 		return ChatMessage{}, errors.New("the person has not answered your last nudge: put this in your reply")
 	}
 	message, err := lead.Say(l, state.Lead, "", state.Remark{Voice: state.LeadVoice, Text: in.Text, Topic: string(lead.Nudge)})
-	return ChatMessage{message, true}, err
+	return ChatMessage{Message: message, Waits: true}, err
 }

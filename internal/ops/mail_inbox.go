@@ -20,13 +20,7 @@ type Letter struct {
 func plainLetters(fleet *fleetfs.Fleet, mail []fleetfs.Mail) []Letter {
 	letters := make([]Letter, len(mail))
 	for i, mail := range mail {
-		paths := protocol.ContextMentions(mail.Body)
-		for _, attachment := range mail.Attachments {
-			if !slices.Contains(paths, attachment.Path) {
-				paths = append(paths, attachment.Path)
-			}
-		}
-		letters[i] = Letter{Mail: mail, Pending: slices.DeleteFunc(paths, fleet.HasContext)}
+		letters[i] = Letter{Mail: mail, Pending: slices.DeleteFunc(mail.ContextFiles(), fleet.HasContext)}
 	}
 	return letters
 }

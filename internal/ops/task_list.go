@@ -20,6 +20,7 @@ type Task struct {
 	Online   bool               `json:"online"`
 	Repo     string             `json:"repo"`
 	Kind     state.Kind         `json:"kind"`
+	Role     state.Role         `json:"role,omitempty"`
 	Tool     string             `json:"tool"`
 	Model    string             `json:"model"`
 	Size     string             `json:"size,omitempty"`
@@ -37,6 +38,14 @@ type Task struct {
 	CostUSD        *float64 `json:"cost_usd"`
 }
 
+// Label is what a person calls it: each of the lead's conversations has a name of its own.
+func (t Task) Label() string {
+	if t.Role.Leads() {
+		return state.Lead
+	}
+	return t.Name
+}
+
 // A board adds to tasks what is known of their machines.
 type board struct {
 	ledger *ledger.Ledger
@@ -52,7 +61,7 @@ func (b *board) row(t *state.Task) Task {
 	online, known := b.online[t.Spawn.Host]
 	row := Task{
 		Name: t.Name, State: t.State, Reason: t.Reason, Until: t.Until, Machine: t.Spawn.Machine, Online: online,
-		Repo: t.Spawn.Repo, Kind: t.Spawn.Kind, Tool: t.Tool, Model: t.Model, Size: t.Spawn.Size,
+		Repo: t.Spawn.Repo, Kind: t.Spawn.Kind, Role: t.Spawn.Role, Tool: t.Tool, Model: t.Model, Size: t.Spawn.Size,
 		Branch: t.Branch, Worktree: t.Worktree, Head: t.Head, Result: t.Result,
 		By: t.Requests[0].By, ID: t.ID, Created: t.Requests[0].Created, Changed: t.Changed,
 	}

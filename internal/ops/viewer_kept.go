@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 )
@@ -17,11 +16,4 @@ func (s *Session) leadBoard(l *ledger.Ledger) *lead.Board {
 		s.boards = boards{packs: packs}
 	}
 	return s.boards.Read(l)
-}
-
-// KnownMachines is Machines by the node's last word. It does not wait for the node
-// to count what is still to sync.
-func KnownMachines() ([]control.Machine, error) {
-	h, err := control.FindHome()
-	return h.ReadStatus().Machines, err
 }

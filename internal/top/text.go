@@ -8,6 +8,7 @@ import (
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -61,12 +62,6 @@ func paragraph(margin, text string, width int, style lipgloss.Style) []string {
 	return lines
 }
 
-// brief makes one line of the start of a text.
-func brief(text string) string {
-	const longest = 1000
-	return strings.Join(strings.Fields(strings.ToValidUTF8(text[:min(len(text), longest)], "")), " ")
-}
-
 // text returns what a command would print for a result.
 func text[T any](show func(io.Writer, T), result T) string {
 	var out strings.Builder
@@ -81,3 +76,6 @@ func age(then protocol.Timestamp) string {
 	}
 	return view.Age(then.Time())
 }
+
+// brief makes one line of the start of a text.
+func brief(text string) string { return excerpt.Line(text, 1000) }

@@ -176,6 +176,11 @@ func (r rig) lead() {
 	r.choose("regretted", "lead +approval")
 	r.does("nnot today"+tty.Enter, "denied")
 	require.NotContains(r.t, r.desk.Fleet("needs"), "regretted")
+	r.Type(tty.Escape, "c")
+	r.shows(`^ fleet .*\[no longer waits\].*\n.*asks to run.*\n +command: +touch regretted`)
+	r.lacks("fleet approve")
+	r.Type(tty.Escape)
+	r.shows("q quit")
 }
 
 func (r rig) window() {

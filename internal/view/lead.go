@@ -73,11 +73,15 @@ func Chat(w io.Writer, messages []ops.ChatMessage) {
 		if m.Order != "" && m.Voice != state.LeadVoice {
 			write(w, "  about ", Line(m.Order))
 		}
+		text := m.Text
 		if m.Waits {
 			write(w, "  [waits on you]")
+		} else if m.Settled {
+			text, _ = lead.Announced(m.Message)
+			write(w, "  [no longer waits]")
 		}
 		write(w, "\n")
-		indent(w, m.Text)
+		indent(w, text)
 		if m.Partial {
 			write(w, "  [the rest is on its way]\n")
 		}

@@ -43,7 +43,7 @@ func Steers(w io.Writer, steers []ops.Steer) {
 	rows := make([][]string, len(steers))
 	for i, s := range steers {
 		rows[i] = []string{
-			s.ID, s.Task, string(s.State), Age(s.Created.Time()), s.By, fmt.Sprintf("%.40s", excerpt(s.Text)), excerpt(steerDetail(s)),
+			s.ID, s.Task, string(s.State), Age(s.Created.Time()), s.By, fmt.Sprintf("%.40s", brief(s.Text)), brief(steerDetail(s)),
 		}
 	}
 	Table(w, []string{"ID", "TASK", "STATE", "AGE", "BY", "TEXT", "DETAIL"}, rows)

@@ -28,7 +28,7 @@ func Tasks(w io.Writer, tasks []ops.Task) {
 			cost = fmt.Sprintf("$%.2f", *t.CostUSD)
 		}
 		rows[i] = []string{
-			t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, excerpt(TaskReason(t)),
+			t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, brief(TaskReason(t)),
 		}
 	}
 	Table(w, []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, rows)

@@ -3,9 +3,9 @@ package view
 import (
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -15,16 +15,6 @@ func Count(n int, noun string) string {
 		return "1 " + noun
 	}
 	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// excerpt keeps a table's last column to one short line.
-func excerpt(text string) string {
-	const longest = 100
-	line := []rune(strings.Join(strings.Fields(text), " "))
-	if len(line) > longest {
-		return string(line[:longest]) + "…"
-	}
-	return string(line)
 }
 
 func clock(at protocol.Timestamp) string {
@@ -82,3 +72,6 @@ func withDetail(text, detail string) string {
 	}
 	return text + ": " + detail
 }
+
+// brief keeps a table's last column to one short line.
+func brief(text string) string { return excerpt.Line(text, 100) }

@@ -29,7 +29,7 @@ func agentPage(v *visit) (d agentData, err error) {
 	if err != nil {
 		return d, err
 	}
-	d.Task, d.Tab, v.Title = rows[0], v.choice("tab", "output", "diff", "reports", "told"), rows[0].Name
+	d.Task, d.Tab, v.Title = rows[0], v.choice("tab", "output", "diff", "reports", "told"), rows[0].Label()
 	for _, need := range v.Needs {
 		if need.Fleet == v.Topic && need.Task == d.Name {
 			d.Cards = append(d.Cards, v.cardOf(need))

@@ -4,16 +4,16 @@ import (
 	"cmp"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/fleetfs/fleet/internal/feed"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/tasks"
+	"github.com/fleetfs/fleet/internal/view"
 )
 
 type agentsData struct {
-	Filter   string
+	Filter   filter
 	Machines []*machineAgents
 	Pager    pager
 }
@@ -44,20 +44,17 @@ func agentsPage(v *visit) (d agentsData, err error) {
 	if err := cmp.Or(tasksErr, hostsErr); err != nil { // a fleet that has only mail still shows its cards
 		v.note(err.Error())
 	}
-	d.Filter = strings.TrimSpace(v.Query.Get("q"))
-	matches := func(words ...string) bool {
-		return d.Filter == "" || strings.Contains(strings.ToLower(strings.Join(words, " ")), strings.ToLower(d.Filter))
-	}
+	d.Filter = v.filter()
 	var rows []agentRow
 	supervised := map[string]bool{state.Lead: len(all) > 0}
 	slices.SortStableFunc(all, byUrgency)
 	for i, t := range all {
-		if supervised[t.Name] = true; matches(t.Name, string(t.State), t.Machine, t.Tool, t.Repo, t.Reason) {
+		if supervised[t.Name] = true; d.Filter.matches(t.Name, string(t.State), t.Machine, t.Tool, t.Repo, t.Reason) {
 			rows = append(rows, agentRow{machine: t.Machine, Task: &all[i]})
 		}
 	}
 	for i, m := range members {
-		if !m.Supervised && !supervised[m.Name] && matches(m.Name, string(m.Status), m.Machine, m.Tool, m.Role, m.Task) {
+		if !m.Supervised && !supervised[m.Name] && d.Filter.matches(m.Name, string(m.Status), m.Machine, m.Tool, m.Role, m.Task) {
 			rows = append(rows, agentRow{machine: m.Machine, Member: &members[i]})
 		}
 	}
@@ -149,6 +146,6 @@ func (a *act) clean() error {
 			a.Notify(row.Name + " is kept, as " + row.Keep)
 		}
 	}
-	a.say("Removed %s", count(removed, "worktree"))
+	a.say("Removed %s", view.Count(removed, "worktree"))
 	return err
 }

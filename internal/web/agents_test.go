@@ -59,8 +59,15 @@ func TestAnAgentOnAnotherMachine(t *testing.T) {
 	b.click("#resume", "")
 	b.sees("#state", "done")
 
-	b.visit("agents?q=API")
+	b.visit("agents")
+	visited := b.eval("history.length")
+	b.fill("#filter input", "web")
+	b.sees(".empty", "No agent matches")
+	b.fill("#filter input", "AP")
 	b.sees("#machine-devbox tr", "$0.")
+	b.write("I") // the box has kept the focus
+	b.await(`location.search === "?q=API"`)
+	assert.Equal(t, visited, b.eval("history.length"))
 	b.visit("usage")
 	b.sees(".card", "By machine")
 	b.sees(".item", "devbox")

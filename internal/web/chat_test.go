@@ -57,6 +57,11 @@ func TestChat(t *testing.T) {
 	b.click(".message.person .chip", "mockup")
 	b.sees("main pre", "a sketch")
 
+	b.visit("agents")
+	b.await(find+`.textContent === "lead"`, ".agents a", "lead")
+	b.click(".agents a", "lead")
+	b.await(`document.querySelector("main h1").textContent === "Agents / lead"`)
+
 	b.visit("chat")
 	b.say("Plan it"+call("remember", "text", "Deploys are on Fridays.")+call("decide", "decision", "Use commas")+
 		`@call checklist {"items": [{"text": "Add the route"}]}`+call("spawn_agent", "name", "route", "kind", "read", "prompt", "Look"), 0)

@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/feed"
@@ -129,6 +130,15 @@ func (v *visit) note(text string) {
 // choice returns the query's value for a key if it is one of some, else the first of those.
 func (v *visit) choice(key string, values ...string) string {
 	return values[max(0, slices.Index(values, v.Query.Get(key)))]
+}
+
+// A filter is what was typed to narrow a list.
+type filter string
+
+func (v *visit) filter() filter { return filter(strings.TrimSpace(v.Query.Get("q"))) }
+
+func (f filter) matches(words ...string) bool {
+	return f == "" || strings.Contains(strings.ToLower(strings.Join(words, " ")), strings.ToLower(string(f)))
 }
 
 // A pager says which stretch of a long list is shown.

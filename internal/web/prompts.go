@@ -5,18 +5,22 @@ import (
 	"slices"
 
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/revise"
 )
 
 type promptsData struct {
+	Filter filter
 	// Troubled are edits that want a look: outdated, contested or retired.
 	Troubled, Edited, Others []ops.PromptRow
 }
 
 func promptsPage(v *visit) (d promptsData, err error) {
 	rows, err := v.Prompts()
+	d.Filter = v.filter()
 	for _, row := range rows {
 		switch {
+		case !d.Filter.matches(row.ID, row.When):
 		case row.Outdated || row.Retired || row.Contested:
 			d.Troubled = append(d.Troubled, row)
 		case row.From != ops.FromDefault:
@@ -60,8 +64,12 @@ func (a *act) setPrompt() error {
 		in.Text = a.field("text")
 	}
 	edited, err := a.SetPrompt(a.ctx, in)
-	if _, gone := a.Prompt(ops.PromptInput{ID: in.ID}); err == nil && gone != nil { // it was retired, and had only that edit
+	inForce, gone := a.Prompt(ops.PromptInput{ID: in.ID})
+	if err == nil && gone != nil { // it was retired, and had only that edit
 		a.Go = "prompts"
+	}
+	if !in.DryRun { // the page shows those of the text in force
+		edited.Warnings = slices.DeleteFunc(edited.Warnings, func(w prompts.Warning) bool { return slices.Contains(inForce.Warnings, w) })
 	}
 	return a.showEdit(edited, err)
 }

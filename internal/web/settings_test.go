@@ -19,7 +19,17 @@ func TestEditingAPrompt(t *testing.T) {
 	const editor = "[data-editor] textarea"
 	ours, _ := prompts.Find("lead.wake")
 	b := r.open("prompts")
+	b.sees(".prompt code", "fleet brief")
+	b.fill("#filter input", "nothing like it")
+	b.sees(".empty", "No prompt matches")
+	b.fill("#filter input", "LEAD.WAKE")
+	b.seesNo("main .empty", "")
+	b.seesNo(".prompt", "brief.worker")
 	b.click(".prompt", "lead.wake")
+	b.fill(editor, " ")
+	b.click("#save", "")
+	b.sees(".outcome .error code", "fleet prompts reset lead.wake")
+	b.seesNo(".outcome", "`")
 	b.fill(editor, "Wake up.\nRight to left: \u202e.")
 	b.click("#check", "")
 	b.sees(".outcome .warning", "{{events}}")
@@ -30,6 +40,7 @@ func TestEditingAPrompt(t *testing.T) {
 	b.click("#save", "")
 	b.sees(".outcome", "Saved.")
 	b.sees("#warnings", "{{events}}")
+	b.seesNo(".outcome .warning", "")
 	b.sees("#compared ins", "Wake up.")
 	b.holds(editor, "Wake up.\nRight to left: \u202e.")
 	assert.Contains(t, r.Fleet("prompts", "show", "lead.wake", "--json"), `"text":"Wake up.\nRight to left: \u202e."`)
@@ -70,6 +81,9 @@ func TestEditingAPrompt(t *testing.T) {
 	b.confirm()
 	b.sees("main", "As fleet ships them")
 	b.seesNo(".prompt", "lead.gone")
+	b.visit("prompt?id=<b>gone")
+	b.sees(".empty code", "fleet prompts list")
+	b.sees(".empty", "<b>gone")
 }
 
 func TestSettings(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/view"
@@ -21,7 +22,7 @@ var templateFiles embed.FS
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
 		"markdown": markdown, "diff": diff, "exact": exact, "icon": icon, "badge": badge, "pathEscape": url.PathEscape,
-		"ago": ago, "until": until, "clock": clock, "dollars": dollars, "count": count, "size": size, "percent": percent, "gist": gist,
+		"ago": ago, "until": until, "clock": clock, "dollars": dollars, "count": view.Count, "size": size, "percent": percent, "gist": gist,
 		"usd":     func(amount float64) string { return dollars(int64(amount * 1e9)) },
 		"short":   func(id string) string { return id[:min(len(id), 8)] },
 		"list":    func(items ...any) []any { return items },
@@ -34,7 +35,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"reach":   view.Reach,
 		"device":  roster.Short,
 		"memory":  memory.Name,
-		"meter":   meter, "notice": notice, "mentions": mentions,
+		"meter":   meter, "notice": notice, "prose": prose,
 	}).ParseFS(templateFiles, "templates/*.html"))
 })
 
@@ -143,13 +144,6 @@ func dollars(nanos int64) string {
 
 func percent(value float64) string { return fmt.Sprintf("%.0f", value) }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func size(bytes int64) string {
 	if bytes >= 1e6 {
 		return fmt.Sprintf("%.1f MB", float64(bytes)/1e6)
@@ -158,6 +152,4 @@ func size(bytes int64) string {
 }
 
 // gist is the start of a text, on one line.
-func gist(text string) string {
-	return fmt.Sprintf("%.160s", strings.Join(strings.Fields(fmt.Sprintf("%.400s", text)), " "))
-}
+func gist(text string) string { return excerpt.Line(text, 160) }

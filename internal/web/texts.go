@@ -2,15 +2,15 @@ package web
 
 import (
 	"html/template"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // An utterance is one entry of a transcript.
@@ -44,23 +44,6 @@ func utterancesIn(log ops.Log) (all []utterance) {
 		rest, offset = rest[end:], offset+int64(end)
 	}
 	return all
-}
-
-// notice leaves out the commands that a button stands for, or that are too late to run.
-func notice(message *state.Message) string {
-	if at := strings.LastIndex(message.Text, " (undo: fleet memory undo "); at >= 0 && message.Topic == memory.ChatTopic {
-		return message.Text[:at]
-	}
-	return strings.TrimSuffix(message.Text, "\n"+lead.HowToAnswer(state.NeedKind(message.Topic), message.Ref))
-}
-
-// mentions lists the context files that a message names or carries.
-func mentions(message protocol.Message) []string {
-	paths := protocol.ContextMentions(message.Body)
-	for _, attachment := range message.Attachments {
-		paths = append(paths, attachment.Path)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
 }
 
 // A diffFile is one file's part of a patch.
@@ -104,4 +87,24 @@ func diff(text string) template.HTML {
 		out.WriteString("<" + tag + ">" + template.HTMLEscapeString(line) + "</" + tag + ">")
 	}
 	return template.HTML(`<pre class="diff">` + out.String() + "</pre>")
+}
+
+var inBackticks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`([^`\n]+)`") })
+
+// prose draws one of fleet's own messages, which put commands in backticks.
+func prose(text string) template.HTML {
+	return template.HTML(inBackticks().ReplaceAllString(template.HTMLEscapeString(text), "<code>$1</code>"))
+}
+
+// notice leaves out the commands that a button stands for, or that are too late to run.
+// What was asked for, and what is remembered, stay letter for letter.
+func notice(message *state.Message) template.HTML {
+	text, asked := lead.Announced(message)
+	if at := strings.LastIndex(text, " (undo: fleet memory undo "); at >= 0 && message.Topic == memory.ChatTopic {
+		text = text[:at]
+	}
+	if asked || message.Topic == memory.ChatTopic {
+		return template.HTML(template.HTMLEscapeString(text))
+	}
+	return prose(text)
 }

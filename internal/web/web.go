@@ -29,11 +29,10 @@ type Options struct {
 type server struct {
 	life context.Context
 	gate
-	fleets   *fleets
-	keyring  keyring
-	replies  replies
-	chats    draftChats
-	backlogs backlogs
+	fleets  *fleets
+	keyring keyring
+	replies replies
+	chats   draftChats
 }
 
 // Serve prints the page's address, and serves it until ctx ends. If this machine

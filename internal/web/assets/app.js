@@ -30,7 +30,7 @@ document.addEventListener("click", (event) => {
   if (!link || (!link.download && (event.ctrlKey || event.metaKey || event.shiftKey))) return;
   event.preventDefault();
   if (link.download) download(link).catch((error) => toast(error.message, "error"));
-  else go(link.href, "stay" in link.dataset);
+  else go(link.href, { stay: "stay" in link.dataset });
 });
 
 root.dataset.theme = localStorage.theme ?? "";

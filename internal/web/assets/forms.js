@@ -2,7 +2,7 @@
 
 import { contentOf, forgetDraft, keepDraft } from "./drafts.js";
 import { request } from "./link.js";
-import { go, refresh, toast } from "./page.js";
+import { go, paragraph, refresh, toast } from "./page.js";
 import { edited, parse } from "./patch.js";
 
 function confirmed(button) {
@@ -63,10 +63,16 @@ function tell(form, { error, said, notes = [], html }) {
   if (!form.isConnected || form.hidden) return lines.forEach(([text, tone]) => toast(text, tone));
   const outcome = Object.assign(document.createElement("div"), { className: "outcome stack", role: "alert", isOutcome: true });
   if (html) outcome.append(parse(html));
-  for (const [textContent, className] of lines) outcome.append(Object.assign(document.createElement("p"), { textContent, className }));
+  outcome.append(...lines.map(([text, tone]) => paragraph(text, tone)));
   form.after((form.outcome = outcome));
   outcome.scrollIntoView({ block: "nearest" });
 }
+
+const addressOf = (form) => `${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`;
+
+document.addEventListener("input", ({ target: { form } }) => {
+  if (form?.matches("[data-live]")) go(addressOf(form), { stay: true, replace: true });
+});
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
@@ -74,7 +80,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   if (form.getAttribute("method") === "get") {
     forgetDraft(form);
-    go(`${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`);
+    go(addressOf(form));
   } else if (!form.hasAttribute("aria-busy")) {
     send(form, event.submitter);
   }

@@ -27,7 +27,7 @@ async function load() {
   const { address, root } = await fetchPage(going?.address ?? from);
   if (wanted !== going || here() !== from) return;
   wanted = null;
-  if (address !== from) history[going ? "pushState" : "replaceState"](null, "", address);
+  if (address !== from) history[going && !going.replace ? "pushState" : "replaceState"](null, "", address);
   draw(root, address !== shown && !going?.stay);
   shown = address;
   // Ages grow, though nothing changes.
@@ -85,9 +85,9 @@ function failed(error, going) {
   toast(error.message, "error");
 }
 
-/** With stay, the next page is more of this one. */
-export function go(address, stay = false) {
-  wanted = { address: new URL(address, location).href, stay };
+/** With stay, the next page is more of this one. With replace, Back does not return to this one. */
+export function go(address, { stay = false, replace = false } = {}) {
+  wanted = { address: new URL(address, location).href, stay, replace };
   refresh();
 }
 
@@ -96,8 +96,16 @@ export function changed(kinds) {
   else if (kinds & app().dataset.alerts) ask();
 }
 
+/** Makes a paragraph of one of fleet's own messages, which put commands in backticks. */
+export function paragraph(text, className) {
+  const code = (textContent) => Object.assign(document.createElement("code"), { textContent });
+  const made = Object.assign(document.createElement("p"), { className });
+  made.append(...text.split(/`([^`\n]+)`/).map((part, i) => (i % 2 ? code(part) : part)));
+  return made;
+}
+
 export function toast(text, tone = "") {
-  const note = Object.assign(document.createElement("p"), { className: tone, textContent: text, onclick: () => note.remove() });
+  const note = Object.assign(paragraph(text, tone), { onclick: () => note.remove() });
   document.getElementById("toasts").append(note);
   if (tone !== "error") setTimeout(() => note.remove(), tone ? 12000 : 3500);
 }
