@@ -11,6 +11,9 @@ import (
 func (f *Fleet) checkMail(cards []protocol.Card, machine string) {
 	history := f.History()
 	defer history.Close()
+	for _, pack := range history.retirees.listPacks() {
+		_, _ = history.retirees.readPack(pack)
+	}
 	for _, box := range history.mailboxes() {
 		// Reading a file reports it if it is broken.
 		box.readLoose()

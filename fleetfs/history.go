@@ -14,19 +14,23 @@ import (
 // It remembers what it has read, so take a new one to see later mail. It is
 // not safe for concurrent use.
 type History struct {
-	fleet  *Fleet
-	boxes  map[string]*mailbox
-	survey *survey // nil until something is asked of the whole fleet
+	fleet    *Fleet
+	boxes    map[string]*mailbox
+	retirees *retirees
+	survey   *survey // nil until something is asked of the whole fleet
 }
 
 // History starts a look at the fleet's mail. Close it afterwards.
-func (f *Fleet) History() *History { return &History{fleet: f, boxes: map[string]*mailbox{}} }
+func (f *Fleet) History() *History {
+	return &History{fleet: f, boxes: map[string]*mailbox{}, retirees: f.retirees()}
+}
 
 // Close releases the files that the look has opened.
 func (h *History) Close() {
 	for _, box := range h.boxes {
 		box.close()
 	}
+	h.retirees.close()
 	if h.survey != nil {
 		h.survey.catalog.close()
 	}
@@ -35,6 +39,7 @@ func (h *History) Close() {
 func (h *History) mailbox(owner string) *mailbox {
 	if h.boxes[owner] == nil {
 		h.boxes[owner] = h.fleet.mailbox(owner)
+		h.boxes[owner].retirees = h.retirees
 	}
 	return h.boxes[owner]
 }

@@ -21,7 +21,7 @@ func (f *Fleet) Import(owner string, messages []protocol.Message, answered func(
 	slices.SortFunc(entries, func(a, b packEntry) int { return cmp.Compare(a.name, b.name) })
 	return (&Agent{fleet: f, name: owner}).write(func(w writer) error {
 		const batch = packAt - keepLoose
-		p := packer{writer: w, owner: owner, answered: func(mail Mail) bool { return answered(mail.ID) }}
+		p := packer{writer: w, owner: owner, answered: func(mail Mail) bool { return answered(mail.ID) }, release: func() {}}
 		for len(entries) >= packAt {
 			count := batch // doubled, as packs of like size merge
 			for 2*count <= len(entries)-keepLoose && 2*count*(size/len(messages)) <= packTarget {

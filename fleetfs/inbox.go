@@ -73,7 +73,14 @@ func (f *Fleet) Unread(agent string) []protocol.MessageName {
 
 // UnreadCounts returns how much unread mail each card's agent has.
 func (f *Fleet) UnreadCounts(cards []protocol.Card) []int {
-	return collect(cards, func(card protocol.Card) (int, bool) { return len(f.Unread(card.Name)), true })
+	shared := f.retirees()
+	defer shared.close()
+	return collect(cards, func(card protocol.Card) (int, bool) {
+		box := f.mailbox(card.Name)
+		defer box.close()
+		box.retirees = shared
+		return len(box.unread()), true
+	})
 }
 
 // unread leaves out the files that repeat a message.
@@ -130,10 +137,5 @@ func (m *mailbox) handledAs(name protocol.MessageName) (handled []Mail) {
 			handled = append(handled, mail)
 		}
 	}
-	for _, pack := range m.listPacks() {
-		if pack.spans(name) {
-			handled = append(handled, slices.DeleteFunc(m.findInPack(pack, byID(name.ID())), func(mail Mail) bool { return mail.File != name })...)
-		}
-	}
-	return handled
+	return slices.Concat(handled, m.packedAs(name), m.retiredAs(name))
 }

@@ -107,16 +107,3 @@ func (f *Fleet) admit(request JoinRequest) (card protocol.Card, deposes bool, er
 	_, err = card.Encode()
 	return card, deposes, err
 }
-
-// Retire removes the agent's card and, unless it holds unread mail, its inbox. The
-// handled mail is packed, so that each look at the fleet has less to list.
-func (a *Agent) Retire() error {
-	f := a.fleet
-	err := a.write(func(w writer) error {
-		return errors.Join(a.packOldMail(w, 0), f.RemoveFile(cardPath(a.name)), f.RemoveFile(seenPath(a.name)))
-	})
-	for _, dir := range []string{donePath(a.name), inboxPath(a.name)} {
-		_ = f.root.Remove(dir) // only an empty one goes
-	}
-	return err
-}

@@ -32,14 +32,19 @@ func inboxPath(owner string) string { return inboxDir + "/" + owner }
 func donePath(owner string) string  { return inboxPath(owner) + "/" + doneDir }
 
 // A mailbox is one look at an agent's mail, which moves from its inbox to done/
-// and on into packs. Each place is listed at most once, and in that order, so a
-// message that moves during the look is still found.
+// and on into packs, its own and then the retirees'. Each place is listed once,
+// and in that order, so a message that moves during the look is still found.
 type mailbox struct {
 	fleet       *Fleet
 	owner       string
 	inbox, done tray
 	packs       []*pack
+	packNames   []string
 	packsOpen   bool
+
+	retirees     *retirees // nil until it is needed, unless it is shared
+	ownsRetirees bool
+	retiredIn    map[string]bool // whether each of those packs has any of its mail
 
 	replies map[string][]Mail // outside the packs, once all of those have been read
 
@@ -60,6 +65,9 @@ func (m *mailbox) close() {
 	m.inbox.close()
 	m.done.close()
 	m.closePacks()
+	if m.ownsRetirees {
+		m.retirees.close()
+	}
 }
 
 // InboxDir returns the absolute path of an agent's inbox.

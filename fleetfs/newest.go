@@ -50,7 +50,7 @@ func (t *tally) keep(count int) (last string) {
 // gather looks into the mailboxes until the rest are too old. It returns every copy
 // that is as new as the last message within the limit, oldest first, and whether
 // there are earlier messages.
-func (t *tally) gather(leads []lead, look func(*mailbox)) (found []Mail, more bool) {
+func (t *tally) gather(leads []lead, retired *retirees, look func(*mailbox)) (found []Mail, more bool) {
 	collect(leads, func(l lead) (none struct{}, _ bool) {
 		if t.wants(l.newest) {
 			look(l.mailbox)
@@ -58,6 +58,7 @@ func (t *tally) gather(leads []lead, look func(*mailbox)) (found []Mail, more bo
 		}
 		return none, false
 	})
+	look(retired.latest())
 	if more = t.cutoff != ""; more {
 		over := t.keep(t.limit + 1)
 		t.found = slices.DeleteFunc(t.found, func(mail Mail) bool { return t.identity(mail) == over })

@@ -2,8 +2,10 @@ package fleetfs
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,20 +23,21 @@ const (
 	termWidth   = 24
 	indexWidth  = termWidth + 1 + numberWidth + 1
 	entryMark   = "=== "
-	// maxEntryLine allows for the longest file name.
-	maxEntryLine = 300
+	// maxEntryLine allows for the longest owner and file name.
+	maxEntryLine = 400
 )
 
 var errBadPack = errors.New("it is damaged, or comes from a newer version")
 
 type packEntry struct {
-	name protocol.MessageName
-	data []byte
-	end  int // where the next one starts, in what it was decoded from
+	owner string // only in the packs that retirees share
+	name  protocol.MessageName
+	data  []byte
+	end   int // where the next one starts, in what it was decoded from
 }
 
 func (e packEntry) parse(owner string) (Mail, error) {
-	mail, err := parseMail(owner, e.name, e.data)
+	mail, err := parseMail(cmp.Or(e.owner, owner), e.name, e.data)
 	mail.Handled = true
 	return mail, err
 }
@@ -59,7 +62,7 @@ func encodePack(entries []packEntry, terms [][]string) []byte {
 		for _, term := range terms[i] {
 			index = append(index, fmt.Sprintf("%-*s %0*d\n", termWidth, term, numberWidth, len(body)))
 		}
-		body = fmt.Appendf(body, "%s%d %s\n%s\n", entryMark, len(entry.data), entry.name, entry.data)
+		body = fmt.Appendf(body, "%s%d %s\n%s\n", entryMark, len(entry.data), path.Join(entry.owner, string(entry.name)), entry.data)
 	}
 	slices.Sort(index)
 	return append(fmt.Appendf(nil, "%s%0*d\n%s", packMagic, numberWidth, len(index), strings.Join(index, "")), body...)
@@ -76,15 +79,19 @@ func parsePackHeader(header []byte, fileSize int64) (int, error) {
 }
 
 // parseEntryLine reads the line that starts data, and returns its own length.
-func parseEntryLine(data []byte) (name protocol.MessageName, size, lineLength int, err error) {
+func parseEntryLine(data []byte) (entry packEntry, size, lineLength int, err error) {
 	line, _, whole := bytes.Cut(data[:min(len(data), maxEntryLine)], []byte("\n"))
 	rest, marked := strings.CutPrefix(string(line), entryMark)
 	digits, file, _ := strings.Cut(rest, " ")
+	if owner, name, shared := strings.Cut(file, "/"); shared && protocol.ValidName(owner) {
+		entry.owner, file = owner, name
+	}
+	entry.name = protocol.MessageName(file)
 	size, err = strconv.Atoi(digits)
 	if !whole || !marked || err != nil || size < 0 || size > protocol.MaxMessage || !protocol.IsMessageName(file) {
-		return "", 0, 0, errBadPack
+		return packEntry{}, 0, 0, errBadPack
 	}
-	return protocol.MessageName(file), size, len(line) + 1, nil
+	return entry, size, len(line) + 1, nil
 }
 
 // decodePack returns the entries before any damage, with an error if there is.
@@ -102,12 +109,13 @@ func decodePack(data []byte) (entries []packEntry, err error) {
 
 func decodeEntries(data []byte, at int) (entries []packEntry, err error) {
 	for at < len(data) {
-		name, size, lineLength, err := parseEntryLine(data[at:])
+		entry, size, lineLength, err := parseEntryLine(data[at:])
 		start := at + lineLength
 		if at = start + size + 1; err != nil || at > len(data) {
 			return entries, errBadPack
 		}
-		entries = append(entries, packEntry{name, data[start : at-1], at})
+		entry.data, entry.end = data[start:at-1], at
+		entries = append(entries, entry)
 	}
 	return entries, nil
 }

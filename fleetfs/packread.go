@@ -3,8 +3,6 @@ package fleetfs
 import (
 	"errors"
 	"os"
-
-	"github.com/fleetfs/fleet/protocol"
 )
 
 const (
@@ -26,12 +24,6 @@ type pack struct {
 }
 
 func archivePath(owner string) string { return archiveDir + "/" + owner }
-
-// spans reports whether the pack may hold a file, without opening the pack.
-func (p *pack) spans(name protocol.MessageName) bool {
-	stamp := string(name[:min(len(name), len(p.last))])
-	return p.first <= stamp && stamp <= p.last
-}
 
 // readAll returns the entries before any damage, with an error if there is.
 func (p *pack) readAll() ([]packEntry, error) {
@@ -69,15 +61,22 @@ func (p *pack) open(f *Fleet) error {
 	return nil
 }
 
+func (p *pack) close() {
+	if p.file != nil {
+		_ = p.file.Close()
+		p.file = nil
+	}
+}
+
 func (p *pack) mailAt(owner string, offset int64) (Mail, error) {
 	offset += int64(p.bodyStart())
 	line := make([]byte, maxEntryLine)
 	read, _ := p.file.ReadAt(line, offset) // the last entry may be shorter
-	name, size, start, err := parseEntryLine(line[:read])
+	entry, size, start, err := parseEntryLine(line[:read])
 	if err != nil {
 		return Mail{}, err
 	}
-	entry := packEntry{name: name, data: make([]byte, size)}
+	entry.data = make([]byte, size)
 	if _, err := p.file.ReadAt(entry.data, offset+int64(start)); err != nil {
 		return Mail{}, errBadPack
 	}

@@ -5,13 +5,15 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+
+	"github.com/fleetfs/fleet/protocol"
 )
 
 // listPacks puts the pack with the newest mail first.
 func (m *mailbox) listPacks() []*pack {
 	if !m.packsOpen {
-		m.packsOpen = true
-		for _, name := range m.fleet.namesOrReport(archivePath(m.owner)) {
+		m.packsOpen, m.packNames = true, m.fleet.namesOrReport(archivePath(m.owner))
+		for _, name := range m.packNames {
 			if parts := strings.Split(name, "--"); len(parts) == 3 && strings.HasSuffix(name, packSuffix) && name[0] != '.' {
 				m.packs = append(m.packs, &pack{path: archivePath(m.owner) + "/" + name, first: parts[0], last: parts[1]})
 			}
@@ -23,12 +25,9 @@ func (m *mailbox) listPacks() []*pack {
 
 func (m *mailbox) closePacks() {
 	for _, pack := range m.packs {
-		if pack.file != nil {
-			_ = pack.file.Close()
-			pack.file = nil
-		}
+		pack.close()
 	}
-	m.packs, m.packsOpen = nil, false
+	m.packs, m.packsOpen, m.retiredIn = nil, false, nil
 }
 
 // withPack runs read on a pack or, if that has just been merged away, on the
@@ -38,6 +37,7 @@ func (m *mailbox) withPack(p *pack, read func(*pack) error) error {
 	if err == nil {
 		err = read(p)
 	} else if errors.Is(err, fs.ErrNotExist) {
+		m.retiredIn = nil // or its owner has just retired
 		now := m.fleet.mailbox(m.owner)
 		defer now.close()
 		for _, newer := range now.listPacks() {
@@ -60,16 +60,34 @@ func (m *mailbox) findInPack(p *pack, q query) (found []Mail) {
 			}
 			if err != nil {
 				return err
-			} else if q.accepts(q.key.of(mail.Message)) {
-				found, matches = append(found, mail), matches+1
 			}
-			if q.newest > 0 && matches == q.newest || q.wanted != nil && !q.wanted(string(mail.File)) {
+			// Retirees' copies of one message count once.
+			another := matches == 0 || found[len(found)-1].File != mail.File
+			if another && q.newest > 0 && matches == q.newest || q.wanted != nil && !q.wanted(string(mail.File)) {
 				break
+			}
+			if q.accepts(q.key.of(mail)) && (q.owner == "" || q.owner == mail.Owner) {
+				if found = append(found, mail); another {
+					matches++
+				}
 			}
 		}
 		return nil
 	})
 	return found
+}
+
+// packedAs returns the packed mail that has a given file name.
+func (m *mailbox) packedAs(name protocol.MessageName) (packed []Mail) {
+	for _, p := range m.listPacks() {
+		stamp := string(name[:min(len(name), len(p.last))])
+		if stamp > p.last {
+			break
+		} else if stamp >= p.first {
+			packed = append(packed, slices.DeleteFunc(m.findInPack(p, byID(name.ID())), func(mail Mail) bool { return mail.File != name })...)
+		}
+	}
+	return packed
 }
 
 func (m *mailbox) readPack(p *pack) (entries []packEntry, err error) {

@@ -12,6 +12,7 @@ type query struct {
 	key    indexKey
 	value  string
 	prefix bool
+	owner  string // if set, picks one agent's mail from a pack that retirees share
 	// newest, if not 0, lets each place stop after so many of its last matches.
 	newest int
 	// wanted, if set, says whether a name is new enough to be read.
@@ -30,6 +31,8 @@ const (
 	// keyOpen is the sender of a task or question. Packs leave it out once
 	// that is answered, so finding what is open does not cost the whole history.
 	keyOpen indexKey = 'o'
+	// keyOwner is only in the packs that retirees share.
+	keyOwner indexKey = 't'
 )
 
 func byID(id string) query      { return query{key: keyID, value: id} }
@@ -39,10 +42,12 @@ func repliesTo(id string) query { return query{key: keyReplyTo, value: id} }
 func openFrom(sender string) query { return query{key: keyOpen, value: sender, prefix: sender == ""} }
 
 // of returns the key's value for a message, or "" if it has none.
-func (k indexKey) of(m protocol.Message) string {
+func (k indexKey) of(m Mail) string {
 	switch {
 	case k == keyID:
 		return m.ID
+	case k == keyOwner:
+		return m.Owner
 	case k == keyReplyTo:
 		return m.ReplyTo
 	case k == keyFrom, m.Type.WantsReply():
@@ -54,7 +59,7 @@ func (k indexKey) of(m protocol.Message) string {
 // termsOf returns the index terms of a message.
 func termsOf(mail Mail, answered func(Mail) bool) (terms []string) {
 	for _, key := range []indexKey{keyID, keyFrom, keyReplyTo, keyOpen} {
-		if value := key.of(mail.Message); value != "" && (key != keyOpen || !answered(mail)) {
+		if value := key.of(mail); value != "" && (key != keyOpen || !answered(mail)) {
 			terms = append(terms, indexTerm(key, value))
 		}
 	}
@@ -75,7 +80,10 @@ func (q query) mayMatch(name protocol.MessageName) bool {
 }
 
 // find returns the mailbox's matching mail, oldest first, each message once.
-func (m *mailbox) find(q query) []Mail {
+func (m *mailbox) find(q query) []Mail { return withoutRepeats(m.findRetired(q, m.findOwn(q))) }
+
+// findOwn leaves out the retirees' packs.
+func (m *mailbox) findOwn(q query) []Mail {
 	found := m.findLoose(q)
 	for _, pack := range m.listPacks() {
 		if q.enough != nil && q.enough(found, pack) {
@@ -91,7 +99,7 @@ func (m *mailbox) findLoose(q query) []Mail {
 		m.readLoose()
 		return slices.Clone(m.replies[q.value])
 	}
-	return slices.DeleteFunc(m.readTrays(q.mayMatch, q.newest), func(mail Mail) bool { return !q.accepts(q.key.of(mail.Message)) })
+	return slices.DeleteFunc(m.readTrays(q.mayMatch, q.newest), func(mail Mail) bool { return !q.accepts(q.key.of(mail)) })
 }
 
 // readLoose reads everything outside the packs, once.
@@ -127,13 +135,13 @@ func (m *mailbox) readTrays(wanted func(protocol.MessageName) bool, newest int) 
 	return append(unread, handled...)
 }
 
-// withoutRepeats sorts one mailbox's mail and keeps one copy of each message,
+// withoutRepeats sorts mail and keeps one copy of each message for each owner,
 // a handled one if there is any.
 func withoutRepeats(mail []Mail) []Mail {
 	slices.SortStableFunc(mail, oldestFirst)
 	kept := mail[:0]
 	for _, next := range mail {
-		if last := len(kept) - 1; last >= 0 && kept[last].sameAs(next) {
+		if last := len(kept) - 1; last >= 0 && kept[last].Owner == next.Owner && kept[last].sameAs(next) {
 			kept[last].Handled = kept[last].Handled || next.Handled
 		} else {
 			kept = append(kept, next)

@@ -36,7 +36,7 @@ type Copy struct {
 func (h *History) SentBy(sender string, limit int) (sent []Outgoing, more bool) {
 	last := &tally{limit: limit, identity: sameSend}
 	q := query{key: keyFrom, value: sender}
-	found, more := last.gather(h.leadsFor(q), func(box *mailbox) {
+	found, more := last.gather(h.leadsFor(q), h.retirees, func(box *mailbox) {
 		q := q
 		if limit > 0 {
 			q.newest, q.wanted = limit+1, last.wants
@@ -145,9 +145,11 @@ func (h *History) track(groups [][]Mail) []Outgoing {
 // that MergeCopies has joined.
 func (h *History) Track(mail Mail) []Copy {
 	var copies []Mail
+	q := byID(mail.ID)
+	q.enough = func(_ []Mail, next *pack) bool { return next.last+afterAll < mail.originalName() }
 	for _, owner := range slices.Compact(slices.Sorted(slices.Values(append(strings.Split(mail.To, ", "), mail.Owner)))) {
 		if protocol.ValidName(owner) {
-			copies = append(copies, h.mailbox(owner).find(byID(mail.ID))...)
+			copies = append(copies, h.mailbox(owner).find(q)...)
 		}
 	}
 	if copies = slices.DeleteFunc(copies, func(other Mail) bool { return !mail.sameAs(other) }); len(copies) == 0 {

@@ -50,7 +50,7 @@ func (h *History) search(s search, limit int) (found []Mail, more bool) {
 		return mail.originalName() + "\x00" + string(mail.Type) + mail.Subject + "\x00" + mail.Body
 	}}
 	leads := h.leads(anyMail, func(box *mailbox) string { return string(slices.Max(box.inbox.names())) })
-	found, more = s.gather(leads, func(box *mailbox) {
+	found, more = s.gather(leads, h.retirees, func(box *mailbox) {
 		loose := box.readTrays(s.reads, 0)
 		s.add(slices.DeleteFunc(loose, func(mail Mail) bool { return !s.match(mail) }))
 		for _, p := range box.listPacks() {

@@ -137,10 +137,9 @@ func (h *History) everywhere(q query) []Mail {
 		if len(leads) > mostOpen {
 			defer l.close()
 		}
-		return l.find(q), true
+		return l.findOwn(q), true
 	})...)
-	slices.SortFunc(found, oldestFirst)
-	return found
+	return withoutRepeats(append(found, h.retirees.latest().findOwn(q)...))
 }
 
 func (m *mailbox) mayHaveUnreadReply(id string) bool {

@@ -73,7 +73,7 @@ func Make(binDir, dir string, size Size) (*Fleet, error) {
 		if f.Threads, err = Mail(folder, f.Agents, size.Messages); err != nil {
 			return err
 		}
-		return errors.Join(taskMail(folder, f.Agents[0], size.Tasks), openMail(folder, f.Agents))
+		return errors.Join(taskMail(folder, f.Agents[0], names, size.Tasks), openMail(folder, f.Agents))
 	})
 	group.Go(func() error { return records(folder, homes, size) })
 	if err := group.Wait(); err != nil {

@@ -79,14 +79,14 @@ func Mail(folder *fleetfs.Fleet, agents []string, messages int) (threads []strin
 }
 
 // taskMail leaves the mailboxes of the one closed task in twenty that was written to.
-func taskMail(folder *fleetfs.Fleet, orchestrator string, tasks int) error {
+func taskMail(folder *fleetfs.Fleet, orchestrator string, machines []string, tasks int) error {
 	const every = 20
 	return inParallel(tasks/every, func(i int) error {
 		bag, name := newPostbag(), TaskName(i*every)
 		for c := clockAt(newDice(-i-1), i*every, tasks); bag.count == 0 || c.percent(40); {
 			bag.post(c, orchestrator, name, protocol.Note, c.line(), "")
 		}
-		if err := errors.Join(bag.file(folder, name), folder.WriteHint("agents/"+name+".yml", []byte("name: "+name+"\n"))); err != nil {
+		if err := errors.Join(bag.file(folder, name), folder.WriteHint("agents/"+name+".yml", []byte("name: "+name+"\nmachine: "+machines[i%len(machines)]+"\n"))); err != nil {
 			return err
 		}
 		agent, err := folder.Agent(name)
