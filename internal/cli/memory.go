@@ -90,10 +90,12 @@ func (a *app) memoryLogCommand() *cobra.Command {
 	}
 	all := cmd.Flags().Bool("all", false, "list every change")
 	cmd.RunE = func(*cobra.Command, []string) error {
-		const latest = 30
-		changes, err := a.MemoryHistory()
-		if !*all && len(changes) > latest {
-			changes = changes[len(changes)-latest:]
+		last := 30
+		if *all {
+			last = 0
+		}
+		changes, more, err := a.MemoryHistory(last)
+		if more {
 			a.note("there are older changes, which --all lists")
 		}
 		return show(a, view.MemoryHistory)(changes, err)

@@ -66,7 +66,7 @@ func (h *Hub) Look() {
 	h.mu.Unlock()
 	for _, l := range h.keptLedgers() {
 		l.forgetRoster()
-		h.complain(errors.Join(l.keeper.refreshPacks(), l.keeper.poll()))
+		h.complain(errors.Join(l.keeper.refreshPacks(), l.keeper.poll(), l.keeper.archiveEras()))
 	}
 }
 

@@ -10,16 +10,21 @@ import (
 	"github.com/fleetfs/fleet/internal/state"
 )
 
-// guidance returns the records that shape what an agent is told. Their names
-// say all that is wanted of them, so none is parsed.
-func (l *Ledger) guidance() (found []*frame) {
+// guides returns the layers, and the memory of each.
+func (l *Ledger) guides() []*Ledger {
 	layers, _ := l.Layers()
 	for _, layer := range layers {
 		if memory, err := layer.Memory(); err == nil {
 			layers = append(layers, memory)
 		}
 	}
-	for _, layer := range layers {
+	return layers
+}
+
+// guidance returns the records that shape what an agent is told. Their names
+// say all that is wanted of them, so none is parsed.
+func (l *Ledger) guidance() (found []*frame) {
+	for _, layer := range l.guides() {
 		layer.mu.Lock()
 		for subject, frames := range layer.subjects {
 			if isGuidance(subject) {
@@ -32,7 +37,7 @@ func (l *Ledger) guidance() (found []*frame) {
 }
 
 func isGuidance(subject string) bool {
-	return subject == state.MemorySubject || subject == state.InstructionsSubject ||
+	return strings.HasPrefix(subject, state.MemorySubject) || subject == state.InstructionsSubject ||
 		strings.HasPrefix(subject, state.PromptPrefix) || strings.HasPrefix(subject, state.SkillPrefix)
 }
 
@@ -65,11 +70,22 @@ func (l *Ledger) HasGuidance(ids []string) bool {
 	if len(ids) == 0 {
 		return true
 	}
-	here := map[string]bool{}
-	for _, f := range l.guidance() {
-		here[f.id()] = true
+	missing := slices.Clone(ids)
+	allAmong := func(frames []*frame) bool {
+		for _, f := range frames {
+			if i := slices.Index(missing, f.id()); i >= 0 {
+				missing = slices.Delete(missing, i, i+1)
+			}
+		}
+		return len(missing) == 0
 	}
-	return !slices.ContainsFunc(ids, func(id string) bool { return !here[id] })
+	if allAmong(l.guidance()) {
+		return true
+	}
+	// A spawn can wait until the memory that it names is archived.
+	return slices.ContainsFunc(l.guides(), func(memory *Ledger) bool {
+		return memory.annex && slices.ContainsFunc(memory.keptPacks(), func(pack string) bool { return allAmong(memory.readPack(pack)) })
+	})
 }
 
 // An adoption keeps a subject open when its other records move into a pack.

@@ -1,5 +1,10 @@
 package ledger
 
+import (
+	"cmp"
+	"slices"
+)
+
 const memoryDir = "records/memory"
 
 // Memory returns the ledger of the memory that goes with this one, with all that
@@ -11,7 +16,32 @@ func (l *Ledger) Memory() (*Ledger, error) {
 		return nil, err
 	}
 	memory.rereadRoster() // no file event does that for it, and a removal must count at once
+	if memory.keeper != nil {
+		memory.keeper.hub.complain(memory.keeper.refreshPacks())
+	}
 	return memory, memory.Refresh()
+}
+
+// archiveEras packs all but the latest eras of a memory. That falls to the machine
+// which began the last one, as any other would only make a second pack.
+func (k *keeper) archiveEras() error {
+	const keptLoose = 3
+	if !k.annex {
+		return nil
+	}
+	eras := k.Subjects("")
+	if len(eras) <= keptLoose {
+		return nil
+	}
+	self, err := k.Self()
+	k.mu.Lock()
+	last := k.subjects[eras[len(eras)-1]]
+	began := last != nil && slices.MinFunc(last, func(a, b *frame) int { return cmp.Compare(a.name, b.name) }).device == self.Device
+	k.mu.Unlock()
+	if err != nil || !began {
+		return err
+	}
+	return k.Archive(eras[:len(eras)-keptLoose]...)
 }
 
 func (l *Ledger) openMemory() (_ *Ledger, err error) {

@@ -77,6 +77,10 @@ func (s Store) Save(topic, base, text, key string) ([]Change, error) {
 		}
 		for id := range strings.FieldsSeq(strings.TrimPrefix(base, emptyBase)) {
 			line, known := m.Line(id)
+			if !known { // it may have been removed long ago
+				m = s.whole()
+				line, known = m.Line(id)
+			}
 			if !known {
 				return nil, errors.New("the text was read from another memory: read this one, and edit that")
 			}
@@ -96,13 +100,13 @@ func (s Store) Save(topic, base, text, key string) ([]Change, error) {
 // change signs all of the hunks that plan returns, or none.
 func (s Store) change(key string, plan func(*state.Memory) ([]hunk, error)) (changes []Change, err error) {
 	err = s.Ledger.Exclusively(func() error {
-		m := s.fold()
 		if key != "" {
-			changes = s.changes(m, func(r *state.Remembered) bool { return r.Batch == s.Batch })
+			changes = s.changes(s.fold(s.Batch), func(r *state.Remembered) bool { return r.Batch == s.Batch })
 			if changes != nil {
 				return nil
 			}
 		}
+		m := s.fold()
 		hunks, err := plan(m)
 		hunks = slices.DeleteFunc(hunks, func(h hunk) bool { return len(h.add)+len(h.remove) == 0 })
 		if err != nil || len(hunks) == 0 {
@@ -114,16 +118,32 @@ func (s Store) change(key string, plan func(*state.Memory) ([]hunk, error)) (cha
 		first := m.NextOrder()
 		var written []string
 		for i, h := range hunks {
-			entry, err := s.Ledger.Write(ledger.Draft{Subject: state.MemorySubject, By: s.By, Payload: h.record(first+i, s.Batch)})
+			entry, err := s.Ledger.Write(ledger.Draft{Subject: state.MemoryEra(first + i), By: s.By, Payload: h.record(first+i, s.Batch)})
 			if err != nil {
 				return err
 			}
 			written = append(written, entry.ID)
 		}
-		changes = s.changes(s.fold(), func(r *state.Remembered) bool { return slices.Contains(written, r.ID) })
+		m = s.fold(written...)
+		changes = s.changes(m, func(r *state.Remembered) bool { return slices.Contains(written, r.ID) })
+		s.restate(m)
 		return nil
 	})
 	return changes, err
+}
+
+// restate puts one change in the place of a long history that no one can ask for or
+// undo. It removes every line that there has been, so a crash may leave any of the rest.
+func (s Store) restate(m *state.Memory) {
+	const longest = 50
+	if !s.Ledger.Apart() || len(m.Changes) <= longest {
+		return
+	}
+	all, order := hunk{add: texts(m.Files[""])}, m.NextOrder()
+	for _, change := range m.Changes {
+		all.remove = append(all.remove, change.Lines...)
+	}
+	_ = s.Ledger.Supersede(ledger.Draft{Subject: state.MemoryEra(order), By: s.By, Payload: all.record(order, "")}) // the next change tries again
 }
 
 func (h hunk) record(order int, batch string) state.MemoryChange {

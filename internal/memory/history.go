@@ -32,12 +32,31 @@ type Change struct {
 	Old     string             `json:"old,omitempty"`
 	New     string             `json:"new,omitempty"`
 	Undone  bool               `json:"undone"`
+
+	subject string
 }
 
 // History returns every change, oldest first.
 func (s Store) History() []Change {
-	return s.changes(s.fold(), func(*state.Remembered) bool { return true })
+	return s.changes(s.whole(), anyChange)
 }
+
+// Recent is History, but may leave out old changes. It has at least so many that are
+// not undone, if there are, and all whose id or batch starts with one of names.
+func (s Store) Recent(least int, names ...string) []Change {
+	m := s.fold(names...)
+	for _, change := range m.Changes {
+		if !change.Undone {
+			least--
+		}
+	}
+	if least > 0 {
+		m = s.whole()
+	}
+	return s.changes(m, anyChange)
+}
+
+func anyChange(*state.Remembered) bool { return true }
 
 func (s Store) changes(m *state.Memory, wanted func(*state.Remembered) bool) (changes []Change) {
 	for _, r := range m.Changes {
@@ -51,7 +70,7 @@ func (s Store) changes(m *state.Memory, wanted func(*state.Remembered) bool) (ch
 		}
 		change := Change{
 			ID: r.ID, Batch: r.Batch, By: r.By, Created: r.Created, Own: s.Ledger.Private(), Topic: r.Topic,
-			Did: Changed, Old: strings.Join(old, "\n"), New: strings.TrimSuffix(r.Add, "\n"), Undone: r.Undone,
+			Did: Changed, Old: strings.Join(old, "\n"), New: strings.TrimSuffix(r.Add, "\n"), Undone: r.Undone, subject: r.Subject,
 		}
 		if r.Remove == "" {
 			change.Did = Added
@@ -65,30 +84,31 @@ func (s Store) changes(m *state.Memory, wanted func(*state.Remembered) bool) (ch
 
 // UndoneWith returns the changes that an undo with this retry key took back.
 func (s Store) UndoneWith(key string) []Change {
-	var ids []string
-	for _, undo := range state.Each[state.MemoryUndo](s.Ledger.About(state.MemorySubject)) {
-		if key != "" && undo.Key == ledger.KeyID(s.By, key) {
-			ids = append(ids, undo.Change)
-		}
+	if key = ledger.KeyID(s.By, key); key == "" {
+		return nil
 	}
-	return s.changes(s.fold(), func(r *state.Remembered) bool { return slices.Contains(ids, r.ID) })
+	m := s.fold(key)
+	undos := slices.DeleteFunc(m.Undos, func(undo state.MemoryUndo) bool { return undo.Key != key })
+	return s.changes(m, func(r *state.Remembered) bool {
+		return slices.Contains(undos, state.MemoryUndo{Change: r.ID, Key: key})
+	})
 }
 
 // CheckUndo refuses to undo a change on which a later one rests: the text from
 // before the first would come back beside the text of the second.
 func (s Store) CheckUndo(ids []string) error {
-	m := s.fold()
+	m := s.fold(ids...)
+	earlier := slices.DeleteFunc(slices.Clone(m.Changes), func(r *state.Remembered) bool {
+		return !slices.Contains(ids, r.ID) || r.Remove == "" && len(r.Lines) != 1
+	})
 	for _, later := range m.Changes {
 		if later.Undone || later.Add == "" || slices.Contains(ids, later.ID) {
 			continue
 		}
 		for id := range strings.FieldsSeq(later.Remove) {
-			i := slices.IndexFunc(m.Changes, func(r *state.Remembered) bool {
-				return strings.HasPrefix(id, r.ID+".") && slices.Contains(ids, r.ID)
-			})
-			if i >= 0 && (m.Changes[i].Remove != "" || len(m.Changes[i].Lines) == 1) {
+			if i := slices.IndexFunc(earlier, func(r *state.Remembered) bool { return strings.HasPrefix(id, r.ID+".") }); i >= 0 {
 				return fmt.Errorf("nothing was undone, as %s has since rewritten what %s wrote: undo that first, or edit the memory",
-					Short(later.ID), Short(m.Changes[i].ID))
+					Short(later.ID), Short(earlier[i].ID))
 			}
 		}
 	}
@@ -97,10 +117,10 @@ func (s Store) CheckUndo(ids []string) error {
 
 // Undo takes changes back, and returns them.
 func (s Store) Undo(ids []string, key string) (undone []Change, err error) {
-	undone = s.changes(s.fold(), func(r *state.Remembered) bool { return !r.Undone && slices.Contains(ids, r.ID) })
+	undone = s.changes(s.fold(ids...), func(r *state.Remembered) bool { return !r.Undone && slices.Contains(ids, r.ID) })
 	for i, change := range slices.Backward(undone) {
 		undo := state.MemoryUndo{Change: change.ID, Key: ledger.KeyID(s.By, key)}
-		draft := ledger.Draft{Subject: state.MemorySubject, By: s.By, Payload: undo, ID: protocol.DerivedID("undo", change.ID)}
+		draft := ledger.Draft{Subject: change.subject, By: s.By, Payload: undo, ID: protocol.DerivedID("undo", change.ID)}
 		if _, err := s.Ledger.Write(draft); err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -99,31 +98,9 @@ func Topic(name string) (string, error) {
 	return topic, nil
 }
 
-func (s Store) fold() *state.Memory { return state.FoldMemory(s.Ledger.About(state.MemorySubject)) }
-
-// lines returns those of each file, by topic, with no replay of a long history.
-func (s Store) lines() map[string][]state.Line {
-	data := s.Ledger.Derived("lines-1", state.MemorySubject, func(entries []state.Entry) (data []byte) {
-		for topic, lines := range state.FoldMemory(entries).Files {
-			for _, line := range lines {
-				data = append(data, strconv.Quote(topic)+line.ID+" "+line.Text+"\n"...)
-			}
-		}
-		return data
-	})
-	files := map[string][]state.Line{}
-	for line := range strings.Lines(string(data)) {
-		quoted, _ := strconv.QuotedPrefix(line)
-		topic, _ := strconv.Unquote(quoted)
-		id, text, _ := strings.Cut(strings.TrimSuffix(line[len(quoted):], "\n"), " ")
-		files[topic] = append(files[topic], state.Line{ID: id, Text: text})
-	}
-	return files
-}
-
 // Files returns the main file, even if it is empty, and then the topics.
 func (s Store) Files() []File {
-	lines := s.lines()
+	lines := s.fold().Files
 	files := []File{s.file(lines[""], "")}
 	for _, topic := range slices.Sorted(maps.Keys(lines)) {
 		if topic != "" {
@@ -134,7 +111,7 @@ func (s Store) Files() []File {
 }
 
 // Read returns one file, which is empty if it does not exist.
-func (s Store) Read(topic string) File { return s.file(s.lines()[topic], topic) }
+func (s Store) Read(topic string) File { return s.file(s.fold().Files[topic], topic) }
 
 func (s Store) file(lines []state.Line, topic string) File {
 	text := strings.Join(texts(lines), "\n")

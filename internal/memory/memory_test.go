@@ -1,12 +1,7 @@
 package memory
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,7 +12,6 @@ import (
 	"github.com/fleetfs/fleet/internal/leaks"
 	"github.com/fleetfs/fleet/internal/ledger/ledgertest"
 	"github.com/fleetfs/fleet/internal/state"
-	"github.com/fleetfs/fleet/protocol"
 )
 
 func stores(t *testing.T) (a, b Store) {
@@ -117,7 +111,7 @@ func TestRandomEditsConverge(t *testing.T) {
 	for _, line := range want {
 		require.True(t, live[line.Text])
 	}
-	records := a.Ledger.About(state.MemorySubject)
+	records := a.Ledger.History(state.MemorySubject)
 	records = append(records, records[:40]...)
 	for range 10 {
 		random.Shuffle(len(records), func(i, j int) { records[i], records[j] = records[j], records[i] })
@@ -129,7 +123,7 @@ func TestALineShowsBeforeTheOneThatItFollowsHasArrived(t *testing.T) {
 	s, _ := stores(t)
 	must(s.Remember("", "one"))
 	must(s.Remember("", "two"))
-	require.Equal(t, []string{"- two"}, texts(state.FoldMemory(s.Ledger.About(state.MemorySubject)[1:]).Files[""]))
+	require.Equal(t, []string{"- two"}, texts(state.FoldMemory(s.Ledger.About(state.MemoryEra(1))[1:]).Files[""]))
 }
 
 func TestCaps(t *testing.T) {
@@ -185,29 +179,4 @@ func TestUndo(t *testing.T) {
 	must(s.Undo(first, ""))
 	require.Empty(t, must(s.Undo(first, "")))
 	require.Equal(t, "- one\n- two\n- three", s.Read("").Text)
-}
-
-func TestALongHistoryIsReadThroughACacheThatChangesNoAnswer(t *testing.T) {
-	s, _ := stores(t)
-	var past []state.Entry
-	for i := range 250 {
-		change := state.MemoryChange{Order: i + 1, Topic: []string{"", "de ploys"}[i%2], Add: fmt.Sprintf("- \"line\" %d \r\n\n", i)}
-		record := protocol.Record{Kind: change.RecordKind(), ID: protocol.NewID(), By: state.Lead, Fields: state.Encode(change)}
-		past = append(past, state.Entry{Record: record, Subject: state.MemorySubject})
-	}
-	require.NoError(t, errors.Join(s.Ledger.Import(past, false), s.Ledger.Refresh()))
-	path := filepath.Join(s.Ledger.Home(), "ledger", "shop", "memory", "lines-1")
-	require.NoError(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	check := func() {
-		for range 2 { // the second reads what the first kept
-			require.Equal(t, s.fold().Files, s.lines())
-		}
-	}
-	check()
-	kept, err := os.ReadFile(path)
-	require.NoError(t, err)
-	require.NoError(t, os.WriteFile(path, bytes.ReplaceAll(kept, []byte("line"), []byte("lane")), 0o600))
-	check()
-	must(s.Remember("", "One more."))
-	check()
 }

@@ -37,10 +37,7 @@ func (s *Session) Talk(last int) (talk Talk, err error) {
 	}
 	b, messages := s.leadBoard(l), lead.Chat(l, last)
 	talk.Lead, talk.Earlier = leadOf(l, b), len(messages) == last
-	var changes []memory.Change
-	if slices.ContainsFunc(messages, func(m *state.Message) bool { return m.Topic == memory.ChatTopic }) {
-		changes, err = s.MemoryHistory()
-	}
+	changes, err := s.changesToldIn(messages)
 	var since protocol.Timestamp
 	if talk.Earlier {
 		since = messages[0].Created
@@ -54,6 +51,20 @@ func (s *Session) Talk(last int) (talk Talk, err error) {
 	}
 	talk.Turns = orEmpty(append(talk.Turns, reports...))
 	return talk, err
+}
+
+func (s *Session) changesToldIn(messages []*state.Message) ([]memory.Change, error) {
+	var refs []string
+	for _, message := range messages {
+		if message.Topic == memory.ChatTopic {
+			refs = append(refs, message.Ref)
+		}
+	}
+	if refs == nil {
+		return nil, nil
+	}
+	stores, err := s.stores(false)
+	return recentOf(stores, 0, refs...), err
 }
 
 func turnOf(b *lead.Board, message *state.Message, needs []Need, changes []memory.Change, untold []lead.Event) TalkTurn {

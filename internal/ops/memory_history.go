@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -13,16 +14,18 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
-// MemoryHistory lists the changes to the person's own memory and the fleet's, oldest first.
-func (s *Session) MemoryHistory() ([]memory.Change, error) {
+// MemoryHistory lists the changes to the person's own memory and the fleet's, oldest
+// first: the last so many, or all for 0. It also says whether there are older ones.
+func (s *Session) MemoryHistory(last int) (changes []memory.Change, more bool, err error) {
 	s.noteIfNoFleet()
 	stores, err := s.stores(false)
-	return orEmpty(historyOf(stores)), err
+	changes, more = newest(recentOf(stores, cmp.Or(last, math.MaxInt-1)+1), last)
+	return orEmpty(changes), more, err
 }
 
-func historyOf(stores []memory.Store) (changes []memory.Change) {
+func recentOf(stores []memory.Store, least int, names ...string) (changes []memory.Change) {
 	for _, store := range stores {
-		changes = append(changes, store.History()...)
+		changes = append(changes, store.Recent(least, names...)...)
 	}
 	slices.SortStableFunc(changes, func(a, b memory.Change) int { return cmp.Compare(a.Created, b.Created) })
 	return changes
@@ -47,7 +50,7 @@ func (s *Session) UndoMemory(ctx context.Context, in UndoMemoryInput) (undone []
 	if err != nil || undone != nil {
 		return undone, err
 	}
-	ids, err := pickChanges(historyOf(stores), in.IDs)
+	ids, err := pickChanges(stores, in.IDs)
 	if err != nil || len(in.IDs) == 0 { // the change that is meant may be in any fleet
 		err = cmp.Or(s.whichFleet(), err)
 	}
@@ -65,14 +68,15 @@ func (s *Session) UndoMemory(ctx context.Context, in UndoMemoryInput) (undone []
 	return orEmpty(undone), err
 }
 
-func pickChanges(history []memory.Change, names []string) (ids []string, _ error) {
+func pickChanges(stores []memory.Store, names []string) (ids []string, _ error) {
 	if len(names) == 0 {
-		standing := slices.DeleteFunc(slices.Clone(history), func(c memory.Change) bool { return c.Undone })
+		standing := slices.DeleteFunc(recentOf(stores, 1), func(c memory.Change) bool { return c.Undone })
 		if len(standing) == 0 {
 			return nil, errors.New("there is no change to undo")
 		}
 		names = []string{cmp.Or(standing[len(standing)-1].Batch, standing[len(standing)-1].ID)}
 	}
+	history := recentOf(stores, 0, names...)
 	for _, name := range names {
 		matches := map[string]bool{}
 		for _, change := range history {

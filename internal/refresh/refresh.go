@@ -119,7 +119,7 @@ func excerpt(r state.Refresh, chat []*state.Message) string {
 func Changes(l *ledger.Ledger, id string) (changes []memory.Change, err error) {
 	stores, err := memory.Layers(l)
 	for _, store := range stores {
-		changes = append(changes, slices.DeleteFunc(store.History(), func(c memory.Change) bool { return c.Batch != id })...)
+		changes = append(changes, slices.DeleteFunc(store.Recent(0, id), func(c memory.Change) bool { return c.Batch != id })...)
 	}
 	return changes, err
 }

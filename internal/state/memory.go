@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,8 +10,15 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-// MemorySubject is the subject of every record about memory.
+// MemorySubject starts the subject of every record about memory.
 const MemorySubject = "memory"
+
+// MemoryEra returns the subject of a change, and of its undo. Memory never ends, so
+// it is divided by order into eras, of which the old ones can be archived.
+func MemoryEra(order int) string {
+	const changesPerEra = 25
+	return fmt.Sprintf("%s/%07d", MemorySubject, order/changesPerEra)
+}
 
 // A MemoryChange adds and removes lines at one place in one file. It names lines
 // by id and never by number, so changes made while machines were apart all hold.
@@ -46,8 +54,8 @@ type Line struct{ ID, Text string }
 
 // A Remembered is a change, and what has come of it.
 type Remembered struct {
-	ID, By  string
-	Created protocol.Timestamp
+	ID, By, Subject string
+	Created         protocol.Timestamp
 	MemoryChange
 	Lines  []Line
 	Undone bool
@@ -61,47 +69,65 @@ type Memory struct {
 	Files map[string][]Line
 	// Changes are oldest first.
 	Changes []*Remembered
+	Undos   []MemoryUndo
 
-	byID map[string]*Remembered
+	from  Checkpoint
+	byID  map[string]*Remembered
+	lines map[string]filedLine
 }
+
+type filedLine struct{ topic, text string }
 
 // Line finds a line by its id, even one that has been removed.
 func (m *Memory) Line(id string) (Line, bool) {
-	changeID, number, _ := strings.Cut(id, ".")
-	i, err := strconv.Atoi(number)
-	if change := m.byID[changeID]; change != nil && err == nil && 0 <= i && i < len(change.Lines) {
-		return change.Lines[i], true
-	}
-	return Line{}, false
+	line, known := m.lines[id]
+	return Line{id, line.text}, known
 }
 
 // NextOrder returns the order of a change that follows all that are known.
 func (m *Memory) NextOrder() int {
 	if len(m.Changes) == 0 {
-		return 1
+		return m.from.Order + 1
 	}
 	return m.Changes[len(m.Changes)-1].Order + 1
 }
 
 // FoldMemory replays changes. A line that was removed or undone still marks its
 // place, so whatever follows it stays where it is.
-func FoldMemory(entries []Entry) *Memory {
-	m := &Memory{Files: map[string][]Line{}, byID: map[string]*Remembered{}}
+func FoldMemory(entries []Entry) *Memory { return foldMemory(Checkpoint{}, entries) }
+
+func foldMemory(from Checkpoint, entries []Entry) *Memory {
+	size := len(entries)
+	for _, lines := range from.Files {
+		size += len(lines)
+	}
+	m := &Memory{Files: map[string][]Line{}, from: from, byID: make(map[string]*Remembered, len(entries)), lines: make(map[string]filedLine, size)}
+	for topic, lines := range from.Files {
+		m.know(topic, lines)
+	}
 	for entry, change := range Each[MemoryChange](entries) {
-		r := &Remembered{ID: entry.ID, By: entry.By, Created: entry.Created, MemoryChange: change}
+		r := &Remembered{ID: entry.ID, By: entry.By, Subject: entry.Subject, Created: entry.Created, MemoryChange: change}
 		for text := range strings.Lines(change.Add) {
 			r.Lines = append(r.Lines, Line{r.ID + "." + strconv.Itoa(len(r.Lines)), strings.TrimSuffix(text, "\n")})
 		}
+		m.know(r.Topic, r.Lines)
 		m.Changes, m.byID[r.ID] = append(m.Changes, r), r
 	}
 	slices.SortFunc(m.Changes, func(a, b *Remembered) int { return cmp.Or(cmp.Compare(a.Order, b.Order), cmp.Compare(a.ID, b.ID)) })
 	for _, undo := range Each[MemoryUndo](entries) {
+		m.Undos = append(m.Undos, undo)
 		if change := m.byID[undo.Change]; change != nil {
 			change.Undone = true
 		}
 	}
 	m.arrange()
 	return m
+}
+
+func (m *Memory) know(topic string, lines []Line) {
+	for _, line := range lines {
+		m.lines[line.ID] = filedLine{topic, line.Text}
+	}
 }
 
 func (m *Memory) arrange() {
@@ -113,20 +139,25 @@ func (m *Memory) arrange() {
 		}
 	}
 	var place func(changes []*Remembered)
+	lay := func(topic string, lines []Line, undone bool) {
+		for _, line := range lines {
+			if !undone && !removed[line.ID] {
+				m.Files[topic] = append(m.Files[topic], line)
+			}
+			place(following[line.ID])
+		}
+	}
 	place = func(changes []*Remembered) {
 		for _, change := range changes {
-			if change.placed {
-				continue
-			}
-			change.placed = true
-			for _, line := range change.Lines {
-				if !change.Undone && !removed[line.ID] {
-					m.Files[change.Topic] = append(m.Files[change.Topic], line)
-				}
-				place(following[line.ID])
+			if !change.placed {
+				change.placed = true
+				lay(change.Topic, change.Lines, change.Undone)
 			}
 		}
 	}
 	place(following[""])
+	for topic, lines := range m.from.Files {
+		lay(topic, lines, false)
+	}
 	place(m.Changes) // one that follows a line that has not arrived shows at the end until it does
 }

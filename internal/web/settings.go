@@ -93,10 +93,13 @@ func memoryPage(v *visit) (d memoryData, err error) {
 	}
 	slices.SortStableFunc(files, func(a, b memory.File) int { return cmp.Compare(a.Topic, b.Topic) })
 	draft, draftErr := v.DraftMemory(v.ctx, d.Chosen)
-	changes, changesErr := v.MemoryHistory()
+	const shown = 20
+	changes, more, changesErr := v.MemoryHistory(v.from() + shown + 1)
 	slices.Reverse(changes)
 	d.Files, d.Draft = files, draft
-	d.Changes, d.Pager = paged(v, changes, 20)
+	if d.Changes, d.Pager = paged(v, changes, shown); more {
+		d.Pager.Of = 0
+	}
 	d.Caps, err = valuesOf(memorySettings)
 	return d, cmp.Or(filesErr, draftErr, changesErr, err)
 }

@@ -80,10 +80,15 @@ func (p past) memory() error {
 	if err != nil {
 		return err
 	}
+	const looseEras = 3
 	d, changes := newDice(2), p.tasks/10
-	s, standing := &story{subject: state.MemorySubject}, []string{}
+	var eras []*story
+	var standing []string
 	for i := range changes {
-		change := state.MemoryChange{Order: i + 1, Add: "- " + d.line() + "\n"}
+		if subject := state.MemoryEra(i + 1); i == 0 || subject != eras[len(eras)-1].subject {
+			eras = append(eras, &story{subject: subject})
+		}
+		s, change := eras[len(eras)-1], state.MemoryChange{Order: i + 1, Add: "- " + d.line() + "\n"}
 		if s.clock = clockAt(d, i, changes); len(standing) == lines {
 			old := d.IntN(lines)
 			change.After, change.Remove = standing[old], standing[old]
@@ -94,7 +99,7 @@ func (p past) memory() error {
 		}
 		standing = append(standing, s.add(state.Lead, change)+".0")
 	}
-	return l.Import(s.entries, false)
+	return series{signer{Ledger: l}, len(eras), looseEras, 1, func(i int) *story { return eras[i] }}.write()
 }
 
 // StandingName names a standing agent. There are five, on the last machine.

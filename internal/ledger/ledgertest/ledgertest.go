@@ -68,7 +68,7 @@ func (m Machine) Own() *ledger.Ledger {
 // Sync gives each ledger the records that the others have.
 func Sync(t testing.TB, ledgers ...*ledger.Ledger) {
 	t.Helper()
-	for _, dir := range []string{"records/signed", "records/memory"} {
+	for _, dir := range []string{"records/signed", "records/memory", "records/memory-packs"} {
 		syncDir(t, dir, ledgers)
 	}
 }
