@@ -72,7 +72,7 @@ func (w *world) setClocksApart() {
 }
 
 func (w *world) evidence() *audit.Evidence {
-	e := &audit.Evidence{Diary: w.diary, Remote: w.remote(), AllowStrays: w.allowStrays}
+	e := &audit.Evidence{Diary: w.diary, Remote: w.remote()}
 	for _, m := range w.machines {
 		e.Machines = append(e.Machines, audit.Machine{Name: m.Name, Fleet: m.Path(topic), Home: string(m.Home)})
 	}

@@ -12,8 +12,6 @@ type plan struct {
 	// rounds is how often each fault strikes, and longestFault the most that one lasts.
 	rounds       int
 	longestFault time.Duration
-	// allowStrays passes over a known fault, which docs/reliability.md describes.
-	allowStrays bool
 	// patience bounds each wait.
 	patience time.Duration
 }
@@ -25,7 +23,7 @@ var plans = map[string]plan{
 	},
 	"short": {
 		size: 3, mailers: 6, messages: 600, tasks: 12, commands: 3, span: 20 * time.Second,
-		rounds: 2, longestFault: 3 * time.Second, allowStrays: true, patience: 5 * time.Minute,
+		rounds: 2, longestFault: 3 * time.Second, patience: 5 * time.Minute,
 	},
 	"soak": {size: 3, mailers: 6, messages: 3600, tasks: 180, commands: 30, span: time.Hour, patience: 5 * time.Minute},
 }

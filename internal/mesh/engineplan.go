@@ -14,7 +14,10 @@ func (m *Mesh) enginePlan() syncer.Plan {
 		plan.Greeting = m.greeting
 	}
 	peers := m.roster.Peers()
-	own := syncer.Folder{ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir, Restless: []string{rostersDir, "posts"}, Hints: []string{"posts"}}
+	own := syncer.Folder{
+		ID: ownFolder, Path: m.home.Path(ownDir), Anchor: rostersDir,
+		Restless: []string{rostersDir, "posts"}, Hints: []string{"posts"}, WrittenOnce: []string{"records"},
+	}
 	for _, peer := range peers {
 		plan.Peers = append(plan.Peers, syncer.Peer{
 			Device: peer.Device, Name: peer.Name, Stock: peer.Kind == roster.Stock,
@@ -33,8 +36,9 @@ func (m *Mesh) enginePlan() syncer.Plan {
 	for _, topic := range m.survey.synced {
 		folder := syncer.Folder{
 			ID: folderPrefix + topic, Path: m.fleetDir(topic), Anchor: fleetAnchor,
-			Restless: []string{"agents", "seen", "listening", "posts"},
-			Hints:    []string{"seen", "listening", "posts"},
+			Restless:    []string{"agents", "seen", "listening", "posts"},
+			Hints:       []string{"seen", "listening", "posts"},
+			WrittenOnce: []string{"inbox", "archive", "records"},
 		}
 		for _, peer := range peers {
 			if m.roster.Gets(peer, topic) {

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/fleetfs/fleet/internal/nodetest"
+	"github.com/fleetfs/fleet/internal/testbin"
 )
 
 func TestAnIndexThatHasForgottenCausesNoConflict(t *testing.T) {
@@ -54,4 +56,37 @@ func TestAnIndexThatHasForgottenCausesNoConflict(t *testing.T) {
 		agree(name + ": the last word")
 		awaitSame(t, all...)
 	}
+}
+
+func TestALostIndexBringsNoHandledMailBack(t *testing.T) {
+	t.Parallel()
+	all := team(t, "steady", "forgetful", "bystander")
+	steady, forgetful, bystander := all[0], all[1], all[2]
+	var ids []string
+	for range 5 {
+		ids = append(ids, send(forgetful, steady, "its own"), send(bystander, steady, "another's"))
+	}
+	testbin.Eventually(t, "all have the mail", func() bool {
+		return !slices.ContainsFunc(all, func(m nodetest.Machine) bool { return len(unread(m)) < len(ids) })
+	})
+	forgetful.Kill()
+	forgetful.Must(os.RemoveAll(forgetful.Home.Path("index")))
+	for _, id := range ids {
+		receive(steady, id)
+	}
+	testbin.Eventually(t, "the others know that it is handled", func() bool { return len(unread(bystander)) == 0 })
+	unsent := send(forgetful, bystander, "written while the node was down")
+
+	forgetful.Start()
+	receive(bystander, unsent)
+	// No command of steady's runs, as one would move what came back to done/ again.
+	testbin.Eventually(t, "no machine has the mail as unread", func() bool {
+		return !slices.ContainsFunc(all, func(m nodetest.Machine) bool { return len(unread(m)) > 0 })
+	})
+	awaitSame(t, all...)
+}
+
+func unread(m nodetest.Machine) []string {
+	paths, _ := filepath.Glob(m.Path("shop/inbox/steady/*.md"))
+	return paths
 }

@@ -41,10 +41,10 @@ func (s *session) apply(plan Plan) {
 			s.configure(applied{s.applied.plan, without(s.applied.markers, folder.ID)})
 		}
 		s.Log.Info("indexing a folder that is new, or not the copy that was indexed; it is merged with the others", "path", folder.Path)
-		marker := newMarker()
+		marker, lost := newMarker(), s.index.marker(folder.ID) == ""
 		err := s.index.reset(folder.ID, marker)
 		if len(markersIn(folder.Path)) > 0 { // it has been synced before
-			s.index.survey(s.ctx, folder)
+			s.index.survey(s.ctx, folder, lost)
 		}
 		if err := errors.Join(err, plantMarker(folder.Path, marker, s.Lock), s.index.writeStamp(folder, time.Unix(firstStamp, 0))); err != nil {
 			s.broken.Store(folder.ID, err)

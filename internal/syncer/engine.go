@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -64,13 +65,15 @@ func LogTo(log *slog.Logger) error {
 	})
 }
 
-// isRoutine picks out two messages that read like trouble. Syncthing says that it
-// makes no progress whenever three rounds in a row have each fetched something,
-// though the next starts as soon as there is more; a true failure has a line of its
-// own. And it names each file that it missed, which a peer that is away makes
-// thousands a second; their count also has a line.
+// isRoutine picks out the messages that read like trouble, and are none. Those about
+// one file can come by the thousand, and their count has a line of its own.
 func isRoutine(message string) bool {
-	return strings.Contains(message, "isn't making sync progress") || strings.Contains(message, "no connected device has the required version")
+	return slices.ContainsFunc([]string{
+		"isn't making sync progress",                   // three rounds in a row have each fetched something
+		"no connected device has the required version", // its holder is away
+		"delete file: file modified but not rescanned", // it was deleted here too, a moment ago
+		"pull: no such file",                           // it was handled before we could fetch it
+	}, func(routine string) bool { return strings.Contains(message, routine) })
 }
 
 // Serve runs the engine until ctx ends or the engine fails.

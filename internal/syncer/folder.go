@@ -2,15 +2,12 @@ package syncer
 
 import (
 	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/syncthing/syncthing/lib/events"
-	"github.com/syncthing/syncthing/lib/fs"
 
 	"github.com/fleetfs/fleet/internal/syncer/workaround"
 	"github.com/fleetfs/fleet/internal/treewatch"
@@ -27,6 +24,7 @@ type folder struct {
 	session *session
 	marker  string
 	lane    *workaround.Lane
+	referee workaround.Referee
 	watcher *treewatch.Watcher
 	ctx     context.Context
 	stop    func()
@@ -89,12 +87,11 @@ func (f *folder) handle(event events.Event) {
 			f.session.Host.Changed(f.ID)
 		}
 	case events.ItemFinished:
-		// A message that was handled before we could fetch it would leave litter.
-		if failure := workaround.Field[*string](event, "error"); failure != nil && strings.Contains(*failure, "pull: ") {
-			temp := filepath.Join(f.Path, fs.TempName(workaround.Field[string](event, "item")))
-			if info, err := os.Lstat(temp); err == nil && info.Size() <= workaround.SmallFile {
-				_ = os.Remove(temp)
-			}
+		name, failure := workaround.Field[string](event, "item"), workaround.Field[*string](event, "error")
+		if failure == nil && workaround.Field[string](event, "action") == "delete" {
+			f.finishDeletion(name)
+		} else if failure != nil && strings.Contains(*failure, "pull: ") {
+			f.clearFailedFetch(name)
 		}
 	}
 }

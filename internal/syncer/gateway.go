@@ -61,31 +61,14 @@ func (g gateway) ClusterConfig(conn protocol.Connection, list *protocol.ClusterC
 	if !ok {
 		return protocol.ErrClosed
 	}
+	for _, folder := range list.Folders {
+		for i, device := range folder.Devices {
+			if device.ID == g.Self() && !g.session.index.believes(folder.ID, conn.DeviceID().String(), device.MaxSequence) {
+				folder.Devices[i].IndexID = 0 // as if it had nothing
+			}
+		}
+	}
 	return g.Model.ClusterConfig(link.(*workaround.Link), list)
-}
-
-func (g gateway) Index(conn protocol.Connection, index *protocol.Index) error {
-	defer g.screen(index.Folder, index.Files)()
-	return g.Model.Index(conn, index)
-}
-
-func (g gateway) IndexUpdate(conn protocol.Connection, update *protocol.IndexUpdate) error {
-	defer g.screen(update.Folder, update.Files)()
-	return g.Model.IndexUpdate(conn, update)
-}
-
-// screen refuses symlinks, which could point anywhere on this machine. Call its
-// result when the files are in the index, to let new ones pass large transfers.
-func (g gateway) screen(folder string, files []protocol.FileInfo) (indexed func()) {
-	news := false
-	for i, file := range files {
-		files[i].RawInvalid = file.RawInvalid || file.IsSymlink()
-		news = news || !file.IsDeleted() && file.ModifiedBy != g.Self().Short()
-	}
-	if !news {
-		return func() {}
-	}
-	return g.Lane(folder).News
 }
 
 func (g gateway) Request(conn protocol.Connection, request *protocol.Request) (protocol.RequestResponse, error) {

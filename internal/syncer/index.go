@@ -20,6 +20,7 @@ type index struct {
 	*db.Lowlevel
 	markers  *db.NamespacedKV // folder id -> the marker that the indexed directory holds
 	stamping sync.Mutex
+	hearing  sync.Mutex
 	closed   string // a file that exists between a clean stop and the next start
 	crashed  bool   // so it may lack its last entries
 }
@@ -46,12 +47,13 @@ func openIndex(dir string, log *slog.Logger, logger events.Logger, failed func(e
 	if err != nil {
 		return nil, errors.Join(err, store.Close())
 	}
+	opened := &index{Lowlevel: database, markers: db.NewMiscDataNamespace(database), closed: closed, crashed: crashed}
 	if crashed {
-		// Peers may have heard of entries that never reached our disk, and would
-		// skip the ones that now get those numbers. So compare everything.
-		db.DropDeltaIndexIDs(database)
+		if err := opened.noteCrash(); err != nil {
+			return nil, errors.Join(err, store.Close())
+		}
 	}
-	return &index{Lowlevel: database, markers: db.NewMiscDataNamespace(database), closed: closed, crashed: crashed}, nil
+	return opened, nil
 }
 
 func (i *index) close(clean bool) error {
@@ -70,5 +72,5 @@ func (i *index) marker(folder string) string {
 func (i *index) reset(folder, marker string) error {
 	db.DropFolder(i.Lowlevel, folder)
 	i.journal(folder).clear()
-	return i.markers.PutString("marker/"+folder, marker)
+	return errors.Join(i.markers.Delete("hearsay/"+folder), i.markers.PutString("marker/"+folder, marker))
 }

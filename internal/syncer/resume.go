@@ -29,7 +29,7 @@ func (i *index) resume(ctx context.Context, folder Folder) bool {
 	}
 	i.journal(folder.ID).clear()
 	if i.crashed {
-		i.survey(ctx, folder)
+		i.survey(ctx, folder, true)
 	}
 	return true
 }

@@ -2,8 +2,6 @@ package syncer
 
 import (
 	"context"
-	"math"
-	"math/rand/v2"
 
 	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/events"
@@ -21,7 +19,10 @@ import (
 // So they go under a device that has never existed. Such a version is neither
 // before nor after any other: the later write wins, and the loser is no one's
 // edit, so it gets no conflict copy (see [folder.Edited]).
-func (i *index) survey(ctx context.Context, folder Folder) {
+//
+// With sameCopy it is the index that has changed, and not the directory, so what
+// was deleted meanwhile need not come back (see [isForgotten]).
+func (i *index) survey(ctx context.Context, folder Folder, sameCopy bool) {
 	files, err := db.NewFileSet(folder.ID, i.Lowlevel)
 	if err != nil {
 		return // Syncthing meets the same error, and reports it
@@ -36,20 +37,22 @@ func (i *index) survey(ctx context.Context, folder Folder) {
 	if err := ignored.Load(".stignore"); err != nil && !fs.IsNotExist(err) {
 		return
 	}
-	// The highest id loses a tie, so that no peer has to index an equal file again.
-	nobody := protocol.ShortID(math.MaxUint64 - uint64(rand.Uint32()))
 	batch := db.NewFileInfoBatch(func(found []protocol.FileInfo) error {
 		files.Update(protocol.LocalDeviceID, found)
 		return nil
 	})
 	for result := range scanner.Walk(ctx, scanner.Config{
-		Folder: folder.ID, Filesystem: disk, Matcher: ignored, CurrentFiler: ours{snapshot}, ShortID: nobody,
+		Folder: folder.ID, Filesystem: disk, Matcher: ignored, CurrentFiler: ours{snapshot}, ShortID: newNobody(),
 		IgnorePerms: true, AutoNormalize: true, Hashers: 1, ProgressTickIntervalS: -1, EventLogger: events.NoopLogger,
 	}) {
-		if result.Err == nil {
-			batch.Append(result.File)
-			_ = batch.FlushIfFull() // a failure stops the engine
+		if result.Err != nil {
+			continue
 		}
+		if _, known := snapshot.Get(protocol.LocalDeviceID, result.File.Name); sameCopy && !known && folder.isWrittenOnce(result.File.Name) {
+			markForgotten(&result.File)
+		}
+		batch.Append(result.File)
+		_ = batch.FlushIfFull() // a failure stops the engine
 	}
 	_ = batch.Flush()
 }

@@ -20,8 +20,6 @@ type Evidence struct {
 	Machines []Machine
 	// Processes describes those that were alive when none should have been.
 	Processes []string
-	// AllowStrays lets a machine keep a deleted file that says nothing new.
-	AllowStrays bool
 }
 
 // A Machine is one copy of the fleet.

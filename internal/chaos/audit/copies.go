@@ -37,32 +37,6 @@ func synced(fleet string) map[string][sha256.Size]byte {
 	return hashes
 }
 
-func (e *Evidence) lacks(found *breaches, m, holder Machine, path string) {
-	if !e.AllowStrays || !isStray(m, holder, path) {
-		found.add("%s has %s, and %s has not", holder.Name, path, m.Name)
-	}
-}
-
-// isStray reports whether a file that a machine lacks is a watch's, or holds only
-// mail which that machine has as handled.
-func isStray(m, holder Machine, path string) bool {
-	parts := strings.Split(path, "/")
-	if parts[0] != "inbox" && parts[0] != "archive" {
-		return parts[0] == "listening"
-	}
-	mail := map[string][]byte{filepath.Base(path): nil}
-	if parts[0] == "archive" {
-		mail = readHandled(holder.Fleet, parts[1])
-	}
-	handled := readHandled(m.Fleet, parts[1])
-	for name := range mail {
-		if handled[name] == nil {
-			return false
-		}
-	}
-	return true
-}
-
 // Differences compares each machine's files, and what its commands say, with the first's.
 func (e *Evidence) Differences() []string {
 	var found breaches
@@ -72,14 +46,14 @@ func (e *Evidence) Differences() []string {
 		has := synced(m.Fleet)
 		for path, hash := range want {
 			if other, there := has[path]; !there {
-				e.lacks(&found, m, first, path)
+				found.add("%s has %s, and %s has not", first.Name, path, m.Name)
 			} else if other != hash {
 				found.add("%s and %s differ in %s", first.Name, m.Name, path)
 			}
 			delete(has, path)
 		}
 		for path := range has {
-			e.lacks(&found, first, m, path)
+			found.add("%s has %s, and %s has not", m.Name, path, first.Name)
 		}
 		for command, says := range first.Says {
 			if says == "" || m.Says[command] != says {

@@ -17,6 +17,7 @@
 //	panics when its database cannot be written           GuardIndex (index.go)
 //	panics on a damaged database, or uses half of it     Damage (damage.go)
 //	panics on QUIC with its own TLS settings             TLSConfig (tls.go)
+//	can leave a losing version as a file's latest        Referee (order.go)
 //	deletes a file before it puts the new one there      Files (files.go)
 //	makes a conflict copy on each device that loses      Files (files.go)
 //

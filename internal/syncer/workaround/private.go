@@ -12,9 +12,11 @@ import (
 
 	"github.com/syncthing/syncthing/lib/config"
 	"github.com/syncthing/syncthing/lib/connections"
+	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/logger"
 	"github.com/syncthing/syncthing/lib/model"
 	"github.com/syncthing/syncthing/lib/protocol"
+	"github.com/syncthing/syncthing/lib/sync"
 )
 
 // NoDelay turns Nagle's algorithm off, which would hold a small message for up
@@ -45,6 +47,18 @@ func StartSoon(m model.Model) error {
 		timer.Reset(10 * time.Millisecond)
 	}
 	return err
+}
+
+// FileSet returns the index of a folder that is running, or nil.
+func FileSet(m model.Model, folder string) (*db.FileSet, error) {
+	lock, err := private[sync.RWMutex](m, "mut")
+	if err != nil {
+		return nil, err
+	}
+	lock.RLock()
+	defer lock.RUnlock()
+	running, err := private[map[string]*db.FileSet](m, "folderFiles")
+	return running[folder], err
 }
 
 // LogTo sends Syncthing's messages to handle, and no longer to standard output.
