@@ -45,6 +45,8 @@ func (p *parcel) copyFor(to string) protocol.Message {
 	return message
 }
 
+func outboxPath(w writer, id string) string { return w.desk + "/" + outboxPrefix + id }
+
 func isUnfinished(fileName string) bool {
 	return strings.HasPrefix(fileName, outboxPrefix) || strings.HasPrefix(fileName, durable.TempPrefix)
 }
@@ -64,7 +66,7 @@ func (a *Agent) dispatch(w writer, box outbox) error {
 	if err != nil {
 		return err
 	}
-	name := w.desk + "/" + outboxPrefix + protocol.NewID()
+	name := outboxPath(w, box.Parcels[0].Message.ID)
 	if err := w.put(name, data); err != nil {
 		return err
 	}

@@ -50,6 +50,9 @@ func (a *Agent) applyKey(w writer, draft Draft, box *outbox, sent *Sent) error {
 		sent.To, sent.Repeated = receipt.Sent.To, true
 		return nil
 	}
+	if _, err := w.root.Lstat(outboxPath(w, sent.ID)); err == nil { // its replay has just failed
+		return fmt.Errorf("the first send with the key %.60q is saved, and goes out as soon as it can be written", draft.Key)
+	}
 	box.Receipt = &keyReceipt{*sent, fingerprint}
 
 	history := w.History()
