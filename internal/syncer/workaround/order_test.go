@@ -41,7 +41,7 @@ func newFileSet(t require.TestingT) (files *db.FileSet, latest func() protocol.V
 
 func TestSyncthingAloneKeepsAFileAheadOfItsDeletion(t *testing.T) {
 	files, latest, done := newFileSet(t)
-	defer done()
+	defer func() { require.NoError(t, done()) }()
 	files.Update(protocol.DeviceID{1}, []protocol.FileInfo{rival})
 	files.Update(protocol.DeviceID{2}, []protocol.FileInfo{deleted})
 	files.Update(protocol.DeviceID{3}, []protocol.FileInfo{written})
@@ -52,7 +52,7 @@ func TestSyncthingAloneKeepsAFileAheadOfItsDeletion(t *testing.T) {
 func TestTheLatestVersionDependsOnlyOnWhatPeersHold(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		files, latest, done := newFileSet(t)
-		defer done()
+		defer func() { require.NoError(t, done()) }()
 		var referee Referee
 		holds := map[protocol.DeviceID]*protocol.FileInfo{}
 		t.Repeat(map[string]func(*rapid.T){"announce": func(t *rapid.T) {
