@@ -28,14 +28,40 @@ const partSize = 32 << 10
 
 // Chat returns the last n messages, oldest first, or all of them if n is 0 or less.
 func Chat(l *ledger.Ledger, n int) []*state.Message {
-	messages := chatIn(l.Entries(state.ChatPrefix))
-	if len(messages) >= KeptMessages && (n <= 0 || n > KeptMessages) { // the latest are never archived
-		messages = chatIn(l.History(state.ChatPrefix))
+	if n <= 0 {
+		return chatIn(l.History(state.ChatPrefix))
 	}
-	if n > 0 {
-		return messages[max(0, len(messages)-n):]
+	messages := chatIn(l.Entries(state.ChatPrefix))
+	if len(messages) >= KeptMessages && n > KeptMessages { // the latest are never archived
+		messages = chatBackTo(l, n)
+	}
+	return messages[max(0, len(messages)-n):]
+}
+
+// chatBackTo reads the archive until it has the last n messages. The clocks only
+// suggest where those are: it is their numbers that show that none is missing.
+func chatBackTo(l *ledger.Ledger, n int) (messages []*state.Message) {
+	var entries []state.Entry
+	due := n
+	for part, older := range l.Backwards(state.ChatPrefix) {
+		if entries = append(entries, part...); len(entries) < due && older != "" {
+			continue
+		}
+		messages, due = chatIn(entries), len(entries)*5/4
+		if last := messages[max(0, len(messages)-n):]; len(last) == n && unbroken(last) && last[0].Created.Stamp() > older {
+			break
+		}
 	}
 	return messages
+}
+
+func unbroken(messages []*state.Message) bool {
+	for i, message := range messages {
+		if message.Partial || i > 0 && message.Seq > messages[i-1].Seq+1 {
+			return false
+		}
+	}
+	return true
 }
 
 func chatIn(entries []state.Entry) []*state.Message {

@@ -43,6 +43,8 @@ type Ledger struct {
 	annexing sync.Mutex
 	memory   *Ledger
 
+	listing packListing
+
 	batching sync.Mutex
 	batch    *batch // the commits that wait for mu
 

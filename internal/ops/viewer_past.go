@@ -17,10 +17,12 @@ func (p *Past) activityIn(l *ledger.Ledger) *state.Activity {
 	if p.activity == nil {
 		p.activity, p.packs = state.NewActivity(), map[string]bool{}
 	}
-	for _, pack := range l.Packs() {
-		if !p.packs[pack] {
-			p.activity.Add(l.Packed(pack, state.ActivityPrefixes()...))
-			p.packs[pack] = true
+	if packs := l.Packs(); len(packs) != len(p.packs) { // none ever goes
+		for _, pack := range packs {
+			if !p.packs[pack] {
+				p.activity.Add(l.Packed(pack, state.ActivityPrefixes()...))
+				p.packs[pack] = true
+			}
 		}
 	}
 	records := make(map[string]int, len(p.records))

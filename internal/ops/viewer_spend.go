@@ -57,10 +57,7 @@ func (s *Session) Spend(past *Past, in SpendInput) (spend Spend, err error) {
 		spend.Periods = append(spend.Periods, Period{Start: first.Add(time.Duration(i) * in.Period)})
 	}
 	var agents, machines, tools shares
-	for charge := range past.activityIn(l).Charges {
-		if charge.At.Before(first) {
-			continue
-		}
+	for charge := range past.activityIn(l).Charges(first) {
 		spend.Periods[min(int(charge.At.Sub(first)/in.Period), in.Periods-1)].Nanos += charge.Nanos
 		spend.Nanos, spend.Tokens = spend.Nanos+charge.Nanos, spend.Tokens+charge.Tokens
 		if charge.Nanos == 0 {

@@ -53,7 +53,7 @@ func (s *Session) Timeline(past *Past, last time.Duration) (Timeline, error) {
 		}
 		lanes[span.Agent].Spans = append(lanes[span.Agent].Spans, span)
 	}
-	for span := range activity.Spans {
+	for span := range activity.Spans(earliest) {
 		add(span)
 	}
 	for _, host := range state.TrainHosts(l.Entries(state.HostPrefix)) {

@@ -12,10 +12,10 @@ func ActivityPrefixes() []string { return []string{TaskPrefix, TrainPrefix, RunP
 // An Activity is when each agent did what, and at what cost. It keeps no text, so
 // a long history stays small. Entries may be added in any order, and more than once.
 type Activity struct {
-	trails   map[string]*trail   // by task id
-	passages map[string]*passage // by change id
-	reviews  map[string]*review  // by inspection id
-	runs     map[string]string   // the standing agent's name, by run id
+	trails   daybook[trail]    // by task id
+	passages daybook[passage]  // by change id
+	reviews  daybook[review]   // by inspection id
+	runs     map[string]string // the standing agent's name, by run id
 }
 
 // A trail is the steps of one task.
@@ -25,6 +25,7 @@ type trail struct {
 	inspects  bool
 	asked     time.Time
 	steps     []footprint
+	latest    time.Time // of those
 }
 
 // A Doer is an agent, as a timeline or a bill names it.
@@ -57,26 +58,21 @@ type review struct {
 
 // NewActivity returns an empty one.
 func NewActivity() *Activity {
-	return &Activity{map[string]*trail{}, map[string]*passage{}, map[string]*review{}, map[string]string{}}
-}
-
-func made[T any](all map[string]*T, id string) *T {
-	if all[id] == nil {
-		all[id] = new(T)
-	}
-	return all[id]
+	return &Activity{newDaybook[trail](), newDaybook[passage](), newDaybook[review](), map[string]string{}}
 }
 
 // Add folds more entries in.
 func (a *Activity) Add(entries []Entry) {
 	for _, entry := range entries {
 		if progress, ok := Decode[Progress](entry); ok {
-			made(a.trails, progress.Task).add(footprint{
-				seq: progress.Seq, device: entry.Device, tool: progress.Tool, phase: progress.State,
-				at: entry.Created.Time(), nanos: progress.CostNanos, tokens: progress.Tokens,
+			a.trails.change(progress.Task, func(t *trail) {
+				t.add(footprint{
+					seq: progress.Seq, device: entry.Device, tool: progress.Tool, phase: progress.State,
+					at: entry.Created.Time(), nanos: progress.CostNanos, tokens: progress.Tokens,
+				})
 			})
 		} else if spawn, ok := Decode[Spawn](entry); ok {
-			made(a.trails, entry.ID).begin(entry, spawn)
+			a.trails.change(entry.ID, func(t *trail) { t.begin(entry, spawn) })
 		} else if call, ok := Decode[Call](entry); ok {
 			a.runs[entry.ID] = call.Name
 		} else {
@@ -87,16 +83,15 @@ func (a *Activity) Add(entries []Entry) {
 
 func (a *Activity) addOfTrain(entry Entry) {
 	if boarding, ok := Decode[Boarding](entry); ok {
-		p := made(a.passages, entry.ID)
-		p.branch, p.task = boarding.Branch, boarding.TaskID
+		a.passages.change(entry.ID, func(p *passage) { p.branch, p.task = boarding.Branch, boarding.TaskID })
 	} else if ending, ok := Decode[Ending](entry); ok {
-		p := made(a.passages, ending.Change)
-		p.ended, p.checkBegan, p.checkEnded = entry.Created.Time(), ending.CheckBegan.Time(), ending.CheckEnded.Time()
+		a.passages.change(ending.Change, func(p *passage) {
+			p.ended, p.checkBegan, p.checkEnded = entry.Created.Time(), ending.CheckBegan.Time(), ending.CheckEnded.Time()
+		})
 	} else if inspection, ok := Decode[Inspection](entry); ok {
-		r := made(a.reviews, entry.ID)
-		r.change, r.began = inspection.Change, entry.Created.Time()
+		a.reviews.change(entry.ID, func(r *review) { r.change, r.began = inspection.Change, entry.Created.Time() })
 	} else if verdict, ok := Decode[Verdict](entry); ok {
-		made(a.reviews, verdict.Inspection).ended = entry.Created.Time()
+		a.reviews.change(verdict.Inspection, func(r *review) { r.ended = entry.Created.Time() })
 	}
 }
 
@@ -119,6 +114,9 @@ func (t *trail) add(step footprint) {
 	if !known {
 		t.steps = slices.Insert(t.steps, at, step)
 	}
+	if step.at.After(t.latest) {
+		t.latest = step.at
+	}
 }
 
 func (a *Activity) doer(t *trail) Doer {
@@ -129,26 +127,23 @@ func (a *Activity) doer(t *trail) Doer {
 	return doer
 }
 
-// A Charge is what one step of a task used.
-type Charge struct {
-	Doer
-	Tool          string
-	At            time.Time
-	Nanos, Tokens int64
+func (t trail) end() time.Time {
+	for _, step := range slices.Backward(t.steps) {
+		if step.device != t.host {
+			continue
+		} else if occupationIn(step.phase) == "" {
+			return t.latest
+		}
+		break
+	}
+	return time.Time{}
 }
 
-// Charges yields what has been used, in no order.
-func (a *Activity) Charges(yield func(Charge) bool) {
-	for _, t := range a.trails {
-		var nanos, tokens int64
-		for _, step := range t.steps {
-			if step.device != t.host || step.nanos <= nanos && step.tokens <= tokens {
-				continue
-			}
-			if !yield(Charge{a.doer(t), step.tool, step.at, max(0, step.nanos-nanos), max(0, step.tokens-tokens)}) {
-				return
-			}
-			nanos, tokens = max(nanos, step.nanos), max(tokens, step.tokens)
-		}
+func (p passage) end() time.Time {
+	if p.checkBegan.IsZero() {
+		return p.ended
 	}
+	return p.checkEnded
 }
+
+func (r review) end() time.Time { return r.ended }

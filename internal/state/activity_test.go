@@ -36,12 +36,20 @@ func TestActivityIsTheSameInAnyOrder(t *testing.T) {
 			activity.Add(some)
 		}
 		var found []string
-		for span := range activity.Spans {
+		for span := range activity.Spans(start) {
 			found = append(found, fmt.Sprint(span.Agent, " ", span.Occupation, " ", span.From.Minute(), "-", span.To.Minute()))
 		}
-		for charge := range activity.Charges {
+		for charge := range activity.Charges(start) {
 			found = append(found, fmt.Sprint(charge.Nanos, " at ", charge.At.Minute()))
 		}
 		assert.ElementsMatch(t, []string{"api waiting 0-1", "api working 1-4", "api waiting 4-6", "api review 8-9", "api review 10-12", "api check 8-11", "5 at 2", "7 at 6"}, found)
+
+		tomorrow := start.AddDate(0, 0, 1)
+		assert.Empty(t, slices.Collect(activity.Charges(tomorrow)))
+		activity.Add([]Entry{step(20, "host", Running, 12)})
+		assert.True(t, slices.ContainsFunc(slices.Collect(activity.Spans(tomorrow)), func(s Span) bool { return s.To.IsZero() }), "it is still at work")
+		activity.Add([]Entry{step(25*60, "host", Done, 20), step(26*60, "stranger", Running, 99)})
+		assert.Equal(t, []Charge{{Doer: Doer{Agent: "api", Task: "api"}, At: at(25 * 60).Time(), Nanos: 8}}, slices.Collect(activity.Charges(tomorrow)))
+		assert.False(t, slices.ContainsFunc(slices.Collect(activity.Spans(start.AddDate(0, 0, 2))), func(s Span) bool { return s.Host != "" }), "it has ended")
 	})
 }

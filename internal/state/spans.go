@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"iter"
 	"time"
 )
 
@@ -27,21 +28,26 @@ type Span struct {
 	Host string `json:"-"`
 }
 
-// Spans yields every span, in no order. The train's reviewers have none of their
-// own: a review is a span of the change's writer.
-func (a *Activity) Spans(yield func(Span) bool) {
-	for _, t := range a.trails {
+// Spans yields every span that lasts beyond some time, and a few older ones, in no
+// order. The train's reviewers have none of their own: a review is a span of the
+// change's writer.
+func (a *Activity) Spans(since time.Time) iter.Seq[Span] {
+	return func(yield func(Span) bool) { a.spans(since, yield) }
+}
+
+func (a *Activity) spans(since time.Time, yield func(Span) bool) {
+	for _, t := range a.trails.since(since) {
 		if t.host != "" && !t.inspects && !t.spans(a.doer(t), yield) {
 			return
 		}
 	}
-	for id, p := range a.passages {
+	for id, p := range a.passages.since(since) {
 		if !p.checkBegan.IsZero() && !yield(a.SpanOfChange(id, InCheck, p.checkBegan, p.checkEnded)) {
 			return
 		}
 	}
-	for _, r := range a.reviews {
-		if p := a.passages[r.change]; p != nil && !yield(a.SpanOfChange(r.change, InReview, r.began, cmp.Or(r.ended, p.ended))) {
+	for _, r := range a.reviews.since(since) {
+		if p := a.passages.byID[r.change]; p != nil && !yield(a.SpanOfChange(r.change, InReview, r.began, cmp.Or(r.ended, p.ended))) {
 			return
 		}
 	}
@@ -50,10 +56,10 @@ func (a *Activity) Spans(yield func(Span) bool) {
 // SpanOfChange returns a span of whoever wrote a change.
 func (a *Activity) SpanOfChange(id string, occupation Occupation, from, to time.Time) Span {
 	span := Span{Occupation: occupation, From: from, To: to}
-	if p := a.passages[id]; p != nil {
+	if p := a.passages.byID[id]; p != nil {
 		span.Agent = p.branch
-		if a.trails[p.task] != nil {
-			span.Doer = a.trails[p.task].Doer
+		if writer := a.trails.byID[p.task]; writer != nil {
+			span.Doer = writer.Doer
 		}
 	}
 	return span
