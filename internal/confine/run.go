@@ -4,34 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/proctree"
 )
-
-// New returns this machine's policy: its home, and the paths that its owner
-// set. The caller adds the places of one task.
-func New(settings home.Settings) (*Policy, error) {
-	dir, err := home.Dir()
-	read, readErr := home.ParsePaths(settings.Get(home.ConfineRead))
-	write, writeErr := home.ParsePaths(settings.Get(home.ConfineWrite))
-	hide, hideErr := home.ParsePaths(settings.Get(home.ConfineHide))
-	return &Policy{Home: dir, Read: read, Write: write, Hide: hide, Keep: strings.Fields(strings.ReplaceAll(settings.Get(home.ConfineEnv), ",", " "))}, errors.Join(err, readErr, writeErr, hideErr)
-}
-
-// Check returns nil if this machine can confine, and else the way forward.
-func Check() error {
-	if err := check(); err != nil {
-		return fmt.Errorf("this machine cannot confine agents: %w", err)
-	}
-	return nil
-}
 
 // Run runs a command from [exec.Command] to its end, or until ctx ends. Either
 // way, nothing that it started is left. A nil policy runs it unconfined.

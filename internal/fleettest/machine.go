@@ -52,7 +52,7 @@ func NewMachine(t testing.TB, name string) *Machine {
 
 // shortTempDir leaves room for a socket's path, which holds about 100 bytes.
 func shortTempDir(t testing.TB) string {
-	dir, err := os.MkdirTemp("", "ft") //nolint:usetesting // t.TempDir holds the test's whole name
+	dir, err := os.MkdirTemp("", "ft") // t.TempDir holds the test's whole name
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	dir, err = filepath.EvalSymlinks(dir)
@@ -65,7 +65,7 @@ func (m *Machine) Install(name, script string) {
 	m.t.Helper()
 	path := filepath.Join(m.bin, name)
 	_ = os.Remove(path)                                                      // it may be a link to a real tool
-	check(m.t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700)) //nolint:gosec // a program
+	check(m.t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 }
 
 func (m *Machine) link(name, program string) {

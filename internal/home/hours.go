@@ -30,8 +30,3 @@ func (h Hours) Hold(at time.Time) bool {
 }
 
 func minuteOf(at time.Time) int { return 60*at.Hour() + at.Minute() }
-
-func checkHours(value string) error {
-	_, err := ParseHours(value)
-	return err
-}

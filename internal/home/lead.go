@@ -86,7 +86,7 @@ var (
 		Key:   "notify.quiet",
 		Roams: true,
 		Help:  "hours in which notifications are held back, such as 22:00-08:00",
-		Check: checkHours,
+		Check: parses(ParseHours),
 	}
 )
 

@@ -13,7 +13,7 @@ var (
 		Key:   "timezone",
 		Roams: true,
 		Help:  "your time zone, such as Europe/Berlin, if it is not this machine's",
-		Check: checkZone,
+		Check: parses(schedule.Zone),
 	}
 	MemoryFileCap = Setting{
 		Key:     "memory.cap.file",
@@ -44,11 +44,6 @@ var (
 		Check:   checkRefresh,
 	}
 )
-
-func checkZone(value string) error {
-	_, err := schedule.Zone(value)
-	return err
-}
 
 func checkFileCap(value string) error {
 	const most = 200_000

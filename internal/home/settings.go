@@ -55,3 +55,6 @@ func (s Settings) Duration(setting Setting) time.Duration {
 	span, _ := ParseDuration(s.Get(setting))
 	return span
 }
+
+// List returns a setting that holds words, with commas or spaces between them.
+func (s Settings) List(setting Setting) []string { return Words(s.Get(setting)) }

@@ -13,13 +13,13 @@ var (
 		Key:   "budgets.NAME.daily",
 		Roams: true,
 		Help:  "the most that all runs in the fleet NAME may cost in a UTC day, in dollars",
-		Check: checkDollars,
+		Check: parses(parseDollars),
 	}
 	Prices = Setting{
 		Key:   "prices.NAME",
 		Roams: true,
 		Help:  "for a model or a tool that reports no cost: dollars for a million input, cached and output tokens, as in 1.25,0.125,10",
-		Check: checkPrices,
+		Check: parses(ParsePrices),
 	}
 	WebhookListen = Setting{
 		Key:     "webhooks.listen",
@@ -53,11 +53,6 @@ func parseDollars(value string) (nanos int64, err error) {
 	return int64(math.Round(dollars * 1e9)), nil
 }
 
-func checkDollars(value string) error {
-	_, err := parseDollars(value)
-	return err
-}
-
 // ParsePrices returns the dollars for a million input, cached and output tokens.
 func ParsePrices(value string) (prices [3]float64, err error) {
 	const dearest = 1e6
@@ -71,11 +66,6 @@ func ParsePrices(value string) (prices [3]float64, err error) {
 		}
 	}
 	return prices, nil
-}
-
-func checkPrices(value string) error {
-	_, err := ParsePrices(value)
-	return err
 }
 
 func checkListen(value string) error {

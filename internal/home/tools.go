@@ -17,12 +17,12 @@ var (
 	ConfineRead = Setting{
 		Key:   "confine.read",
 		Help:  "hidden files or sockets that agents and checks may use, separated by commas",
-		Check: checkPaths,
+		Check: parses(ParsePaths),
 	}
 	ConfineWrite = Setting{
 		Key:   "confine.write",
 		Help:  "more paths that agents and checks may change, separated by commas",
-		Check: checkPaths,
+		Check: parses(ParsePaths),
 	}
 	ConfineEnv = Setting{
 		Key:  "confine.env",
@@ -31,7 +31,7 @@ var (
 	ConfineHide = Setting{
 		Key:   "confine.hide",
 		Help:  "more paths to hide from agents and checks, separated by commas",
-		Check: checkPaths,
+		Check: parses(ParsePaths),
 	}
 )
 
@@ -50,9 +50,4 @@ func ParsePaths(text string) (paths []string, err error) {
 		paths = append(paths, path)
 	}
 	return paths, nil
-}
-
-func checkPaths(value string) error {
-	_, err := ParsePaths(value)
-	return err
 }

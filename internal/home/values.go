@@ -27,6 +27,17 @@ func ParseDuration(text string) (time.Duration, error) {
 	return span, nil
 }
 
+// Words splits a list as people type it: "a,b", "a, b" or "a b".
+func Words(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
+
+// parses makes a setting's check from what reads it.
+func parses[T any](parse func(string) (T, error)) func(string) error {
+	return func(value string) error {
+		_, err := parse(value)
+		return err
+	}
+}
+
 func checkInterval(value string) error {
 	span, err := ParseDuration(value)
 	if err == nil && span == 0 {

@@ -33,11 +33,7 @@ var ErrRunning = errors.New("the node is already running")
 // Run is the node, until ctx ends or it is told to stop. Its log also goes to
 // console, if that is not nil.
 func Run(ctx context.Context, options control.Options, parts runner.Parts, console io.Writer) error {
-	home, err := control.FindHome()
-	if err != nil {
-		return err
-	}
-	lock, err := lockHome(ctx, home)
+	home, lock, err := lockHome(ctx)
 	if err != nil {
 		return err
 	}

@@ -41,7 +41,7 @@ type contained struct{ suture.Service }
 
 func (c contained) Serve(ctx context.Context) error {
 	if err := c.Service.Serve(ctx); ctx.Err() == nil {
-		return fmt.Errorf("%v: %v", c.Service, err) //nolint:errorlint // on purpose
+		return fmt.Errorf("%v: %v", c.Service, err) //nolint:errorlint // %w would let suture see through it
 	}
 	return ctx.Err()
 }

@@ -2,12 +2,9 @@ package ops
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
-	"github.com/fleetfs/fleet/internal/input"
-	"github.com/fleetfs/fleet/protocol"
+	"github.com/fleetfs/fleet/internal/home"
 )
 
 // Keyed is the input of a verb that takes only a retry key.
@@ -41,10 +38,7 @@ func byPrefix[T any](what, typed string, items []T, id func(T) string) (found T,
 	return found, err
 }
 
-// splitNames takes lists as people type them: "a,b", "a, b" or "a b".
-func splitNames(lists []string) []string {
-	return strings.Fields(strings.ReplaceAll(strings.Join(lists, " "), ",", " "))
-}
+func splitNames(lists []string) []string { return home.Words(strings.Join(lists, " ")) }
 
 // newest returns the end of a list, and whether that left any out.
 func newest[T any](items []T, limit int) ([]T, bool) {
@@ -60,40 +54,4 @@ func orEmpty[T any](items []T) []T {
 		return []T{}
 	}
 	return items
-}
-
-func (s *Session) readAttachment(path string) ([]byte, error) {
-	const what = "an attachment"
-	if !s.LocalFilesOnly {
-		return input.File(path, what, protocol.MaxAttachment)
-	}
-	here, err := s.workDir()
-	if err != nil {
-		return nil, err
-	}
-	relative := path
-	if filepath.IsAbs(path) {
-		relative, _ = filepath.Rel(here, path)
-	}
-	root, err := os.OpenRoot(here)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	if info, err := root.Stat(relative); err != nil || !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s is not a file under %s, and only those can be attached here", path, here)
-	}
-	file, err := root.Open(relative)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return input.All(file, path, what, protocol.MaxAttachment)
-}
-
-func (s *Session) workDir() (string, error) {
-	if s.Supervised != nil {
-		return s.Supervised.Worktree, nil
-	}
-	return os.Getwd()
 }

@@ -64,7 +64,7 @@ func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo
 		}
 	}
 	if protocol.CheckTopic(repo.Name) != nil {
-		return repo, fmt.Errorf("%.60q cannot name a repository: give --name with letters, digits, - _ and .", repo.Name) //nolint:staticcheck // the dot is one of them
+		return repo, fmt.Errorf("%.60q cannot name a repository: give --name with letters, digits, dots, - and _", repo.Name)
 	}
 	if err := protocol.CheckFolder(repo.Name); err != nil {
 		return repo, fmt.Errorf("%w, so give --name", err)

@@ -90,7 +90,7 @@ func waitingOn(need state.Need) string {
 
 // watch tells a turn that waits for a person from one that has stalled.
 func (s *step) watch() {
-	if i := slices.IndexFunc(s.task.Needs, func(n state.Need) bool { return n.Blocks }); i >= 0 {
+	if i := slices.IndexFunc(s.task.Needs, blocks); i >= 0 {
 		s.become(state.Waiting, waitingOn(s.task.Needs[i]))
 	} else if s.due(s.live.heard.Add(s.stall)) {
 		s.recover(fmt.Sprintf("it stalled, with no sign of life for %v", s.stall), state.Interrupted)

@@ -34,11 +34,11 @@ func (r *Runner) aside(ctx context.Context, in control.AsideInput, progress func
 	if err := errors.Join(os.MkdirAll(spec.Dir, 0o700), os.MkdirAll(spec.State, 0o700), os.MkdirAll(temp, 0o700)); err != nil {
 		return none, err
 	}
-	if r.sandbox.check(false) == nil {
+	if confine.Available() == nil {
 		if spec.Confine, err = confine.New(settings); err != nil {
 			return none, err
 		}
-		spec.Confine.Temp = temp
+		spec.Confine = spec.Confine.At(spec.Dir, temp, "")
 	}
 	names := []string{in.Tool}
 	if in.Tool == "" {

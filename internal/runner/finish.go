@@ -16,7 +16,7 @@ func (s *step) turnEnded(e turnEnded) {
 	}
 	unprompted := l.unprompted
 	l.inTurn, l.unprompted = false, false
-	s.dropNeeds(func(n state.Need) bool { return n.Blocks })
+	s.dropNeeds(blocks)
 	switch {
 	case e.Failure != nil:
 		s.failed(e.Failure, l.acted)

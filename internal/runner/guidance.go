@@ -60,10 +60,10 @@ func (r *run) chooseWords(ctx context.Context, spec *harness.Spec) (err error) {
 	topics, err := fleetfs.Topics(root)
 	for _, topic := range topics {
 		if topic != a.ledger.Fleet.Topic() {
-			spec.Confine.Hide = append(spec.Confine.Hide, filepath.Join(root, topic))
+			spec.Confine = spec.Confine.Hiding(filepath.Join(root, topic))
 		}
 	}
-	spec.Confine.Read = append(spec.Confine.Read, skills.Dir(a.ledger))
+	spec.Confine = spec.Confine.Reading(skills.Dir(a.ledger))
 	return errors.Join(err, os.MkdirAll(skills.Dir(a.ledger), 0o700))
 }
 

@@ -4,11 +4,9 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/shirou/gopsutil/v4/mem"
 
-	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/home"
 )
 
@@ -35,20 +33,3 @@ func defaultAgents(cores int, memory uint64) int { return max(1, min(2*cores, in
 
 // shareOfCores leaves room for at least one more agent.
 func shareOfCores(slots, busy int) int { return max(1, cores()/max(1, min(slots, max(2, busy)))) }
-
-// A sandbox remembers whether this machine can confine, as finding out starts a
-// process.
-type sandbox struct {
-	mu      sync.Mutex
-	checked time.Time
-	err     error
-}
-
-func (s *sandbox) check(afresh bool) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if afresh || s.checked.IsZero() || s.err != nil && time.Since(s.checked) > time.Minute {
-		s.checked, s.err = time.Now(), confine.Check()
-	}
-	return s.err
-}

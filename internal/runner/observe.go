@@ -17,7 +17,7 @@ func (s *step) observe(what any) {
 	switch e := what.(type) {
 	case restarted:
 		l.meter, l.lastMail = t.Meter, s.now
-		if t.State == state.Running || s.blocked() {
+		if t.State == state.Running || slices.ContainsFunc(t.Needs, blocks) {
 			s.recover(nodeStopped, state.Interrupted)
 		}
 	case prepared:
@@ -121,11 +121,6 @@ func needOf(attempt string, e harness.Asked) state.Need {
 	return need
 }
 
-// blocked reports whether a tool call is held open for an answer.
-func (s *step) blocked() bool {
-	return slices.ContainsFunc(s.task.Needs, func(n state.Need) bool { return n.Blocks })
-}
-
 // hearQuestions turns each `ask_lead` into a need.
 func (s *step) hearQuestions() {
 	for i := range s.task.Statements {
@@ -155,7 +150,7 @@ func (s *step) exited(e exited) {
 	}
 	acted := l.acted
 	l.process, l.exchange = off, exchange{carriers: map[string]string{}, untaken: map[string]bool{}, recalling: map[string]bool{}}
-	s.dropNeeds(func(n state.Need) bool { return n.Blocks })
+	s.dropNeeds(blocks)
 	s.noteWork(e.work)
 	if !asked && busy && !t.State.Closed() {
 		s.failed(cmp.Or(e.Failure, &harness.Failure{Cause: harness.AbnormalExit, Message: "the tool exited"}), acted)

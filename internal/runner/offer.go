@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/pace"
@@ -71,7 +72,7 @@ func (r *Runner) Handle(server *control.Server) {
 	control.StopAside.Handle(server, r.stopAside)
 	control.Survey.Handle(server, r.survey)
 	control.CanConfine.Handle(server, func(context.Context, control.Nothing, func(string)) (control.Nothing, error) {
-		return control.Nothing{}, r.sandbox.check(true)
+		return control.Nothing{}, confine.Check()
 	})
 }
 

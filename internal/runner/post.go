@@ -3,16 +3,13 @@ package runner
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/fleetfs/fleet/fleetfs"
-	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/prompts"
-	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -40,70 +37,6 @@ func (a *actor) lead() string {
 	return ""
 }
 
-func (a *actor) readMail() {
-	if a.agent == nil || !a.current || a.task.Inspects() { // an author must not plead with its reviewer
-		return
-	}
-	unread := a.ledger.Fleet.Unread(a.name)
-	a.fresh, a.inbox = nil, mailbox{unread: len(unread)}
-	if len(unread) == 0 {
-		return
-	}
-	seen := a.ledger.Fleet.Seen(a.name)
-	a.fresh, _ = a.agent.Inbox(fleetfs.Filter{Skip: func(name protocol.MessageName) bool { return seen[name] }})
-	for _, mail := range a.fresh {
-		if mail.Priority == protocol.Low {
-			a.inbox.quiet = true
-			a.inbox.unread--
-		} else {
-			a.inbox.senders = append(a.inbox.senders, mail.From)
-		}
-	}
-	a.inbox.fromTasks = len(a.inbox.senders) > 0 && !slices.ContainsFunc(a.inbox.senders, func(name string) bool {
-		return a.ledger.Count(state.TaskSubject(name)) == 0
-	})
-}
-
-// withMail fills a wake-up with the mail that caused it.
-func (a *actor) withMail(parts []part) []part {
-	const mostLetters, longestBody = 10, 4000
-	i := slices.IndexFunc(parts, func(p part) bool { return p.prompt == "mail.wake" })
-	if i < 0 {
-		return parts
-	}
-	letters := ops.LettersFor(a.ledger.Fleet, a.fresh[:min(len(a.fresh), mostLetters)])
-	a.shown, a.whole = a.fresh, nil
-	more := len(letters) < len(a.fresh)
-	for i := range letters {
-		if letter := &letters[i]; len(letter.Body) > longestBody {
-			letter.Body, more = clip(letter.Body, longestBody), true
-		} else if !letter.Type.WantsReply() {
-			a.whole = append(a.whole, letter.From+"--"+letter.ID)
-		}
-	}
-	var text strings.Builder
-	view.Letters(&text, letters)
-	parts[i].values = prompts.Values{"letters": strings.TrimSpace(text.String())}
-	if more {
-		return append(parts, part{prompt: "mail.more"})
-	}
-	return parts
-}
-
-func (a *actor) noteMailShown() {
-	err := a.agent.MarkSeen(a.shown)
-	if len(a.whole) > 0 {
-		_, doneErr := a.agent.Done(a.whole...)
-		err = errors.Join(err, doneErr)
-	}
-	a.warn("cannot note its mail as seen", err)
-	a.shown, a.whole = nil, nil
-	a.readMail()
-	if err != nil { // or the same mail would wake it without end
-		a.inbox = mailbox{}
-	}
-}
-
 // keepInTouch brings the card up to date, and mails what has not been mailed.
 func (a *actor) keepInTouch() {
 	if time.Now().Before(a.retryAt) {
@@ -117,79 +50,6 @@ func (a *actor) keepInTouch() {
 		a.warn("cannot write its card or its mail", err)
 		a.retryAt = time.Now().Add(fleetfs.DefaultPoll)
 	}
-}
-
-func (a *actor) updateCard() (err error) {
-	const heartbeat = fleetfs.Silence / 3
-	fleet, t := a.ledger.Fleet, a.task
-	if !a.current || t.Spawn.Role != "" {
-		return nil
-	}
-	if a.agent == nil || !fleet.HasAgent(a.name) {
-		request := fleetfs.JoinRequest{
-			Name: a.name, Role: string(t.Spawn.Kind) + " task in " + t.Spawn.Repo, Tool: t.Tool,
-			Machine: home.Machine(), Force: true,
-		}
-		if a.agent, err = fleet.Join(request); err != nil {
-			return err
-		}
-		a.card = protocol.Card{}
-		a.unwatch = a.hub.Watch(fleet.InboxDir(a.name), a.mailed.Give)
-		a.mailed.Give()
-	}
-	status := cardStatus(t.State)
-	if a.card.Status == status && a.card.Tool == t.Tool && (status != protocol.Busy || time.Since(a.cardTime) < heartbeat) {
-		return nil
-	}
-	if status != protocol.Busy {
-		a.rested.Give()
-	}
-	a.cardTime = time.Now()
-	firstLine, _, _ := strings.Cut(t.Spawn.Prompt, "\n")
-	a.card, err = a.agent.UpdateCard(func(card *protocol.Card) {
-		card.Status, card.Tool, card.Task, card.Orchestrator = status, t.Tool, fmt.Sprintf("%.80s", firstLine), false
-		card.Wake = protocol.WakeNode
-	})
-	return err
-}
-
-func cardStatus(phase state.Phase) protocol.Status {
-	switch phase {
-	case state.Running:
-		return protocol.Busy
-	case state.Idle:
-		return protocol.Idle
-	case state.Queued, state.Waiting, state.Parked:
-		return protocol.Blocked
-	default:
-		return protocol.Offline
-	}
-}
-
-// retire takes a task that nothing can wake again out of `fleet who`. Its name is
-// free, so a card that is not its own is left alone.
-func (a *actor) retire() error {
-	fleet := a.ledger.Fleet
-	// An instruction that crossed the cleaning is still owed its report, which needs a sender.
-	late := slices.ContainsFunc(a.task.Reports, func(r state.Told) bool { return r.Text == taskGone && !a.posted[r.ID] })
-	if late && !fleet.HasAgent(a.name) {
-		if err := a.updateCard(); err != nil {
-			return err
-		}
-	} else if a.retired {
-		return nil
-	}
-	if card, _ := fleet.Card(a.name); a.current && card.Wake == protocol.WakeNode && card.Machine == home.Machine() {
-		agent, err := fleet.Agent(a.name)
-		if err = cmp.Or(err, a.mailReports()); err != nil {
-			return err
-		} else if err := agent.Retire(); err != nil {
-			return err
-		}
-	}
-	a.unwatch()
-	a.retired, a.agent, a.unwatch = true, nil, func() {}
-	return nil
 }
 
 // mailReports tells the agents that gave instructions how they ended. Each

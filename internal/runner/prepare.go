@@ -42,27 +42,14 @@ func (s *site) prepare(ctx context.Context, settings home.Settings, share int, t
 }
 
 func (s *site) policy(ctx context.Context, settings home.Settings) (*confine.Policy, error) {
-	if s.repo.Unconfined {
-		return nil, nil
-	}
-	if err := s.sandbox.check(false); err != nil {
-		return nil, fmt.Errorf("%w; or add the repository again with --unconfined", err)
-	}
-	policy, err := confine.New(settings)
-	if err != nil {
-		return nil, err
-	}
-	policy.Dir, policy.Temp = s.files.Path(workDir), s.temp()
-	policy.Read, policy.Hide = append(policy.Read, s.files.Path(storeDir)), append(policy.Hide, s.ledger.Fleet.Path(fleetfs.SigningDir))
-	if config := s.repo.Origin().ConfigFile(ctx); config != "" && s.repo.Path != "" {
-		policy.Hide = append(policy.Hide, config)
-	}
-	// Mail and claims go through the node, which writes only in the agent's own name.
-	policy.Read = append(policy.Read, s.ledger.Fleet.Dir())
+	cache := ""
 	if s.task.Spawn.Kind == state.Write {
-		policy.Cache = filepath.Join(s.home, "cache", "writers", s.repo.Name)
+		cache = filepath.Join(s.home, "cache", "writers", s.repo.Name)
 	}
-	return policy, nil
+	policy, err := confine.For(ctx, settings, s.repo)
+	// The fleet is read-only: mail and claims go through the node, which writes only in the agent's own name.
+	fleet := s.ledger.Fleet
+	return policy.At(s.tree.Path, s.temp(), cache).Reading(s.tree.Store, fleet.Dir()).Hiding(fleet.Path(fleetfs.SigningDir)), err
 }
 
 func (s *site) setUp(ctx context.Context, settings home.Settings, spec harness.Spec) error {

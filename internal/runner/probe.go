@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -40,9 +40,7 @@ func (r *Runner) wantsTools(l *ledger.Ledger) bool {
 func (s *advertiser) currentOffer(ctx context.Context, settings home.Settings) state.Offer {
 	slots, busy := s.runner.load()
 	list, _ := repos.List(s.runner.home) // `fleet repo list` says what is wrong with it
-	if slices.ContainsFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined }) && s.runner.sandbox.check(false) != nil {
-		list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined })
-	}
+	list = slices.DeleteFunc(list, func(repo repos.Repo) bool { return !repo.Unconfined && confine.Available() != nil })
 	offer := state.Offer{Name: home.Machine(), Repos: repos.Names(list), Slots: slots, Free: max(0, slots-busy)}
 	if len(list) == 0 && !slices.ContainsFunc(s.runner.hub.Ledgers(), s.runner.wantsTools) {
 		return offer
@@ -64,7 +62,7 @@ func (s *advertiser) currentOffer(ctx context.Context, settings home.Settings) s
 			Efforts: slices.Compact(slices.Sorted(slices.Values(p.info.Efforts))),
 		}
 		if len(tool.Models) > 0 {
-			tool.Models = append(tool.Models, strings.Fields(strings.ReplaceAll(settings.Get(home.ToolModels.For(name)), ",", " "))...)
+			tool.Models = append(tool.Models, settings.List(home.ToolModels.For(name))...)
 		}
 		offer.Tools = append(offer.Tools, tool)
 	}

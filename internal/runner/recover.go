@@ -65,7 +65,7 @@ func (s *step) failed(failure *harness.Failure, acted bool) {
 func (s *step) recover(why string, outcome state.Outcome) {
 	t := s.task
 	why = clip(why, longestLine/2)
-	s.dropNeeds(func(n state.Need) bool { return n.Blocks })
+	s.dropNeeds(blocks)
 	switch {
 	case why == t.LastFailure:
 		s.escalate(outcome, "it failed the same way twice: "+why)

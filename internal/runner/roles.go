@@ -38,5 +38,5 @@ func findRepo(home string, task *state.Task) (repos.Repo, error) {
 		return repos.Find(home, task.Spawn.Repo)
 	}
 	list, err := repos.List(home)
-	return repos.Repo{Unconfined: slices.ContainsFunc(list, func(r repos.Repo) bool { return r.Unconfined }) && confine.Check() != nil}, err
+	return repos.Repo{Unconfined: slices.ContainsFunc(list, func(r repos.Repo) bool { return r.Unconfined }) && confine.Available() != nil}, err
 }

@@ -38,7 +38,6 @@ type Runner struct {
 	home, device string
 	log          *slog.Logger
 	advertiser   *advertiser
-	sandbox      sandbox
 	boards       map[*ledger.Ledger]*lead.Reader
 	fetching     sync.Map // a *sync.Mutex for each repository
 

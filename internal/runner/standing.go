@@ -56,12 +56,7 @@ func (r *run) applyGrant(ctx context.Context, spec *harness.Spec) error {
 			continue
 		}
 		spec.Readable = append(spec.Readable, repo.Path)
-		if spec.Confine != nil {
-			spec.Confine.Read = append(spec.Confine.Read, repo.Path)
-			if config := repo.Origin().ConfigFile(ctx); config != "" {
-				spec.Confine.Hide = append(spec.Confine.Hide, config)
-			}
-		}
+		spec.Confine = spec.Confine.Reading(repo.Path).HidingConfig(ctx, repo)
 		r.otherRepos = append(r.otherRepos, repo.Path)
 	}
 	return nil

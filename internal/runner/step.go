@@ -87,3 +87,6 @@ func clip(text string, limit int) string {
 		return r
 	}, strings.TrimSpace(strings.ToValidUTF8(text, "")))
 }
+
+// blocks reports whether a tool call is held open for a need's answer.
+func blocks(n state.Need) bool { return n.Blocks }

@@ -40,9 +40,7 @@ func (r *run) offerTools(ctx context.Context, spec *harness.Spec) (stop func(), 
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	spec.Servers = []harness.Server{{Name: "fleet", Command: program, Args: []string{RelayCommand, socket}}}
-	if spec.Confine != nil {
-		spec.Confine.Read = append(spec.Confine.Read, dir, filepath.Dir(program))
-	}
+	spec.Confine = spec.Confine.Reading(dir, filepath.Dir(program))
 	agent := ops.Supervised{
 		Fleet: a.ledger.Fleet.Dir(), Name: a.name, Kind: r.task.Spawn.Kind, Inspects: r.task.Inspects(),
 		Role: r.task.Spawn.Role, Conversation: r.task.Spawn.Conversation, Worktree: spec.Dir, Prompts: r.words,

@@ -28,7 +28,7 @@ func contains(text string, parts ...string) bool {
 // withAgent gives a machine's commands an ssh-agent of the test's own, with one key.
 func (h host) withAgent(kind string) {
 	h.t.Helper()
-	dir, err := os.MkdirTemp("", "agent") //nolint:usetesting // a socket's path is short
+	dir, err := os.MkdirTemp("", "agent") // a socket's path is short
 	h.Must(err)
 	socket := filepath.Join(dir, "s")
 	agent := exec.Command(testbin.Need(h.t, "ssh-agent"), "-D", "-a", socket)

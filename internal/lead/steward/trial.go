@@ -58,17 +58,13 @@ func (t *trial) checkOut(ctx context.Context, homeDir, repoName string) (err err
 	return t.tree.Create(ctx, t.commit, state.Lead)
 }
 
-func (a *attendant) runCheck(ctx context.Context, t *trial, settings home.Settings, check string) (err error) {
-	var policy *confine.Policy
-	if !t.repo.Unconfined {
-		if policy, err = confine.New(settings); err != nil {
-			return err
-		}
-		policy.Dir, policy.Temp = t.tree.Path, filepath.Join(t.dir, "tmp")
-		policy.Cache = filepath.Join(a.home, "cache", "trials", t.repo.Name)
-		policy.Read = append(policy.Read, t.tree.Store)
-		policy.Hide = append(policy.Hide, t.tree.ConfigFile(ctx), filepath.Dir(a.ledger.Fleet.Dir()))
+func (a *attendant) runCheck(ctx context.Context, t *trial, settings home.Settings, check string) error {
+	policy, err := confine.For(ctx, settings, t.repo)
+	if err != nil {
+		return err
 	}
+	policy = policy.At(t.tree.Path, filepath.Join(t.dir, "tmp"), filepath.Join(a.home, "cache", "trials", t.repo.Name)).
+		Reading(t.tree.Store).Hiding(filepath.Dir(a.ledger.Fleet.Dir()))
 	for _, line := range []string{t.repo.Setup, check} {
 		cmd := proc.Command(line)
 		cmd.Dir, cmd.Stdout, cmd.Stderr = t.tree.Path, &t.output, &t.output

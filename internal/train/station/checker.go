@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 
 	"github.com/fleetfs/fleet/internal/confine"
@@ -60,22 +59,20 @@ func (c *checker) Start(trial train.Trial, report func(train.Result)) func() {
 
 func (c *checker) here(ctx context.Context, trial train.Trial, report func(train.Result)) train.Result {
 	dir, _ := home.Dir()
-	if repo, err := repos.Find(dir, c.repo); err != nil { // each time, as its owner may take the word back
+	repo, err := repos.Find(dir, c.repo) // each time, as its owner may take --unconfined back
+	if err != nil {
 		return train.Result{Err: err}
-	} else if repo.Unconfined {
-		return c.yard.Check(ctx, trial, nil, report)
-	}
-	if err := confine.Check(); err != nil {
-		return train.Result{Err: fmt.Errorf("%w; or add the repository again with --unconfined", err)}
 	}
 	settings, loadErr := home.Load()
 	root, rootErr := home.Root()
-	policy, err := confine.New(settings)
-	if err = errors.Join(err, loadErr, rootErr); err != nil {
+	policy, err := confine.For(ctx, settings, repo)
+	if policy != nil {
+		err = errors.Join(err, loadErr, rootErr)
+	}
+	if err != nil {
 		return train.Result{Err: err}
 	}
-	policy.Hide = append(policy.Hide, root) // a check has no use for anyone's mail
-	return c.yard.Check(ctx, trial, policy, report)
+	return c.yard.Check(ctx, trial, policy.Hiding(root), report) // a check has no use for anyone's mail
 }
 
 func (c *checker) onGitHub(ctx context.Context, trial train.Trial, report func(train.Result)) train.Result {

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/fleetfs/fleet/internal/confine"
-	"github.com/fleetfs/fleet/internal/git"
 	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/proctree"
 	"github.com/fleetfs/fleet/internal/train"
@@ -41,13 +40,7 @@ func (y *Yard) Check(ctx context.Context, trial train.Trial, policy *confine.Pol
 	}
 	defer file.Close()
 	log := &output{file: file}
-	if policy != nil {
-		own := *policy
-		own.Dir, own.Temp, own.Cache = s.tree(), s.temp(), filepath.Join(y.dir, "cache")
-		own.Read = append(slices.Clip(own.Read), y.gitDir())
-		own.Hide = append(slices.Clip(own.Hide), git.Origin{Dir: y.repo.Path}.ConfigFile(ctx))
-		policy = &own
-	}
+	policy = policy.At(s.tree(), s.temp(), filepath.Join(y.dir, "cache")).Reading(y.gitDir())
 	ctx, cancel := context.WithTimeoutCause(ctx, trial.Settings.CheckTimeout, errTimedOut)
 	defer cancel()
 	defer log.follow(report)()
