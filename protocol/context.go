@@ -89,9 +89,17 @@ func (a Attachment) valid() bool {
 
 func (a Attachment) String() string { return a.Path + " sha256:" + a.SHA256 }
 
+// CheckAttachmentCount refuses more files than a message can carry.
+func CheckAttachmentCount(count int) error {
+	if count > MaxAttachments {
+		return fmt.Errorf("%d attachments are over the limit of %d: attach an archive of them", count, MaxAttachments)
+	}
+	return nil
+}
+
 func checkAttachments(attachments []Attachment) error {
-	if len(attachments) > MaxAttachments {
-		return fmt.Errorf("%d attachments are over the limit of %d: attach an archive of them", len(attachments), MaxAttachments)
+	if err := CheckAttachmentCount(len(attachments)); err != nil {
+		return err
 	}
 	for _, attachment := range attachments {
 		if !attachment.valid() {

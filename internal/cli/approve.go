@@ -33,12 +33,9 @@ func (a *app) approveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		key, err := a.ApprovalKey()
+		key, err := a.KeyToApprove()
 		if err != nil {
 			return err
-		}
-		if key.Fingerprint == "" {
-			return errors.New("there is no approval key yet: run `fleet key create`")
 		}
 		view.Command(a.stderr, gate)
 		if !key.InAgent {

@@ -49,7 +49,7 @@ func (a *app) chatCommand() *cobra.Command {
 			defer cancel()
 			return a.converse(ctx, in, history)
 		case timeout.given && !*wait:
-			return errors.New("--timeout needs --wait")
+			return errTimeoutNeedsWait
 		case len(args) == 1 && args[0] == "-":
 			in.Text, err = input.Text(a.stdin, "-", "a message", longestChat)
 		default:

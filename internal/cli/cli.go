@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
@@ -118,4 +119,13 @@ func arguments(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
+}
+
+// become leaves the rest of the run to a command of fleetd.
+func become(args ...string) error {
+	daemon, err := control.Daemon(args...)
+	if err != nil {
+		return err
+	}
+	return control.Become(daemon)
 }

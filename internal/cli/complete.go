@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/view"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -54,15 +56,8 @@ func (a *app) completeAgents() (names []string) {
 
 func (a *app) completeRecipients() []string { return append(a.completeAgents(), protocol.Everyone) }
 
-func (a *app) completeTopics() (topics []string) {
-	root, _ := home.Root()
-	all, _ := fleetfs.Topics(root)
-	for _, topic := range all {
-		if protocol.CheckTopic(topic) == nil {
-			topics = append(topics, topic)
-		}
-	}
-	return topics
+func completeTopics() []string {
+	return slices.DeleteFunc(ops.Topics(), func(topic string) bool { return protocol.CheckTopic(topic) != nil })
 }
 
 // completeIDs offers the unread mail, with subjects for shells that show them.

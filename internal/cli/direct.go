@@ -50,8 +50,7 @@ func (a *app) switchCommand() *cobra.Command {
 		Example: "  fleet switch refunds --tool codex",
 	}
 	cmd.Flags().StringVar(&in.Tool, "tool", "", "the `TOOL` to move to")
-	cmd.Flags().StringVar(&in.Model, "model", "", "the `MODEL`, in the tool's words")
-	cmd.Flags().StringVar(&in.Effort, "effort", "", "the reasoning `EFFORT`, in the tool's words")
+	modelFlags(cmd, &in.Model, &in.Effort)
 	required(cmd, "tool")
 	return a.directing(cmd, &in.Name, &in.Key, func(ctx context.Context) (ops.Task, error) { return a.Switch(ctx, in) })
 }

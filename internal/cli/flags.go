@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -38,6 +39,8 @@ func (s *span) Set(text string) (err error) {
 	return err
 }
 
+var errTimeoutNeedsWait = errors.New("--timeout needs --wait")
+
 func timeoutFlag(cmd *cobra.Command) *span {
 	var timeout span
 	cmd.Flags().Var(&timeout, "timeout", "stop waiting, with exit code 2, after seconds (540) or a duration (9m)")
@@ -56,6 +59,11 @@ func (s *span) wait(cmd *cobra.Command) (context.Context, context.CancelFunc) {
 
 func keyFlag(cmd *cobra.Command, key *string) {
 	cmd.Flags().StringVar(key, "key", "", "do nothing if this `KEY` was used before, so that a retry is safe")
+}
+
+func modelFlags(cmd *cobra.Command, model, effort *string) {
+	cmd.Flags().StringVar(model, "model", "", "the `MODEL`, in the tool's words")
+	cmd.Flags().StringVar(effort, "effort", "", "the reasoning `EFFORT`, in the tool's words")
 }
 
 // A textInput is text that is typed in a flag, read from a file, or piped in.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/conversation"
 )
 
@@ -21,11 +20,7 @@ func (a *app) mcpCommand() *cobra.Command {
 			if person && (a.As != "" || conversation.Supervised()) {
 				return errors.New("--person is for a person's own client, and not for an agent")
 			}
-			server, err := control.Daemon("mcp", "--person="+strconv.FormatBool(person), "--as="+a.As, "--fleet="+a.Topic, "--dir="+a.Dir)
-			if err != nil {
-				return err
-			}
-			return control.Become(server)
+			return become("mcp", "--person="+strconv.FormatBool(person), "--as="+a.As, "--fleet="+a.Topic, "--dir="+a.Dir)
 		},
 	}
 	cmd.Flags().BoolVar(&person, "person", false, "speak for you instead: chat, steer, orders and the lead, but never approvals")

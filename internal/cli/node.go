@@ -33,11 +33,7 @@ contacts no one. --listen and --internet are remembered.`,
 			if !foreground {
 				return show(a, view.Node)(a.Up(cmd.Context(), options))
 			}
-			daemon, err := control.Daemon(options.Args()...)
-			if err != nil {
-				return err
-			}
-			return control.Become(daemon)
+			return become(options.Args()...)
 		},
 	}
 	cmd.Flags().StringVar(&options.Listen, "listen", "", "accept peers on `HOST:PORT`; a loopback host turns all discovery off, and port 0 is any free one")

@@ -14,14 +14,14 @@ import (
 func (a *app) promptsCommand() *cobra.Command {
 	list := &cobra.Command{
 		Use:     "list",
-		Short:   "List every text that fleet sends to a model",
+		Short:   "List the prompts, and say when each is sent",
 		Example: "  fleet prompts list",
 		Args:    arguments(0, 0),
 		RunE:    func(*cobra.Command, []string) error { return show(a, view.Prompts)(a.Prompts()) },
 	}
 	return parent(&cobra.Command{
 		Use:     "prompts",
-		Short:   "Read and change every word that fleet sends to a model",
+		Short:   "Read and change the prompts that fleet sends to models",
 		Example: "  fleet prompts list\n  fleet prompts edit task.brief.write\n  fleet prompts show --session api",
 	}, list, a.promptsShowCommand(), a.promptsEditCommand(), a.promptsDiffCommand(), a.promptsResetCommand())
 }

@@ -131,7 +131,7 @@ func (a *app) root(args []string) *cobra.Command {
 	flags.StringVar(&a.Dir, "dir", "", "use the fleet at `PATH` (default $FLEET_DIR)")
 	flags.BoolVar(&a.json, "json", false, "print the result as JSON")
 	completeFlag(root, "as", a.completeAgents)
-	completeFlag(root, "fleet", a.completeTopics)
+	completeFlag(root, "fleet", completeTopics)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if typed := cmd.Flags().Args(); cmd.HasSubCommands() && !strings.Contains(cmd.Use, " ") && len(typed) > 0 {
 			return unknownCommand(cmd, typed[0]) // which is why the flag is unknown

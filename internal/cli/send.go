@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -60,7 +59,7 @@ func (a *app) sending(cmd *cobra.Command, content *ops.Content, send func(args [
 	completeFlag(cmd, "priority", wordsOf(protocol.Priorities))
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if timeout.given && !*wait {
-			return errors.New("--timeout needs --wait")
+			return errTimeoutNeedsWait
 		}
 		content.Body, err = body.read(a, "the body", protocol.MaxBody, cmd.Flags().Changed("subject") || len(content.Attach) > 0)
 		if err != nil {

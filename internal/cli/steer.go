@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -29,7 +28,7 @@ func (a *app) steerCommand() *cobra.Command {
 	timeout := timeoutFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
 		if timeout.given && !*wait {
-			return errors.New("--timeout needs --wait")
+			return errTimeoutNeedsWait
 		}
 		in.Name, in.Text = args[0], strings.Join(args[1:], " ")
 		if in.Text == "-" {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ops"
 )
 
@@ -26,11 +25,7 @@ func (a *app) topCommand() *cobra.Command {
 			if !isTerminal(a.stdin) || !isTerminal(os.Stdout) || os.Getenv("TERM") == "dumb" {
 				return errors.New("`fleet top` needs a terminal (over ssh, give -t): in a script, use `fleet top --json`, `fleet needs` or `fleet tasks`")
 			}
-			viewer, err := control.Daemon("top", "--fleet="+a.Topic, "--dir="+a.Dir)
-			if err != nil {
-				return err
-			}
-			return control.Become(viewer)
+			return become("top", "--fleet="+a.Topic, "--dir="+a.Dir)
 		},
 	}
 }

@@ -4,8 +4,6 @@ import (
 	"strconv"
 
 	"github.com/spf13/cobra"
-
-	"github.com/fleetfs/fleet/internal/control"
 )
 
 func (a *app) uiCommand() *cobra.Command {
@@ -22,12 +20,8 @@ func (a *app) uiCommand() *cobra.Command {
 		if err := a.MayView(); err != nil {
 			return err
 		}
-		server, err := control.Daemon("ui", "--listen="+*listen, "--open="+strconv.FormatBool(!*noOpen),
+		return become("ui", "--listen="+*listen, "--open="+strconv.FormatBool(!*noOpen),
 			"--new-token="+strconv.FormatBool(*newToken), "--json="+strconv.FormatBool(a.json), "--fleet="+a.Topic, "--dir="+a.Dir)
-		if err != nil {
-			return err
-		}
-		return control.Become(server)
 	}
 	return cmd
 }

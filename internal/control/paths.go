@@ -24,6 +24,15 @@ func FindHome() (Home, error) {
 	return Home(dir), err
 }
 
+// NodeStatus is what this machine's node last said. With no home, there is no node.
+func NodeStatus() Status {
+	h, err := FindHome()
+	if err != nil {
+		return Status{}
+	}
+	return h.ReadStatus()
+}
+
 // Path returns a path in the home.
 func (h Home) Path(parts ...string) string { return filepath.Join(string(h), filepath.Join(parts...)) }
 

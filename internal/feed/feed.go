@@ -30,18 +30,6 @@ const (
 	Everything = Output<<1 - 1
 )
 
-var kindNames = []string{"fleets", "agents", "mail", "context", "claims", "records", "posts", "memory", "own", "drafts", "node", "settings", "output"}
-
-// Names lists the sorts in the set.
-func (k Kind) Names() (names []string) {
-	for i, name := range kindNames {
-		if k&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // A Change says what changed in each fleet, by topic. What is under "" may
 // matter to any of them.
 type Change map[string]Kind

@@ -48,7 +48,7 @@ func (r *rig) await(kind Kind) {
 				return
 			}
 		case <-timeout:
-			r.Fatalf("no change to %v", kind.Names())
+			r.Fatalf("no change of the kinds %b", kind)
 		}
 	}
 }

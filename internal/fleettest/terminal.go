@@ -41,7 +41,7 @@ func (m *Machine) Terminal(name string, args ...string) *Terminal {
 
 func (term *Terminal) run(args ...string) string {
 	term.machine.t.Helper()
-	// It takes no context, as it also runs in clean-up, when the test's context has ended
+	// It takes no context, as it also runs in clean-up, when the test's context has ended.
 	cmd := exec.Command(term.tmux, append([]string{"-S", term.socket, "-f", os.DevNull}, args...)...)
 	cmd.Env = term.machine.Environ()
 	output, err := cmd.CombinedOutput()

@@ -20,6 +20,9 @@ import (
 // Command is the command of fleetd that answers one Request.
 const Command = "vault"
 
+// ErrNoKey means that there is nothing to sign with.
+var ErrNoKey = errors.New("there is no approval key yet: run `fleet key create`")
+
 // A Request asks the vault for one thing. With no part set, it asks what the key is.
 type Request struct {
 	Create *Creation `json:"create,omitempty"`

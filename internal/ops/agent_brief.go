@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"strings"
 
 	"github.com/fleetfs/fleet/fleetfs"
@@ -69,7 +68,7 @@ func (s *Session) Brief(in BriefInput) (Briefing, error) {
 // findingFleet says how to reach a fleet from any machine.
 func findingFleet(fleet *fleetfs.Fleet, words prompts.Set) (flag, where string) {
 	root, err := home.Root()
-	if err == nil && protocol.CheckTopic(fleet.Topic()) == nil && home.SamePlace(filepath.Join(root, fleet.Topic()), fleet.Dir()) {
+	if err == nil && protocol.CheckTopic(fleet.Topic()) == nil && isUnder(root, fleet) {
 		return "--fleet " + fleet.Topic(), words.Render("brief.root", prompts.Values{"topic": fleet.Topic()})
 	}
 	return "--dir " + ShellQuote(fleet.Dir()), words.Render("brief.dir", prompts.Values{"machine": home.Machine(), "dir": fleet.Dir()})

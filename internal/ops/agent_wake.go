@@ -37,8 +37,8 @@ type Waking struct {
 // Wake shows or changes how an agent is woken. Only a person may change it: the
 // command runs outside any sandbox, and the cap is there to bind agents.
 func (s *Session) Wake(ctx context.Context, in WakeInput) (Waking, error) {
-	if in != (WakeInput{}) && s.insideAgent() {
-		return Waking{}, errors.New("only a person may change how an agent is woken: run this in a terminal of your own")
+	if err := s.outsideAgent("change how an agent is woken"); err != nil && in != (WakeInput{}) {
+		return Waking{}, err
 	}
 	agent, err := s.localAgent()
 	if err == nil && in != (WakeInput{}) {

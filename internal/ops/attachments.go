@@ -5,9 +5,24 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/input"
 	"github.com/fleetfs/fleet/protocol"
 )
+
+func (s *Session) readAttachments(paths []string) (files []fleetfs.File, err error) {
+	if err := protocol.CheckAttachmentCount(len(paths)); err != nil {
+		return nil, err
+	}
+	for _, path := range paths {
+		content, err := s.readAttachment(path)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, fleetfs.File{Name: filepath.Base(path), Content: content})
+	}
+	return files, nil
+}
 
 func (s *Session) readAttachment(path string) ([]byte, error) {
 	const what = "an attachment"

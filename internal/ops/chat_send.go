@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"github.com/fleetfs/fleet/internal/lead"
@@ -92,23 +91,15 @@ func (s *Session) speaker(in ChatInput) (l *ledger.Ledger, by string, voice stat
 }
 
 func (s *Session) attach(l *ledger.Ledger, by string, paths []string) (attachments []protocol.Attachment, err error) {
-	if len(paths) > protocol.MaxAttachments {
-		return nil, fmt.Errorf("%d attachments are over the limit of %d: attach an archive of them", len(paths), protocol.MaxAttachments)
-	}
-	contents := make([][]byte, len(paths))
-	for i, path := range paths {
-		if contents[i], err = s.readAttachment(path); err != nil {
-			return nil, err
-		}
-	}
-	for i, path := range paths {
-		attachment := protocol.NewAttachment(by, filepath.Base(path), contents[i])
+	files, err := s.readAttachments(paths)
+	for _, file := range files {
+		attachment := protocol.NewAttachment(by, file.Name, file.Content)
 		attachments = append(attachments, attachment)
 		if !lead.Arrived(l.Fleet, attachment) {
-			if err := l.Fleet.WriteFile(attachment.Path, contents[i]); err != nil {
+			if err := l.Fleet.WriteFile(attachment.Path, file.Content); err != nil {
 				return nil, err
 			}
 		}
 	}
-	return attachments, nil
+	return attachments, err
 }

@@ -27,11 +27,10 @@ func (s *Session) Init(topicOrPath string) (Initialised, error) {
 	if err != nil {
 		return Initialised{}, err
 	}
+	const separator = string(filepath.Separator)
 	if root, err := home.Root(); err == nil && home.SamePlace(dir, root) {
 		return Initialised{}, fmt.Errorf("%s is the root, which holds one fleet for each topic: run `fleet init TOPIC`", root)
-	}
-	const separator = string(filepath.Separator)
-	if root, err := home.Root(); err == nil && strings.HasPrefix(root, strings.TrimSuffix(dir, separator)+separator) {
+	} else if err == nil && strings.HasPrefix(root, strings.TrimSuffix(dir, separator)+separator) {
 		return Initialised{}, fmt.Errorf("%s holds the root, %s, so it cannot be a fleet: run `fleet init TOPIC`", dir, root)
 	}
 	created := !fleetfs.IsFleet(dir)

@@ -82,7 +82,7 @@ func (s *Session) awaitGate(ctx context.Context, gate Gate, settled func(Gate) b
 	defer cancel()
 	gate, _ = s.followGate(ctx, gate, func(g Gate) bool { return settled(g) || !tasks.Online()[g.Host] })
 	if !settled(gate) {
-		s.notify("%s has not answered yet; this waits for it", gate.Machine)
+		s.notify(waitsForMachine, gate.Machine)
 	}
 	return gate
 }
@@ -116,9 +116,7 @@ func (s *Session) Deny(ctx context.Context, in DenyInput) (Need, error) {
 	b := lead.Read(l)
 	needs := slices.DeleteFunc(needsOf(b.Waits()), func(n Need) bool { return n.Kind != lead.Secret && n.Kind != lead.Confirmation })
 	for _, gate := range b.Gates {
-		needs = append(needs, Need{
-			state.Need{ID: gate.ID, Kind: lead.Approval, Text: lead.DescribeGate(gate), Since: gate.Created}, state.Lead, gate.Machine,
-		})
+		needs = append(needs, Need{state.Need{ID: gate.ID, Kind: lead.Approval, Text: lead.DescribeGate(gate), Since: gate.Created}, state.Lead, gate.Machine})
 	}
 	need, err := byPrefix("need", in.ID, needs, func(n Need) string { return n.ID })
 	switch {

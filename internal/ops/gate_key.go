@@ -10,6 +10,15 @@ func (s *Session) ApprovalKey() (keyring.Key, error) {
 	return answer.Key, err
 }
 
+// KeyToApprove is ApprovalKey for one who is about to sign.
+func (s *Session) KeyToApprove() (keyring.Key, error) {
+	key, err := s.ApprovalKey()
+	if err == nil && key.Fingerprint == "" {
+		err = keyring.ErrNoKey
+	}
+	return key, err
+}
+
 // MayUseKeys says, before anything is asked of a person, whether the caller is one.
 func (s *Session) MayUseKeys() error { return s.inPerson("handle keys and secrets") }
 

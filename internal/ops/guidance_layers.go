@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/leaks"
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -62,11 +61,8 @@ func (s *Session) noteIfNoFleet() {
 
 // whichFleet is an error if there are fleets, and none is chosen.
 func (s *Session) whichFleet() error {
-	root, _ := home.Root()
-	if _, err := s.Fleet(); errors.Is(err, errNoFleetChosen) {
-		if topics, _ := fleetfs.Topics(root); len(topics) > 0 {
-			return err
-		}
+	if _, err := s.Fleet(); errors.Is(err, errNoFleetChosen) && len(Topics()) > 0 {
+		return err
 	}
 	return nil
 }

@@ -102,7 +102,7 @@ func (s *Session) awaitLead(ctx context.Context, l *ledger.Ledger, settled func(
 		return settled(b) || !tasks.Online()[b.Office.Host], nil
 	})
 	if !settled(b) {
-		s.notify("%s has not answered yet; this waits for it", b.Office.Machine)
+		s.notify(waitsForMachine, b.Office.Machine)
 	}
 	return leadOf(l, b)
 }

@@ -85,8 +85,8 @@ func (s *Session) answerLead(need Need, in AnswerInput) (Task, error) {
 		return Task{}, err
 	}
 	text := strings.TrimSpace(in.Text)
-	first, rest, _ := strings.Cut(text, " ")
-	given, understood := yesOrNo(strings.ToLower(strings.TrimRight(first, ",.:;!")))
+	first, rest := firstWord(text)
+	given, understood := yesOrNo(first)
 	switch {
 	case text == "":
 		err = errors.New("the answer needs some text")

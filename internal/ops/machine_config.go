@@ -1,8 +1,8 @@
 package ops
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"slices"
 
@@ -30,15 +30,15 @@ func GetSetting(key string) (SettingValue, error) {
 	return valueOf(setting, settings), err
 }
 
-// Settings hold the caps and the confinement that bind agents.
-var errSettingsArePersonal = errors.New("only a person may change a setting: run this in a terminal of your own")
+// settingToChange is for a person: settings hold the caps and the confinement that bind agents.
+func (s *Session) settingToChange(key string) (home.Setting, error) {
+	setting, err := home.Lookup(key)
+	return setting, cmp.Or(s.outsideAgent("change a setting"), err)
+}
 
 // SetSetting changes one setting. An empty value restores its default.
 func (s *Session) SetSetting(key, value string) (SettingValue, error) {
-	if s.insideAgent() {
-		return SettingValue{}, errSettingsArePersonal
-	}
-	setting, err := home.Lookup(key)
+	setting, err := s.settingToChange(key)
 	if err != nil {
 		return SettingValue{}, err
 	}
@@ -69,10 +69,7 @@ func maskedValueOf(setting home.Setting, settings home.Settings) SettingValue {
 // SetEverywhere changes a setting on all the owner's machines. An empty value
 // restores its default.
 func (s *Session) SetEverywhere(ctx context.Context, key, value string) (SettingValue, error) {
-	if s.insideAgent() {
-		return SettingValue{}, errSettingsArePersonal
-	}
-	setting, err := home.Lookup(key)
+	setting, err := s.settingToChange(key)
 	if err == nil {
 		err = setting.CheckEverywhere(value)
 	}

@@ -110,9 +110,8 @@ func checkNode(ctx context.Context) (problems []fleetfs.Problem) {
 
 // checkSynced finds a fleet that nothing carries to this machine's peers.
 func checkSynced(fleet *fleetfs.Fleet) []fleetfs.Problem {
-	h, err := control.FindHome()
-	status := h.ReadStatus()
-	if err != nil || len(status.Machines) < 2 || home.SamePlace(fleet.Dir(), filepath.Join(status.Root, fleet.Topic())) {
+	status := control.NodeStatus()
+	if len(status.Machines) < 2 || isUnder(status.Root, fleet) {
 		return nil
 	}
 	for dir := fleet.Dir(); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {

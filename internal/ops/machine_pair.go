@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -30,12 +29,12 @@ type InviteInput struct {
 	Addresses []string
 }
 
-var errTrustIsPersonal = errors.New("only a person may admit or remove a machine: run this in a terminal of your own")
+const changeTrust = "admit or remove a machine"
 
 // Invite returns a code that pairs one machine with this one.
 func (s *Session) Invite(ctx context.Context, in InviteInput) (invitation control.Invitation, err error) {
-	if s.insideAgent() {
-		return invitation, errTrustIsPersonal
+	if err := s.outsideAgent(changeTrust); err != nil {
+		return invitation, err
 	}
 	request := control.InviteRequest{For: in.For, Addresses: in.Addresses}
 	switch {
@@ -58,7 +57,7 @@ func (s *Session) topicUnderRoot() (string, error) {
 	if err = cmp.Or(err, rootErr); err != nil {
 		return "", err
 	}
-	if !home.SamePlace(fleet.Dir(), filepath.Join(root, fleet.Topic())) {
+	if !isUnder(root, fleet) {
 		return "", fmt.Errorf("only fleets in %s are synced: move %s there", root, fleet.Dir())
 	}
 	return fleet.Topic(), nil
@@ -66,8 +65,8 @@ func (s *Session) topicUnderRoot() (string, error) {
 
 // Pair accepts a code, and returns when the fleets have arrived.
 func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress func(string)) (control.Paired, error) {
-	if s.insideAgent() {
-		return control.Paired{}, errTrustIsPersonal
+	if err := s.outsideAgent(changeTrust); err != nil {
+		return control.Paired{}, err
 	}
 	code, err := pairing.ParseCode(in.Code)
 	if err != nil {
@@ -94,16 +93,15 @@ func (s *Session) Pair(ctx context.Context, in control.PairRequest, progress fun
 }
 
 func (s *Session) noteNamesake(name string) {
-	h, _ := control.FindHome()
-	if len(slices.DeleteFunc(h.ReadStatus().Machines, func(m control.Machine) bool { return m.Name != name })) > 1 {
+	if len(slices.DeleteFunc(control.NodeStatus().Machines, func(m control.Machine) bool { return m.Name != name })) > 1 {
 		s.notify("another machine is called %s too: give one its own name, with $FLEET_MACHINE or `machines add --name`", name)
 	}
 }
 
 // AddMachine shares the chosen fleet with a stock Syncthing.
 func (s *Session) AddMachine(ctx context.Context, in control.StockRequest) (added control.Added, err error) {
-	if s.insideAgent() {
-		return added, errTrustIsPersonal
+	if err := s.outsideAgent(changeTrust); err != nil {
+		return added, err
 	}
 	if in.Fleet, err = s.topicUnderRoot(); err != nil {
 		return added, err
@@ -116,8 +114,8 @@ func (s *Session) AddMachine(ctx context.Context, in control.StockRequest) (adde
 // RemoveMachine revokes a machine, here at once and on the owner's other
 // machines as soon as they hear.
 func (s *Session) RemoveMachine(ctx context.Context, name string) (control.Machine, error) {
-	if s.insideAgent() {
-		return control.Machine{}, errTrustIsPersonal
+	if err := s.outsideAgent(changeTrust); err != nil {
+		return control.Machine{}, err
 	}
 	return askNode(ctx, s, control.Remove, name, nil)
 }

@@ -3,7 +3,6 @@ package ops
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -17,7 +16,7 @@ import (
 	"github.com/fleetfs/fleet/protocol"
 )
 
-var errRepoIsPersonal = errors.New("only a person may change where this machine accepts work: run this in a terminal of your own")
+const changeRepos = "change where this machine accepts work"
 
 // AddRepoInput describes a repository. What is not given is found, or kept from
 // the last time that it was added.
@@ -41,8 +40,8 @@ func (in AddRepoInput) over(path string) (repo repos.Repo) {
 
 // AddRepo lets this machine accept work in a repository.
 func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo, err error) {
-	if s.insideAgent() {
-		return repo, errRepoIsPersonal
+	if err := s.outsideAgent(changeRepos); err != nil {
+		return repo, err
 	}
 	path, err := home.Abs(in.Path)
 	if err != nil {
@@ -93,8 +92,8 @@ func (s *Session) AddRepo(ctx context.Context, in AddRepoInput) (repo repos.Repo
 
 // RemoveRepo stops this machine from starting work in a repository.
 func (s *Session) RemoveRepo(ctx context.Context, name string) (repos.Repo, error) {
-	if s.insideAgent() {
-		return repos.Repo{}, errRepoIsPersonal
+	if err := s.outsideAgent(changeRepos); err != nil {
+		return repos.Repo{}, err
 	}
 	dir, err := home.Create()
 	if err != nil {

@@ -2,7 +2,6 @@ package ops
 
 import (
 	"path"
-	"path/filepath"
 	"slices"
 
 	"github.com/fleetfs/fleet/fleetfs"
@@ -33,7 +32,7 @@ func reachOf(fleet *fleetfs.Fleet) *reach {
 		return r
 	}
 	status := r.home.ReadStatus()
-	if slices.Contains(status.Fleets, fleet.Topic()) && home.SamePlace(fleet.Dir(), filepath.Join(status.Root, fleet.Topic())) {
+	if slices.Contains(status.Fleets, fleet.Topic()) && isUnder(status.Root, fleet) {
 		r.machines = slices.DeleteFunc(append(status.Machines, status.Removed...), func(m control.Machine) bool {
 			return len(m.Fleets) > 0 && !slices.Contains(m.Fleets, fleet.Topic())
 		})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -90,15 +89,8 @@ func (s *Session) send(in SendInput) (fleetfs.Sent, error) {
 		To: splitNames(in.To), Subject: in.Subject, Body: in.Body, Type: in.Type, Priority: in.Priority, ReplyTo: in.ReplyTo, Key: in.Key,
 		Sign: MailSigner(agent.Fleet()),
 	}
-	if len(in.Attach) > protocol.MaxAttachments {
-		return fleetfs.Sent{}, fmt.Errorf("a message carries at most %d files: attach an archive of them", protocol.MaxAttachments)
-	}
-	for _, path := range in.Attach {
-		content, err := s.readAttachment(path)
-		if err != nil {
-			return fleetfs.Sent{}, err
-		}
-		draft.Files = append(draft.Files, fleetfs.File{Name: filepath.Base(path), Content: content})
+	if draft.Files, err = s.readAttachments(in.Attach); err != nil {
+		return fleetfs.Sent{}, err
 	}
 	sent, err := agent.Send(draft)
 	if err == nil {

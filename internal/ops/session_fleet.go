@@ -95,8 +95,7 @@ func (s *Session) locate() (string, error) {
 		if dir := filepath.Join(root, s.Topic); fleetfs.IsFleet(dir) {
 			return dir, nil
 		}
-		topics, _ := fleetfs.Topics(root)
-		return "", fmt.Errorf("no fleet %s under %s: %s", s.Topic, root, suggest.Among(s.Topic, topics))
+		return "", fmt.Errorf("no fleet %s under %s: %s", s.Topic, root, suggest.Among(s.Topic, Topics()))
 	}
 	if here, err := os.Getwd(); err == nil {
 		if dir, ok := fleetfs.Enclosing(here); ok {
@@ -126,25 +125,14 @@ func (s *Session) workFleet() (*fleetfs.Fleet, error) {
 	if !errors.Is(err, errNoFleetChosen) {
 		return fleet, err
 	}
-	root, _ := home.Root()
-	topics, _ := fleetfs.Topics(root)
-	if topics = slices.DeleteFunc(topics, sharedWithGuest()); len(topics) == 1 {
+	machines := control.NodeStatus().Machines
+	topics := slices.DeleteFunc(Topics(), func(topic string) bool {
+		return slices.ContainsFunc(machines, func(m control.Machine) bool { return m.Kind == roster.Guest && slices.Contains(m.Fleets, topic) })
+	})
+	if root, _ := home.Root(); len(topics) == 1 {
 		s.fleet, err = s.open(filepath.Join(root, topics[0]))
 	}
 	return s.fleet, err
-}
-
-// sharedWithGuest returns a test of topics.
-func sharedWithGuest() func(topic string) bool {
-	var machines []control.Machine
-	if h, err := control.FindHome(); err == nil {
-		machines = h.ReadStatus().Machines
-	}
-	return func(topic string) bool {
-		return slices.ContainsFunc(machines, func(m control.Machine) bool {
-			return m.Kind == roster.Guest && slices.Contains(m.Fleets, topic)
-		})
-	}
 }
 
 // Ledger returns the fleet's signed records.
@@ -166,4 +154,9 @@ func (s *Session) Ledger() (*ledger.Ledger, error) {
 func (s *Session) reopenLedger() (*ledger.Ledger, error) {
 	s.ledger = nil
 	return s.Ledger()
+}
+
+// isUnder reports whether a fleet is the one that a root holds for its topic.
+func isUnder(root string, fleet *fleetfs.Fleet) bool {
+	return home.SamePlace(fleet.Dir(), filepath.Join(root, fleet.Topic()))
 }

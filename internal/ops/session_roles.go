@@ -30,6 +30,14 @@ func errPersonOnly(what string) error {
 	return fmt.Errorf("only a person may %s: run this in a terminal of your own, with no --as or $FLEET_AS", what)
 }
 
+// outsideAgent is for a verb about this machine, which a person may run under an agent's name.
+func (s *Session) outsideAgent(what string) error {
+	if s.insideAgent() {
+		return fmt.Errorf("only a person may %s: run this in a terminal of your own", what)
+	}
+	return nil
+}
+
 // inPerson refuses even a client that a person has set up to speak for them.
 func (s *Session) inPerson(what string) error {
 	if !s.isPerson() || s.ForPerson {

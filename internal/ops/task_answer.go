@@ -75,8 +75,7 @@ func answerTo(need state.Need, in AnswerInput) (state.Request, error) {
 		text = need.Options[number-1]
 	}
 	request := state.Request{Verb: state.Answer, Target: need.ID, Text: text, Choices: in.Choices, Allow: true}
-	first, rest, _ := strings.Cut(text, " ")
-	first = strings.ToLower(strings.TrimRight(first, ",.:;!"))
+	first, rest := firstWord(text)
 	switch need.Kind {
 	case state.Permission, state.Plan:
 		request.Allow, request.Text = slices.Contains([]string{"yes", "y", "allow", "approve"}, first), rest
@@ -97,4 +96,10 @@ func answerTo(need state.Need, in AnswerInput) (state.Request, error) {
 	default:
 	}
 	return request, nil
+}
+
+// firstWord cuts an answer after its yes or no.
+func firstWord(text string) (word, rest string) {
+	word, rest, _ = strings.Cut(text, " ")
+	return strings.ToLower(strings.TrimRight(word, ",.:;!")), rest
 }

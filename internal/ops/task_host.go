@@ -13,6 +13,11 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
+const (
+	waitsForNode    = "this machine's node is not running, so this waits: run `fleet up`"
+	waitsForMachine = "%s has not answered yet; this waits for it"
+)
+
 // withFreshOffers gives a repository or a tool that was added a moment ago the
 // time to be offered.
 func withFreshOffers(ctx context.Context, l *ledger.Ledger, try func() error) error {
@@ -83,16 +88,14 @@ func (s *Session) noteUnreachable(task *state.Task) {
 	if nodeIsDown() {
 		s.notify(waitsForNode)
 	} else {
-		s.notify("%s has not answered yet; this waits for it", task.Spawn.Machine)
+		s.notify(waitsForMachine, task.Spawn.Machine)
 	}
 }
 
 // refold folds a task again.
 func refold(l *ledger.Ledger, task *state.Task) *state.Task {
-	for _, named := range tasks.Named(l, task.Name) {
-		if named.ID == task.ID && len(named.Requests) >= len(task.Requests) {
-			return named
-		}
+	if again := tasks.WithID(l, task.Name, task.ID); again != nil && len(again.Requests) >= len(task.Requests) {
+		return again
 	}
 	return task
 }

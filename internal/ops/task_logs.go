@@ -62,12 +62,12 @@ func (s *Session) Logs(in LogsInput) (Log, error) {
 // or ctx ends.
 func (s *Session) FollowLogs(ctx context.Context, in LogsInput, each func(Log) error) error {
 	const inTransit = 10 * time.Second // the last words travel after the record of the ending
-	l, picked, err := s.pickTasks(TasksInput{Names: []string{in.Name}})
+	l, task, err := s.pickTask(in.Name)
 	if err != nil {
 		return err
 	}
 	var next int64
-	task, complete, lastOpen := picked[0], false, picked[0].Changed.Time()
+	complete, lastOpen := false, task.Changed.Time()
 	return l.Until(ctx, func() (bool, error) {
 		if task = refold(l, task); task.Open() {
 			lastOpen = time.Now()

@@ -65,5 +65,3 @@ func (s *Session) orderOf(in SpawnInput) tasks.Order {
 		Order:   in.order, Brief: in.brief, NoTrain: s.leads() && s.Supervised.Role == state.OperatorRole,
 	}}
 }
-
-const waitsForNode = "this machine's node is not running, so this waits: run `fleet up`"

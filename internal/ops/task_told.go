@@ -8,7 +8,7 @@ import (
 	"github.com/fleetfs/fleet/internal/tasks"
 )
 
-// Told is every word that fleet has sent to a supervised agent.
+// Told is all that fleet has sent to a supervised agent, but for its tools' answers.
 type Told struct {
 	Task    string          `json:"task"`
 	Machine string          `json:"machine"`

@@ -40,8 +40,7 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 	in.Branches = branchesOfWriters(ctx, l, repo, in.Branches)
 	var offers []git.Offer
 	if here, registered := repoHere(repo); registered {
-		origin := here.Origin()
-		if offers, err = origin.Offer(ctx, in.Branches, author.Person); err != nil {
+		if offers, err = here.Origin().Offer(ctx, in.Branches, author.Person); err != nil {
 			return nil, err
 		}
 	} else {
@@ -74,7 +73,7 @@ func (s *Session) TrainAdd(ctx context.Context, in TrainRequest) ([]queue.Row, e
 // branchesOfWriters puts its branch in place of a writer's name, unless a branch has that name.
 func branchesOfWriters(ctx context.Context, l *ledger.Ledger, repo string, names []string) []string {
 	here, registered := repoHere(repo)
-	origin, branches := git.Origin{Dir: here.Path, Remote: here.Remote}, slices.Clone(names)
+	origin, branches := here.Origin(), slices.Clone(names)
 	for i, name := range names {
 		task := l.Task(name)
 		if task == nil || task.Branch == "" || task.Spawn.Repo != repo || queue.Branch(l, repo, name) != nil {

@@ -31,9 +31,7 @@ func trainRepo(l *ledger.Ledger, name string) (string, error) {
 	for _, host := range hosts {
 		known = append(known, host.Repos...)
 	}
-	for _, repo := range here {
-		known = append(known, repo.Name)
-	}
+	known = append(known, repos.Names(here)...)
 	name = cmp.Or(name, enclosingRepo())
 	slices.Sort(known)
 	known = slices.Compact(known)

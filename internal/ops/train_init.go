@@ -66,5 +66,5 @@ func checkoutFor(ctx context.Context, name string) (git.Origin, error) {
 		name = all[0].Name
 	}
 	repo, err := repos.Find(dir, name)
-	return git.Origin{Dir: repo.Path, Base: repo.Base}, err
+	return repo.Origin(), err
 }

@@ -120,8 +120,7 @@ func between(at, lower, upper time.Time) time.Time {
 // silentSince says when each machine that is out of reach was last heard, by
 // device. Nothing is known of its work since.
 func silentSince() map[string]time.Time {
-	h, _ := control.FindHome() // with no home there are no machines
-	status, since := h.ReadStatus(), map[string]time.Time{}
+	status, since := control.NodeStatus(), map[string]time.Time{}
 	for _, machine := range append(status.Machines, status.Removed...) {
 		if !machine.Online && machine.Via == "" {
 			since[machine.Device] = machine.LastSeen

@@ -1,6 +1,8 @@
-// Package prompts holds every text that fleet sends to a model, and a person's
-// edits to them. Each is the file text/ID.md, in which {{name}} is the only
-// syntax, under a header:
+// Package prompts holds the texts with which fleet briefs and wakes a model and
+// describes its tools, and a person's edits to them. What a tool or a command
+// answers, errors included, is not here: package view words it, as for a person.
+//
+// Each prompt is the file text/ID.md, in which {{name}} is the only syntax, under a header:
 //
 //	---
 //	when: one sentence on when it is sent

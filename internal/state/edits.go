@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-
-	"github.com/fleetfs/fleet/protocol"
 )
 
 // The subjects of what a person edits as a whole.
@@ -30,10 +28,9 @@ type Edit struct {
 // RecordKind names the record.
 func (Edit) RecordKind() string { return "edit" }
 
-// A Version is an edit, and who made it.
+// A Version is an edit, under its record's id.
 type Version struct {
-	ID, Device string
-	Created    protocol.Timestamp
+	ID string
 	Edit
 }
 
@@ -46,7 +43,7 @@ type Versions []Version
 func FoldEdits(entries []Entry) (standing Versions) {
 	replaced := map[string]bool{}
 	for entry, edit := range Each[Edit](entries) {
-		standing = append(standing, Version{entry.ID, entry.Device, entry.Created, edit})
+		standing = append(standing, Version{entry.ID, edit})
 		for id := range strings.FieldsSeq(edit.Replaces) {
 			replaced[id] = true
 		}

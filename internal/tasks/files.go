@@ -23,7 +23,7 @@ func (f Files) Path(name string) string { return filepath.Join(string(f), name) 
 // Transcript is the conversation, as text.
 func (f Files) Transcript() string { return f.Path("transcript.log") }
 
-// Told holds every word that each run was sent, one [Telling] on each line.
+// Told holds each run's instructions, tools and messages, one [Telling] on each line.
 func (f Files) Told() string { return f.Path("told.jsonl") }
 
 // A Telling is one text that was sent to a model, or the tools that it was offered.

@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/fleetfs/fleet/internal/control"
 	"github.com/fleetfs/fleet/internal/ledger"
@@ -36,20 +35,18 @@ func Hosts(l *ledger.Ledger) (hosts []Host, err error) {
 // Online returns, for each of the owner's machines, whether this one's node is
 // in touch with it.
 func Online() map[string]bool {
-	online := map[string]bool{}
-	if h, err := control.FindHome(); err == nil {
-		status := h.ReadStatus()
-		for _, machine := range status.Machines {
-			online[machine.Device] = machine.Online || machine.Self && status.Running
-		}
+	online, status := map[string]bool{}, control.NodeStatus()
+	for _, machine := range status.Machines {
+		online[machine.Device] = machine.Online || machine.Self && status.Running
 	}
 	return online
 }
 
 // AnswersTo reports whether a name, or the start of a device id, is the host's.
 func (h Host) AnswersTo(name string) bool {
-	const shortestID = 7
-	return strings.EqualFold(h.Name, name) || len(name) >= shortestID && strings.HasPrefix(h.Device, strings.ToUpper(name))
+	var machine roster.Machine
+	machine.Name, machine.Device = h.Name, h.Device
+	return machine.AnswersTo(name)
 }
 
 // Fit returns a profile with its tool named, and whether the host can run it.

@@ -50,9 +50,9 @@ func WithID(l *ledger.Ledger, name, id string) *state.Task {
 	return nil
 }
 
-// Stranded reports whether a task's machine has been removed, so that nothing
+// stranded reports whether a task's machine has been removed, so that nothing
 // more will be heard of it.
-func Stranded(l *ledger.Ledger, task *state.Task) bool {
+func stranded(l *ledger.Ledger, task *state.Task) bool {
 	known, err := l.Roster()
 	return err == nil && known.Self.Device != task.Spawn.Host && known.Device(task.Spawn.Host) == nil
 }
@@ -99,7 +99,7 @@ func Ask(l *ledger.Ledger, author Author, name string, request state.Request, ke
 // check refuses at once what the host is sure to refuse.
 func check(l *ledger.Ledger, task *state.Task, request *state.Request) error {
 	switch {
-	case Stranded(l, task):
+	case stranded(l, task):
 		return fmt.Errorf("%s ran on %s, which was removed: spawn it again", task.Name, task.Spawn.Machine)
 	case request.Verb == state.Steer && strings.TrimSpace(request.Text) == "":
 		return errors.New("the steer needs some text")

@@ -123,7 +123,7 @@ func repeatOf(l *ledger.Ledger, author Author, order Order, earlier, open []*sta
 	}
 	for _, task := range earlier {
 		switch neverRan := task.Attempt == "" && task.Worktree == ""; {
-		case task.Rival, Stranded(l, task), !task.Open() && (task.Cleaned || neverRan):
+		case task.Rival, stranded(l, task), !task.Open() && (task.Cleaned || neverRan):
 		case sameOrder(task, order):
 			return task, nil
 		default:
@@ -157,7 +157,7 @@ func admit(l *ledger.Ledger, author Author, order Order, open []*state.Task) err
 		}
 	}
 	open = slices.DeleteFunc(slices.Clone(open), func(t *state.Task) bool {
-		return !t.Open() || Stranded(l, t) || t.Requests[0].By != author.Name || t.Spawn.FromPerson != author.Person
+		return !t.Open() || stranded(l, t) || t.Requests[0].By != author.Name || t.Spawn.FromPerson != author.Person
 	})
 	if author.MostOpen > 0 && len(open) >= author.MostOpen {
 		return fmt.Errorf("%s has %d open tasks, which is the most allowed: wait for one to end, or stop one", author.Name, len(open))

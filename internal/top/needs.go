@@ -2,7 +2,6 @@ package top
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"strings"
 	"time"
@@ -113,10 +112,8 @@ func (m *model) fetchApproval(it item) tea.Cmd {
 		if found.gate, err = s.GateToApprove(it.need.ID); err != nil {
 			return "", err
 		}
-		key, err := s.ApprovalKey()
-		if found.inAgent = key.InAgent; err == nil && key.Fingerprint == "" {
-			err = errors.New("there is no approval key yet: run `fleet key create`")
-		}
+		key, err := s.KeyToApprove()
+		found.inAgent = key.InAgent
 		return "", err
 	})
 	// It is open at once, so that a passphrase typed ahead is never taken for keys.

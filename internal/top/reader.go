@@ -108,7 +108,7 @@ func (r *reader) read(ctx context.Context, change feed.Change) (changed bool) {
 	}
 	if here&records != 0 {
 		w.lead = noting[ops.Lead](w)(s.LeadStatus())
-		w.node = noting[control.Home](w)(control.FindHome()).ReadStatus()
+		w.node = control.NodeStatus()
 	}
 	if here&(feed.Agents|feed.Mail|feed.Node) != 0 {
 		w.members, changed = noting[[]ops.Member](w)(s.Members()), true

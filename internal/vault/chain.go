@@ -2,16 +2,12 @@ package vault
 
 import (
 	"encoding/base64"
-	"errors"
 	"slices"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/fleetfs/fleet/internal/keyring"
 )
-
-// ErrNoKey means that a machine knows of no approval key.
-var ErrNoKey = errors.New("there is no approval key yet: run `fleet key create`")
 
 // A Chain is the approval key, after every key that it has replaced.
 type Chain []Link

@@ -89,7 +89,7 @@ func dialAgent() (io.ReadWriteCloser, error) {
 // Sign signs a statement with the key that counts.
 func (c Chain) Sign(statement []byte, passphrase string) (string, error) {
 	if len(c) == 0 {
-		return "", ErrNoKey
+		return "", keyring.ErrNoKey
 	}
 	link, sign := c[len(c)-1], Link.signLocked
 	if len(link.Locked) == 0 {

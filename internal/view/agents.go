@@ -26,8 +26,7 @@ func Status(w io.Writer, card protocol.Card) {
 // Who shows the agents. Scripts read its columns, so what we know beyond them
 // goes in brackets at the end.
 func Who(w io.Writer, members []ops.Member) {
-	rows := make([][]string, len(members))
-	for i, member := range members {
+	table(w, members, "", []string{"NAME", "STATUS", "SEEN", "UNREAD", "TOOL", "MACHINE", "ROLE / TASK"}, func(member ops.Member) []string {
 		name, doing := member.Name, member.Role
 		if member.Orchestrator {
 			name += "*"
@@ -40,11 +39,10 @@ func Who(w io.Writer, members []ops.Member) {
 		} else if strings.HasSuffix(doing, "]") {
 			doing += " []" // the last brackets are always ours
 		}
-		rows[i] = []string{
+		return []string{
 			name, string(member.Status), Age(member.LastSeen.Time()), strconv.Itoa(member.Unread), member.Tool, member.Machine, doing,
 		}
-	}
-	Table(w, []string{"NAME", "STATUS", "SEEN", "UNREAD", "TOOL", "MACHINE", "ROLE / TASK"}, rows)
+	})
 }
 
 // MemberMarks adds to what a card says: whether it can be believed, and how its agent is woken.

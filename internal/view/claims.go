@@ -30,19 +30,13 @@ func Released(w io.Writer, claims []state.Claim) {
 
 // Claims lists the open claims.
 func Claims(w io.Writer, claims []state.Claim) {
-	if len(claims) == 0 {
-		write(w, "no claims\n")
-		return
-	}
-	rows := make([][]string, len(claims))
-	for i, claim := range claims {
+	table(w, claims, "no claims", []string{"TARGET", "REPO", "HOLDER", "STATE", "LEFT", "WHY"}, func(claim state.Claim) []string {
 		standing := string(claim.State)
 		if claim.LostTo != nil {
 			standing += " to " + claim.LostTo.Holder
 		}
-		rows[i] = []string{claim.Target, claim.Repo, claim.Holder, standing, timeLeft(claim), claim.Why}
-	}
-	Table(w, []string{"TARGET", "REPO", "HOLDER", "STATE", "LEFT", "WHY"}, rows)
+		return []string{claim.Target, claim.Repo, claim.Holder, standing, timeLeft(claim), claim.Why}
+	})
 }
 
 func timeLeft(claim state.Claim) string {

@@ -14,15 +14,9 @@ import (
 
 // AgentDrafts writes one line for each.
 func AgentDrafts(w io.Writer, drafts []draft.Draft) {
-	if len(drafts) == 0 {
-		write(w, "no drafts: begin one with `fleet author`\n")
-		return
-	}
-	var rows [][]string
-	for _, d := range drafts {
-		rows = append(rows, []string{d.ID, either(d.Closed, "closed", "open"), Age(d.Changed), ChatCost(d), d.Title})
-	}
-	Table(w, []string{"DRAFT", "STATE", "AGE", "COST", "TITLE"}, rows)
+	table(w, drafts, "no drafts: begin one with `fleet author`", []string{"DRAFT", "STATE", "AGE", "COST", "TITLE"}, func(d draft.Draft) []string {
+		return []string{d.ID, either(d.Closed, "closed", "open"), Age(d.Changed), ChatCost(d), d.Title}
+	})
 }
 
 // AgentDraft names a draft.
@@ -49,11 +43,9 @@ func DraftChange(w io.Writer, before definition.Definition, d draft.Draft) {
 
 // Library writes one line for each entry.
 func Library(w io.Writer, entries []ops.LibraryEntry) {
-	var rows [][]string
-	for _, entry := range entries {
-		rows = append(rows, []string{entry.Label, draft.TitleOf(entry.Definition.Description)})
-	}
-	Table(w, []string{"LABEL", "DESCRIPTION"}, rows)
+	table(w, entries, "", []string{"LABEL", "DESCRIPTION"}, func(entry ops.LibraryEntry) []string {
+		return []string{entry.Label, draft.TitleOf(entry.Definition.Description)}
+	})
 }
 
 // Authored writes what was done with a draft. A review ends with its digest.

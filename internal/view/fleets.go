@@ -19,15 +19,9 @@ func Initialised(w io.Writer, fleet ops.Initialised) {
 
 // Fleets lists the topics.
 func Fleets(w io.Writer, fleets []ops.FleetSummary) {
-	if len(fleets) == 0 {
-		write(w, "no fleets; create one with `fleet init TOPIC`\n")
-		return
-	}
-	rows := make([][]string, len(fleets))
-	for i, fleet := range fleets {
-		rows[i] = []string{fleet.Topic, strconv.Itoa(fleet.Agents), fleet.Orchestrator, fleet.Dir}
-	}
-	Table(w, []string{"TOPIC", "AGENTS", "ORCHESTRATOR", "DIR"}, rows)
+	table(w, fleets, "no fleets; create one with `fleet init TOPIC`", []string{"TOPIC", "AGENTS", "ORCHESTRATOR", "DIR"}, func(fleet ops.FleetSummary) []string {
+		return []string{fleet.Topic, strconv.Itoa(fleet.Agents), fleet.Orchestrator, fleet.Dir}
+	})
 }
 
 // Stored confirms a context put.
@@ -43,15 +37,9 @@ func Document(w io.Writer, document ops.Document) {
 
 // ContextFiles lists the context files.
 func ContextFiles(w io.Writer, files []fleetfs.ContextFile) {
-	if len(files) == 0 {
-		write(w, "no context files\n")
-		return
-	}
-	rows := make([][]string, len(files))
-	for i, file := range files {
-		rows[i] = []string{file.Path, strconv.FormatInt(file.Size, 10), Age(file.Modified)}
-	}
-	Table(w, []string{"PATH", "BYTES", "AGE"}, rows)
+	table(w, files, "no context files", []string{"PATH", "BYTES", "AGE"}, func(file fleetfs.ContextFile) []string {
+		return []string{file.Path, strconv.FormatInt(file.Size, 10), Age(file.Modified)}
+	})
 }
 
 // Findings shows each problem with its fix.
@@ -77,9 +65,7 @@ func Findings(w io.Writer, findings []ops.Finding) {
 
 // Settings lists the settings.
 func Settings(w io.Writer, values []ops.SettingValue) {
-	rows := make([][]string, len(values))
-	for i, value := range values {
-		rows[i] = []string{value.Key, value.Value, value.Help}
-	}
-	Table(w, []string{"KEY", "VALUE", "MEANING"}, rows)
+	table(w, values, "", []string{"KEY", "VALUE", "MEANING"}, func(value ops.SettingValue) []string {
+		return []string{value.Key, value.Value, value.Help}
+	})
 }

@@ -25,21 +25,17 @@ func RepoRemoved(w io.Writer, repo repos.Repo) {
 
 // Repos shows a table of repositories.
 func Repos(w io.Writer, list []repos.Repo) {
-	if len(list) == 0 {
-		write(w, "no repositories: add one with `fleet repo add PATH`\n")
-		return
-	}
-	rows := make([][]string, len(list))
-	for i, repo := range list {
-		rows[i] = []string{repo.Name, repo.Path, baseOf(repo), either(repo.Unconfined, "no", "yes"), repo.Setup}
-	}
-	Table(w, []string{"NAME", "PATH", "BASE", "CONFINED", "SET-UP"}, rows)
+	table(w, list, "no repositories: add one with `fleet repo add PATH`", []string{"NAME", "PATH", "BASE", "CONFINED", "SET-UP"}, func(repo repos.Repo) []string {
+		return []string{repo.Name, repo.Path, baseOf(repo), either(repo.Unconfined, "no", "yes"), repo.Setup}
+	})
 }
+
+const noHosts = "no machine takes work: run `fleet repo add PATH` on one"
 
 // Hosts shows what each machine offers.
 func Hosts(w io.Writer, hosts []tasks.Host) {
 	if len(hosts) == 0 {
-		write(w, "no machine takes work: run `fleet repo add PATH` on one\n")
+		write(w, noHosts, "\n")
 	}
 	for _, host := range hosts {
 		Printf(w, "%s: %d of %d slots free%s\n", Line(host.Name), host.Free, host.Slots, either(host.Online, "", ", offline"))
@@ -56,12 +52,7 @@ func Hosts(w io.Writer, hosts []tasks.Host) {
 // Usage shows a table of limit windows.
 func Usage(w io.Writer, usage []ops.Usage) {
 	const unknown = "unknown"
-	if len(usage) == 0 {
-		Hosts(w, nil)
-		return
-	}
-	rows := make([][]string, len(usage))
-	for i, u := range usage {
+	table(w, usage, noHosts, []string{"MACHINE", "TOOL", "WINDOW", "USED", "LIFTS", "SEEN"}, func(u ops.Usage) []string {
 		used, lifts := unknown, unknown
 		if u.UsedPercent != nil {
 			used = fmt.Sprintf("%.0f%%", *u.UsedPercent)
@@ -69,9 +60,8 @@ func Usage(w io.Writer, usage []ops.Usage) {
 		if u.Resets != "" {
 			lifts = clock(u.Resets)
 		}
-		rows[i] = []string{u.Machine, u.Tool, cmp.Or(u.Window, unknown), used, lifts, Age(u.Seen.Time())}
-	}
-	Table(w, []string{"MACHINE", "TOOL", "WINDOW", "USED", "LIFTS", "SEEN"}, rows)
+		return []string{u.Machine, u.Tool, cmp.Or(u.Window, unknown), used, lifts, Age(u.Seen.Time())}
+	})
 }
 
 // Cleanings shows what can go, what went and what stays.

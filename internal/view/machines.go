@@ -64,8 +64,7 @@ func Paired(w io.Writer, paired control.Paired) {
 // Machines shows the machines, and then the work that they take.
 func Machines(w io.Writer, machines []ops.MachineAtWork) {
 	var hosts []tasks.Host
-	rows := make([][]string, len(machines))
-	for i, m := range machines {
+	table(w, machines, "", []string{"NAME", "DEVICE", "ONLINE", "LAST SEEN", "TO SYNC", "KIND"}, func(m ops.MachineAtWork) []string {
 		online, seen, pending, kind := "no", "never", "unknown", string(m.Kind)
 		switch {
 		case m.Online:
@@ -89,9 +88,8 @@ func Machines(w io.Writer, machines []ops.MachineAtWork) {
 		if m.Offer != nil {
 			hosts = append(hosts, tasks.Host{Offer: *m.Offer, Online: m.Online})
 		}
-		rows[i] = []string{m.Name, roster.Short(m.Device), online, seen, pending, kind}
-	}
-	Table(w, []string{"NAME", "DEVICE", "ONLINE", "LAST SEEN", "TO SYNC", "KIND"}, rows)
+		return []string{m.Name, roster.Short(m.Device), online, seen, pending, kind}
+	})
 	if len(hosts) > 0 {
 		write(w, "\n")
 		Hosts(w, hosts)
@@ -102,15 +100,10 @@ func Machines(w io.Writer, machines []ops.MachineAtWork) {
 }
 
 func backlog(pending control.Pending) string {
-	switch {
-	case pending.Files == 0:
+	if pending.Files == 0 {
 		return "nothing"
-	case pending.Rough:
-		return fmt.Sprintf("about %d files, %d kB", pending.Files, (pending.Bytes+999)/1000)
-	case pending.Files == 1:
-		return fmt.Sprintf("1 file, %d kB", (pending.Bytes+999)/1000)
 	}
-	return fmt.Sprintf("%d files, %d kB", pending.Files, (pending.Bytes+999)/1000)
+	return fmt.Sprintf("%s%s, %d kB", either(pending.Rough, "about ", ""), Count(pending.Files, "file"), (pending.Bytes+999)/1000)
 }
 
 // Added says what to enter in a stock Syncthing.

@@ -47,11 +47,9 @@ func describeChange(change memory.Change) string {
 
 // MemoryHistory lists changes.
 func MemoryHistory(w io.Writer, changes []memory.Change) {
-	var cells [][]string
-	for _, c := range changes {
-		cells = append(cells, []string{memory.Short(c.ID), memory.Short(c.Batch), Age(c.Created.Time()), c.By, describeChange(c)})
-	}
-	Table(w, []string{"ID", "BATCH", "AGE", "BY", "CHANGE"}, cells)
+	table(w, changes, "", []string{"ID", "BATCH", "AGE", "BY", "CHANGE"}, func(c memory.Change) []string {
+		return []string{memory.Short(c.ID), memory.Short(c.Batch), Age(c.Created.Time()), c.By, describeChange(c)}
+	})
 }
 
 // Refreshed writes a refresh's changes, and its one line.

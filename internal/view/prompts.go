@@ -11,15 +11,13 @@ import (
 
 // Prompts lists the prompts.
 func Prompts(w io.Writer, rows []ops.PromptRow) {
-	var cells [][]string
-	for _, row := range rows {
+	table(w, rows, "", []string{"ID", "FROM", "WHEN IT IS SENT"}, func(row ops.PromptRow) []string {
 		from := row.From
 		if mark := PromptMark(row); mark != "" {
 			from += " [" + mark + "]"
 		}
-		cells = append(cells, []string{row.ID, from, row.When})
-	}
-	Table(w, []string{"ID", "FROM", "WHEN IT IS SENT"}, cells)
+		return []string{row.ID, from, row.When}
+	})
 }
 
 // PromptMark says what about a prompt's edits needs the person, or "".
@@ -122,11 +120,9 @@ func Instructions(w io.Writer, all []ops.Instructions) {
 
 // Skills lists skills.
 func Skills(w io.Writer, all []skills.Skill) {
-	var cells [][]string
-	for _, skill := range all {
-		cells = append(cells, []string{skill.Name, skill.From, skill.Description})
-	}
-	Table(w, []string{"NAME", "FROM", "DESCRIPTION"}, cells)
+	table(w, all, "", []string{"NAME", "FROM", "DESCRIPTION"}, func(skill skills.Skill) []string {
+		return []string{skill.Name, skill.From, skill.Description}
+	})
 }
 
 // SkillChanged returns a view that says what was done with a skill.

@@ -2,7 +2,6 @@ package view
 
 import (
 	"io"
-	"slices"
 	"strconv"
 
 	"github.com/fleetfs/fleet/internal/trash"
@@ -10,16 +9,14 @@ import (
 
 // Versions lists earlier versions, numbering each file's from its latest.
 func Versions(w io.Writer, versions []trash.Version) {
-	if len(versions) == 0 {
-		write(w, "nothing to restore\n")
-		return
+	left := map[string]int{}
+	for _, version := range versions {
+		left[version.Path]++
 	}
-	rows, count := make([][]string, len(versions)), map[string]int{}
-	for i, version := range slices.Backward(versions) {
-		count[version.Path]++
-		rows[i] = []string{strconv.Itoa(count[version.Path]), Age(version.Replaced), strconv.FormatInt(version.Size, 10), version.Path}
-	}
-	Table(w, []string{"VERSION", "REPLACED", "BYTES", "PATH"}, rows)
+	table(w, versions, "nothing to restore", []string{"VERSION", "REPLACED", "BYTES", "PATH"}, func(version trash.Version) []string {
+		left[version.Path]--
+		return []string{strconv.Itoa(left[version.Path] + 1), Age(version.Replaced), strconv.FormatInt(version.Size, 10), version.Path}
+	})
 }
 
 // Restored confirms a restore.

@@ -36,16 +36,14 @@ func standingState(agent ops.StandingAgent) string {
 
 // StandingAgents writes one line for each.
 func StandingAgents(w io.Writer, agents []ops.StandingAgent) {
-	var rows [][]string
-	for _, agent := range agents {
+	table(w, agents, "", []string{"NAME", "STATE", "MACHINE", "TODAY", "NEXT RUN", "LAST RUN", "DESCRIPTION"}, func(agent ops.StandingAgent) []string {
 		spend := definition.Dollars(agent.Today)
 		if agent.Daily > 0 {
 			spend += " of " + definition.Dollars(agent.Daily)
 		}
 		next, last := nextAndLast(agent)
-		rows = append(rows, []string{agent.Name, standingState(agent), agent.Machine, spend, next, last, draft.TitleOf(agent.Description)})
-	}
-	Table(w, []string{"NAME", "STATE", "MACHINE", "TODAY", "NEXT RUN", "LAST RUN", "DESCRIPTION"}, rows)
+		return []string{agent.Name, standingState(agent), agent.Machine, spend, next, last, draft.TitleOf(agent.Description)}
+	})
 }
 
 // StandingAgent says how an agent stands, and each step that it still needs.
@@ -86,14 +84,12 @@ func StandingDetail(w io.Writer, agent ops.StandingDetail) {
 
 // StandingRuns writes one line for each.
 func StandingRuns(w io.Writer, runs []ops.StandingRun) {
-	var rows [][]string
-	for _, run := range runs {
-		rows = append(rows, []string{
+	table(w, runs, "", []string{"AGE", "CAUSE", "FROM", "STATE", "COST", "TASK", "RESULT"}, func(run ops.StandingRun) []string {
+		return []string{
 			Age(run.Created.Time()), string(run.Cause), run.From, string(run.State), definition.Dollars(run.Nanos),
 			run.Task, draft.TitleOf(cmp.Or(run.Reason, run.Answer)),
-		})
-	}
-	Table(w, []string{"AGE", "CAUSE", "FROM", "STATE", "COST", "TASK", "RESULT"}, rows)
+		}
+	})
 }
 
 // StandingRun writes how a run stands, with its answer.

@@ -36,17 +36,11 @@ func steerDetail(s ops.Steer) string {
 
 // Steers shows a table of steers.
 func Steers(w io.Writer, steers []ops.Steer) {
-	if len(steers) == 0 {
-		write(w, "no steers\n")
-		return
-	}
-	rows := make([][]string, len(steers))
-	for i, s := range steers {
-		rows[i] = []string{
+	table(w, steers, "no steers", []string{"ID", "TASK", "STATE", "AGE", "BY", "TEXT", "DETAIL"}, func(s ops.Steer) []string {
+		return []string{
 			s.ID, s.Task, string(s.State), Age(s.Created.Time()), s.By, fmt.Sprintf("%.40s", brief(s.Text)), brief(steerDetail(s)),
 		}
-	}
-	Table(w, []string{"ID", "TASK", "STATE", "AGE", "BY", "TEXT", "DETAIL"}, rows)
+	})
 }
 
 // Needs shows each need in full, as a person decides on it.

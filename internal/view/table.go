@@ -7,16 +7,21 @@ import (
 	"text/tabwriter"
 )
 
-// Table writes aligned columns under a header, escaping every cell. An empty
-// cell shows as "-".
-func Table(w io.Writer, header []string, rows [][]string) {
-	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
-	write(table, strings.Join(header, "\t"), "\n")
-	for _, row := range rows {
-		for i, cell := range row {
-			row[i] = cmp.Or(Line(cell), "-")
-		}
-		write(table, strings.Join(row, "\t"), "\n")
+// table writes a row for each item, in aligned columns under a header, and escapes
+// every cell. An empty cell shows as "-". With no items it says none, unless that is "".
+func table[T any](w io.Writer, items []T, none string, header []string, row func(T) []string) {
+	if len(items) == 0 && none != "" {
+		write(w, none, "\n")
+		return
 	}
-	_ = table.Flush()
+	columns := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	write(columns, strings.Join(header, "\t"), "\n")
+	for _, item := range items {
+		cells := row(item)
+		for i, cell := range cells {
+			cells[i] = cmp.Or(Line(cell), "-")
+		}
+		write(columns, strings.Join(cells, "\t"), "\n")
+	}
+	_ = columns.Flush()
 }

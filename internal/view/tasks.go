@@ -11,12 +11,7 @@ import (
 
 // Tasks shows a table of tasks.
 func Tasks(w io.Writer, tasks []ops.Task) {
-	if len(tasks) == 0 {
-		write(w, "no tasks\n")
-		return
-	}
-	rows := make([][]string, len(tasks))
-	for i, t := range tasks {
+	table(w, tasks, "no tasks", []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, func(t ops.Task) []string {
 		fill, tokens, cost := "", "", ""
 		if t.ContextPercent != nil {
 			fill = fmt.Sprintf("%.0f%%", *t.ContextPercent)
@@ -27,11 +22,10 @@ func Tasks(w io.Writer, tasks []ops.Task) {
 		if t.CostUSD != nil {
 			cost = fmt.Sprintf("$%.2f", *t.CostUSD)
 		}
-		rows[i] = []string{
+		return []string{
 			t.Name, string(t.State), Age(t.Changed.Time()), t.Machine, t.Tool, fill, tokens, cost, t.Branch, brief(TaskReason(t)),
 		}
-	}
-	Table(w, []string{"NAME", "STATE", "AGE", "MACHINE", "TOOL", "CONTEXT", "TOKENS", "COST", "BRANCH", "REASON"}, rows)
+	})
 }
 
 // TaskReason says why a task is in its state.

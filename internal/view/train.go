@@ -28,12 +28,7 @@ func Train(w io.Writer, rows []queue.Row) {
 
 // Changes shows every row.
 func Changes(w io.Writer, rows []queue.Row) {
-	if len(rows) == 0 {
-		write(w, "nothing is on the train: board a branch with `fleet train add BRANCH`\n")
-		return
-	}
-	table := make([][]string, len(rows))
-	for i, row := range rows {
+	table(w, rows, "nothing is on the train: board a branch with `fleet train add BRANCH`", []string{"BRANCH", "STATE", "AGE", "TRAIN", "REASON"}, func(row queue.Row) []string {
 		detail := row.Reason
 		if row.Commit != "" {
 			detail = fmt.Sprintf("as %.12s %s", row.Commit, detail)
@@ -44,12 +39,11 @@ func Changes(w io.Writer, rows []queue.Row) {
 		if runes := []rune(detail); len(runes) > 500 {
 			detail = string(runes[:500]) + "..."
 		}
-		table[i] = []string{
+		return []string{
 			row.Branch, string(row.State), Age(cmp.Or(row.Ended, row.Boarded).Time()), row.Repo + "@" + row.Machine,
 			strings.Join(strings.Fields(detail+" "+row.Pull), " "),
 		}
-	}
-	Table(w, []string{"BRANCH", "STATE", "AGE", "TRAIN", "REASON"}, table)
+	})
 }
 
 // TrainLog shows the output of checks, and a review's findings.

@@ -19,11 +19,8 @@ import (
 
 // Keys, as a terminal sends them.
 const (
-	Enter    = "\r"
-	Escape   = "\x1b[27u" // a bare one would join the key after it
-	Tab      = "\t"
-	PageUp   = "\x1b[5~"
-	PageDown = "\x1b[6~"
+	Enter  = "\r"
+	Escape = "\x1b[27u" // a bare one would join the key after it
 )
 
 // A Terminal is a running program and its screen.
