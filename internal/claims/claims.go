@@ -66,7 +66,7 @@ func makeWay(claim *state.Claim, known []state.Claim, now time.Time) (ends []str
 			}
 		case other.Holder != claim.Holder:
 			return nil, fmt.Errorf("%s is taken: %s; ask %s to release it, or work on something else",
-				claim.Target, Describe(other, now), other.Holder)
+				claim.Target, describe(other, now), other.Holder)
 		case other.Target == claim.Target:
 			ends, claim.Since = append(ends, other.ID), other.Since
 		}
@@ -74,8 +74,8 @@ func makeWay(claim *state.Claim, known []state.Claim, now time.Time) (ends []str
 	return ends, nil
 }
 
-// Describe says who holds a claim, for how long and why.
-func Describe(claim state.Claim, now time.Time) string {
+// describe says who holds a claim, for how long and why.
+func describe(claim state.Claim, now time.Time) string {
 	text := fmt.Sprintf("%s holds %s for %s more", claim.Holder, claim.Target, Left(claim, now))
 	if claim.Why != "" {
 		text += fmt.Sprintf(" (%.200q)", claim.Why)

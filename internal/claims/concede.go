@@ -28,7 +28,7 @@ func Concede(fleet *fleetfs.Fleet, holder string) (losses []string, err error) {
 	agent, notAnAgent := fleet.Agent(holder)
 	for _, claim := range lost {
 		headline := fmt.Sprintf("You lost your claim on %s to %s", claim.Target, claim.LostTo.Holder)
-		losses = append(losses, headline+": "+Describe(*claim.LostTo, time.Now()))
+		losses = append(losses, headline+": "+describe(*claim.LostTo, time.Now()))
 		if notAnAgent != nil {
 			continue
 		}

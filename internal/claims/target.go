@@ -42,10 +42,7 @@ func (p Place) Claim(typed string) (state.Claim, error) {
 	if len(typed) > state.MaxTarget {
 		return state.Claim{}, fmt.Errorf("a claim's target is limited to %d bytes", state.MaxTarget)
 	}
-	path := typed
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.dir, path)
-	}
+	path := p.abs(typed)
 	info, err := os.Stat(path)
 	if err != nil && !filepath.IsAbs(typed) && (strings.Contains(typed, ":") || !strings.ContainsAny(filepath.ToSlash(typed), "/.*?{")) {
 		return state.Claim{Target: protocol.CleanGlob(typed)}, nil
@@ -58,6 +55,13 @@ func (p Place) Claim(typed string) (state.Claim, error) {
 		return state.Claim{}, fmt.Errorf("%s is in no checkout, and outside the working directory", typed)
 	}
 	return state.Claim{Target: target, Repo: p.repo(top)}, nil
+}
+
+func (p Place) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(p.dir, path)
 }
 
 // split returns the checkout that holds a path, else the working directory, and
@@ -76,10 +80,7 @@ func (p Place) split(path string) (top, relative string) {
 
 // Holding returns the claims that agents other than asker hold on a file.
 func (p Place) Holding(fleet *fleetfs.Fleet, asker, path string) []state.Claim {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(p.dir, path)
-	}
-	top, target := p.split(path)
+	top, target := p.split(p.abs(path))
 	return slices.DeleteFunc(Open(fleet), func(claim state.Claim) bool {
 		if target == "" || claim.State != state.ClaimHeld || claim.Holder == asker || !claim.Overlaps(state.Claim{Target: target}) {
 			return true

@@ -68,7 +68,7 @@ func (h Home) heldFile(topic string) string    { return h.Path("node", "held", t
 // is online; if it never ran, there are none.
 func (h Home) ReadStatus() Status {
 	var status Status
-	if !readHint(h.statusFile(), &status) {
+	if durable.ReadJSON(h.statusFile(), &status) != nil {
 		return Status{}
 	}
 	if status.Running = h.Running(); !status.Running {
@@ -82,14 +82,14 @@ func (h Home) ReadStatus() Status {
 
 // ReadHeld returns which machines have a fleet's unread messages.
 func (h Home) ReadHeld(topic string) (held Held) {
-	readHint(h.heldFile(topic), &held)
+	_ = durable.ReadJSON(h.heldFile(topic), &held) // it is only a hint
 	return held
 }
 
 // ReadWriters returns where a fleet's cards come from.
 func (h Home) ReadWriters(topic string) Writers {
 	writers := Writers{}
-	readHint(h.writersFile(topic), &writers)
+	_ = durable.ReadJSON(h.writersFile(topic), &writers) // it is only a hint
 	return writers
 }
 
@@ -103,11 +103,6 @@ func (h Home) WriteStatus(status Status) error { return writeHint(h.statusFile()
 
 // WriteHeld is for the node.
 func (h Home) WriteHeld(topic string, held Held) error { return writeHint(h.heldFile(topic), held) }
-
-func readHint(path string, into any) bool {
-	data, err := durable.Read(path)
-	return err == nil && json.Unmarshal(data, into) == nil
-}
 
 // writeHint does not flush: the node writes these again when it starts.
 func writeHint(path string, value any) error {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/schedule"
 	"github.com/fleetfs/fleet/internal/state"
@@ -52,7 +53,7 @@ func (d Definition) Check() error {
 	if d.Budget.Monthly != "" {
 		p.add(policyPath+"budget.monthly_nanos", d.Budget.Monthly.check())
 	}
-	p.unless(d.Model == "" || isWord(d.Model), policyPath+"model", "%.60q cannot name a model", d.Model)
+	p.unless(d.Model == "" || home.IsWord(d.Model), policyPath+"model", "%.60q cannot name a model", d.Model)
 	for i, tool := range d.Tools {
 		p.unless(slices.Contains(Tools(), tool), fmt.Sprintf("%stools[%d]", policyPath, i), "unknown tool %.60q: use %v", tool, Tools())
 	}
@@ -82,16 +83,12 @@ func (n Nanos) check() error {
 	return nil
 }
 
-func isWord(text string) bool {
-	return len(text) <= 200 && !strings.HasPrefix(text, "-") && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' })
-}
-
 // words checks a list that may be left out, but not left empty.
 func (p *problems) words(path string, list []string, most int) {
 	filled := list == nil || len(list) > 0 || path == policyPath+"repositories"
 	p.unless(len(list) <= most && filled, path, "must have 1 to %d entries", most)
 	for i, word := range list {
-		p.unless(isWord(word), fmt.Sprintf("%s[%d]", path, i), "%.60q is not one word", word)
+		p.unless(home.IsWord(word), fmt.Sprintf("%s[%d]", path, i), "%.60q is not one word", word)
 	}
 }
 

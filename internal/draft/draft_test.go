@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/fleetfs/fleet/internal/definition"
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 func TestAnEditThatMeetsAChangeFromTheChat(t *testing.T) {
@@ -46,9 +47,9 @@ func TestOnlyAClosedDraftExpires(t *testing.T) {
 		{ID: "recent", Closed: true, Changed: time.Now().Add(time.Hour - KeptClosed)},
 		{ID: "old", Closed: true, Changed: time.Now().Add(-time.Hour - KeptClosed)},
 	} {
-		require.NoError(t, write(shelf.path(d.ID), d))
+		require.NoError(t, durable.WriteJSON(shelf.path(d.ID), d))
 	}
-	require.NoError(t, write(shelf.path("broken"), "?"))
+	require.NoError(t, durable.WriteJSON(shelf.path("broken"), "?"))
 	drafts, problems := shelf.List()
 	require.ErrorContains(t, problems, "broken.json cannot be read")
 	require.Len(t, drafts, 2)

@@ -34,22 +34,11 @@ func (s Shelf) locked(name string, do func() error) error {
 	return durable.Locked(filepath.Join(string(s), name), do)
 }
 
-func read(path string, into any) error {
-	data, err := durable.Read(path)
-	if err == nil {
-		if err = json.Unmarshal(data, into); err != nil {
-			err = fmt.Errorf("%s cannot be read, and was left as it is: %w", path, err)
-		}
+func read[T any](path string, into *T) error {
+	if err := durable.ReadJSON(path, into); err != nil {
+		return fmt.Errorf("%s cannot be read, and was left as it is: %w", path, err)
 	}
-	return err
-}
-
-func write(path string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return durable.Replace(path, data, 0o600)
+	return nil
 }
 
 // Read returns one draft.
@@ -69,7 +58,7 @@ func (d *Draft) expired() bool { return d.Closed && time.Since(d.Changed) > Kept
 // Add puts a new draft on the shelf.
 func (s Shelf) Add(d Draft) (Draft, error) {
 	d.ID, d.Changed, d.Chat = protocol.NewID()[:8], time.Now().UTC(), []Turn{}
-	return d, errors.Join(write(s.path(d.ID), d), s.sweep())
+	return d, errors.Join(durable.WriteJSON(s.path(d.ID), d), s.sweep())
 }
 
 // Change alters a draft, while no one else does.
@@ -81,7 +70,7 @@ func (s Shelf) Change(id string, change func(*Draft) error) (d Draft, err error)
 			return err
 		}
 		d.Changed = time.Now().UTC()
-		return write(s.path(id), d)
+		return durable.WriteJSON(s.path(id), d)
 	})
 	return d, err
 }
@@ -151,7 +140,7 @@ func Once[Result any](s Shelf, key string, request any, do func() (Result, error
 			return err
 		}
 		first.Request = hash
-		return write(path, first)
+		return durable.WriteJSON(path, first)
 	})
 	return first.Result, err
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/conversation"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/proctree"
@@ -35,12 +36,12 @@ func (e stoppedError) Error() string {
 func (s *Service) secretsOf(l *ledger.Ledger, gate *state.Gate) (map[string]string, error) {
 	values := map[string]string{}
 	for _, name := range slices.Concat(gate.Secrets, gate.SecretFiles) {
-		secret := state.SecretOf(l.About(state.SecretSubject(name, s.device)))
-		if secret == nil || secret.Sealed == "" {
+		sealed := lead.Sealed(l, name, s.device)
+		if sealed == "" {
 			return nil, fmt.Errorf("%s has no secret %s: run `fleet secret set %[2]s --on %[1]s`, and approve it again", gate.Machine, name)
 		}
 		var err error
-		if values[name], err = vault.Unseal(s.home, secret.Sealed); err != nil {
+		if values[name], err = vault.Unseal(s.home, sealed); err != nil {
 			return nil, fmt.Errorf("%s cannot open the secret %s: set it again: %w", gate.Machine, name, err)
 		}
 	}

@@ -30,8 +30,7 @@ func (s Setting) CheckEverywhere(value string) error {
 // from other machines.
 func loadEverywhere(dir string) Settings {
 	var offered Settings
-	data, _ := durable.Read(filepath.Join(dir, EverywhereFile))
-	_ = json.Unmarshal(data, &offered)
+	_ = durable.ReadJSON(filepath.Join(dir, EverywhereFile), &offered) // there may be none
 	settings := Settings{}
 	for key, value := range offered {
 		if setting, err := Lookup(key); err == nil && value != "" && setting.CheckEverywhere(value) == nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 )
 
@@ -106,7 +105,7 @@ func checkBundle(value string) error {
 }
 
 func checkWord(value string) error {
-	if strings.HasPrefix(value, "-") || strings.ContainsFunc(value, func(r rune) bool { return r <= ' ' }) {
+	if !IsWord(value) {
 		return fmt.Errorf("%.60q cannot name a model", value)
 	}
 	return nil

@@ -30,6 +30,12 @@ func ParseDuration(text string) (time.Duration, error) {
 // Words splits a list as people type it: "a,b", "a, b" or "a b".
 func Words(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
+// IsWord reports whether a text can name a tool, a model or the like, and cannot pass for an option.
+func IsWord(text string) bool {
+	const longest = 200
+	return len(text) <= longest && !strings.HasPrefix(text, "-") && !strings.ContainsFunc(text, func(r rune) bool { return r <= ' ' })
+}
+
 // parses makes a setting's check from what reads it.
 func parses[T any](parse func(string) (T, error)) func(string) error {
 	return func(value string) error {

@@ -58,12 +58,11 @@ func (v *visit) deliver(news []fleetfs.Mail) {
 	var lines []string
 	for _, mail := range news[:min(len(news), mostListed)] {
 		lines = append(lines, headline(mail.Message, "from "+mail.From))
-		var quoted strings.Builder
-		view.Quote(&quoted, excerpt.Start(mail.Body, longestBody))
-		if body := excerpt.Start(quoted.String(), longestBody); body != "" { // marks and escapes take room too
+		quoted := view.Quoted(excerpt.Start(mail.Body, longestBody))
+		if body := excerpt.Start(quoted, longestBody); body != "" { // marks and escapes take room too
 			lines = append(lines, strings.TrimSuffix(body, "\n"))
 		}
-		if quoted.Len() > longestBody || len(mail.Attachments) > 0 {
+		if len(quoted) > longestBody || len(mail.Attachments) > 0 {
 			lines = append(lines, v.render("hook.mail.cut", prompts.Values{"id": view.Line(mail.ID)}))
 		}
 	}

@@ -101,6 +101,5 @@ func DeferenceFile(home string) string { return filepath.Join(home, roster.KeysD
 
 // DeferTo is called when this machine has accepted an owner's invitation.
 func DeferTo(home, device string) error {
-	data, _ := json.Marshal(Deference{device, time.Now().Add(5 * time.Minute)})
-	return durable.Replace(DeferenceFile(home), data, 0o600)
+	return durable.WriteJSON(DeferenceFile(home), Deference{device, time.Now().Add(5 * time.Minute)})
 }

@@ -74,6 +74,14 @@ func CheckSecretName(name string) error {
 	return nil
 }
 
+// Sealed returns a machine's secret, still encrypted, or "" if it has none of that name.
+func Sealed(l *ledger.Ledger, name, host string) string {
+	if secret := state.SecretOf(l.About(state.SecretSubject(name, host))); secret != nil {
+		return secret.Sealed
+	}
+	return ""
+}
+
 // StepSecret takes a machine's secret a step further: it asks for it, gives it or
 // removes it.
 func StepSecret(l *ledger.Ledger, by, key, name string, machine roster.Machine, step state.SecretStep) (secret *state.Secret, err error) {

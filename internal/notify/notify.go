@@ -4,10 +4,8 @@ package notify
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -73,8 +71,7 @@ func (s *Service) look(ctx context.Context, now time.Time) (held bool) {
 		return true
 	}
 	var notified, waiting []string
-	data, _ := os.ReadFile(s.file)
-	_ = json.Unmarshal(data, &notified) // at worst it notifies again
+	_ = durable.ReadJSON(s.file, &notified) // at worst it notifies again
 	var fresh []note
 	for _, n := range s.notes() {
 		waiting = append(waiting, n.id)
@@ -97,8 +94,7 @@ func (s *Service) look(ctx context.Context, now time.Time) (held bool) {
 			s.log.Warn("the notification command failed", "error", err)
 		}
 	}
-	data, _ = json.Marshal(waiting) // text always encodes
-	if err := durable.Replace(s.file, data, 0o600); err != nil {
+	if err := durable.WriteJSON(s.file, waiting); err != nil {
 		s.log.Warn("cannot note what was notified", "error", err)
 	}
 	return false

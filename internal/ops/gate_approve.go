@@ -54,7 +54,7 @@ func (s *Session) Approve(ctx context.Context, in ApproveInput) (Gate, error) {
 	}
 	l := s.ledger
 	for _, name := range slices.Concat(gate.Secrets, gate.SecretFiles) {
-		if secret := state.SecretOf(l.About(state.SecretSubject(name, gate.Host))); secret == nil || secret.Sealed == "" {
+		if lead.Sealed(l, name, gate.Host) == "" {
 			return Gate{}, fmt.Errorf("it needs a secret that %s lacks: first run `fleet secret set %s --on %[1]s`", gate.Machine, name)
 		}
 	}

@@ -64,8 +64,7 @@ func (s *Session) poll() time.Duration {
 	if err != nil {
 		s.notify("%v", err)
 	}
-	poll, _ := home.ParseDuration(settings.Get(home.WatchPoll))
-	return poll
+	return settings.Duration(home.WatchPoll)
 }
 
 // agentsEverywhere returns a function that lists the caller in each fleet that its

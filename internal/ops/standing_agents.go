@@ -54,7 +54,7 @@ func standingRow(l *ledger.Ledger, agent *standing.Agent, runs []*state.Run) Sta
 	} else if _, err := account.LeftOn(agent.Host, now); errors.Is(err, standing.ErrSpent) {
 		row.Spent = err.Error()
 	}
-	runs = runsOf(agent, runs)
+	runs = agent.Own(runs)
 	if _, next := standing.Due(agent, runs, settings, now); !next.IsZero() {
 		row.NextRun = protocol.At(next)
 	}
@@ -70,10 +70,6 @@ func standingRow(l *ledger.Ledger, agent *standing.Agent, runs []*state.Run) Sta
 		row.LastRun = new(runRow(l, last))
 	}
 	return row
-}
-
-func runsOf(agent *standing.Agent, runs []*state.Run) []*state.Run {
-	return slices.DeleteFunc(slices.Clone(runs), func(r *state.Run) bool { return r.Agent != agent.Agent })
 }
 
 // StandingAgents lists the standing agents, and then the nightly refresh.

@@ -13,7 +13,7 @@ import (
 // if a steer is to start a run. A retry goes where its key first went.
 func steerable(l *ledger.Ledger, agent *standing.Agent, author tasks.Author, key string) (name string) {
 	id := ledger.KeyID(author.Name, key)
-	for _, run := range runsOf(agent, standing.Runs(l.Entries(state.RunPrefix))) {
+	for _, run := range agent.Own(standing.Runs(l.Entries(state.RunPrefix))) {
 		if run.Start == nil || run.Cause != state.ByMessage {
 			continue
 		}

@@ -80,9 +80,7 @@ func (a *actor) send(e send) {
 		// The transcript is what a handoff replays, so it holds no replay itself.
 		shown = append(shown, a.run.words.Render(part.prompt, values))
 		if part.prompt == "task.handoff" {
-			var replay strings.Builder
-			view.Quote(&replay, a.transcript.replay())
-			values["replay"] = replay.String()
+			values["replay"] = view.Quoted(a.transcript.replay())
 			shown[len(shown)-1] = "(a new conversation, with a replay of the above)"
 		}
 		texts, telling.Prompts = append(texts, a.run.words.Render(part.prompt, values)), append(telling.Prompts, part.prompt)

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -132,16 +131,13 @@ func (r *run) awaitGuidance(ctx context.Context) {
 // a later process.
 func (r *run) pinnedPrompts() (set prompts.Set, err error) {
 	path := r.actor.files.Path(pinnedFile)
-	if r.task.Session != "" {
-		if data, err := os.ReadFile(path); err == nil && json.Unmarshal(data, &set) == nil {
-			return set, nil
-		}
+	if r.task.Session != "" && durable.ReadJSON(path, &set) == nil {
+		return set, nil
 	}
 	if set, err = prompts.Load(r.actor.ledger); err != nil {
 		return set, err
 	}
-	data, _ := json.Marshal(set) // text always encodes
-	return set, durable.Update(path, data, 0o600)
+	return set, durable.WriteJSON(path, set)
 }
 
 // render fills in a text that belongs to no run.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/definition"
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/internal/repos"
 	"github.com/fleetfs/fleet/internal/standing"
@@ -38,7 +39,7 @@ func (r *run) applyGrant(ctx context.Context, spec *harness.Spec) error {
 		}
 	}
 	for _, name := range d.Credentials {
-		value, err := vault.Unseal(a.home, standing.Sealed(a.ledger, name, a.device))
+		value, err := vault.Unseal(a.home, lead.Sealed(a.ledger, name, a.device))
 		if err != nil {
 			return fmt.Errorf("the secret %s is gone: run `fleet secret set %[1]s`", name)
 		} else if d.Allows(definition.Shell) {

@@ -1,7 +1,6 @@
 package setup
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 
@@ -27,7 +26,7 @@ func receiptPath(file string) string {
 
 func loadReceipt(file string) receipt {
 	var r receipt
-	if data, err := os.ReadFile(receiptPath(file)); err == nil && json.Unmarshal(data, &r) == nil {
+	if durable.ReadJSON(receiptPath(file), &r) == nil {
 		return r
 	}
 	// A link is the user's own, and is never deleted.
@@ -36,15 +35,11 @@ func loadReceipt(file string) receipt {
 }
 
 func (r receipt) save() error {
-	data, err := json.Marshal(r)
-	if err != nil {
-		return err
-	}
 	path := receiptPath(r.Path)
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return durable.Replace(path, data, 0o600)
+	return durable.WriteJSON(path, r)
 }
 
 func (r receipt) discard() { _ = os.Remove(receiptPath(r.Path)) }

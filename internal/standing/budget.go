@@ -2,7 +2,6 @@ package standing
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -34,11 +33,7 @@ func Spent(l *ledger.Ledger, device string, now time.Time) (spending state.Spend
 		spending, _ = ledger.Posted[state.Spending](l, device, device)
 		return spending.On(dayOf(now)), nil
 	}
-	data, err := os.ReadFile(spendingFile(l))
-	if err == nil {
-		err = json.Unmarshal(data, &spending)
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if err := durable.ReadJSON(spendingFile(l), &spending); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return spending, fmt.Errorf("cannot tell what has been spent; mend or remove %s: %w", spendingFile(l), err)
 	}
 	return spending.On(dayOf(now)), nil
@@ -132,8 +127,7 @@ func (a Account) Charge(nanos int64, now time.Time) error {
 		}
 		(*counts)[agent] = max(0, (*counts)[agent]+nanos)
 	}
-	data, _ := json.Marshal(spending) // numbers always encode
-	return cmp.Or(durable.Replace(spendingFile(a.Ledger), data, 0o600), a.Ledger.Post(self.Device, spending))
+	return cmp.Or(durable.WriteJSON(spendingFile(a.Ledger), spending), a.Ledger.Post(self.Device, spending))
 }
 
 // Price returns what tokens cost by the settings: the model's prices, else the tool's.

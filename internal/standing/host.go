@@ -48,7 +48,7 @@ func (h host) advance(runs []*state.Run) (again time.Time, err error) {
 		refusal = cmp.Or(h.agent.Unreadable, refusal)
 		switch {
 		case refusal == nil:
-			return again, errors.Join(err, Note(h.l, run.ID, state.RunStart{Revision: h.agent.RevisionID, Number: h.agent.Number}))
+			return again, errors.Join(err, note(h.l, run.ID, state.RunStart{Revision: h.agent.RevisionID, Number: h.agent.Number}))
 		case run.Cause == state.ByWebhook: // no one will send it again, so it waits for the next day
 			return again, errors.Join(err, h.tell(run, "holds its events, as "+refusal.Error()))
 		}
@@ -125,7 +125,7 @@ func (h host) spawn(run *state.Run) (again time.Time, err error) {
 	if h.gone(run) {
 		return again, h.end(run, state.RunEnd{Failure: killed})
 	}
-	job := state.Job{Kind: state.Read, Role: state.StandingRole, Brief: Brief(run.Cause), Prompt: run.ID}
+	job := state.Job{Kind: state.Read, Role: state.StandingRole, Brief: briefFor(run.Cause), Prompt: run.ID}
 	grant, err := GrantOf(h.l, job)
 	if err == nil {
 		job.Repo, job.Model = grant.Repo(), grant.Def.Model
@@ -141,8 +141,8 @@ func (h host) spawn(run *state.Run) (again time.Time, err error) {
 	return again, h.end(run, state.RunEnd{Failure: err.Error()})
 }
 
-// Brief returns the id of the prompt that opens a run.
-func Brief(cause state.Prompting) string {
+// briefFor returns the id of the prompt that opens a run.
+func briefFor(cause state.Prompting) string {
 	switch cause {
 	case state.ByMessage:
 		return "standing.message"
@@ -163,7 +163,7 @@ func (h host) end(run *state.Run, end state.RunEnd) (err error) {
 	case run.Cause == state.ByCron && end.Answer != "":
 		err = lead.Notice(h.l, "run "+run.ID, "standing", run.Name+" says: "+lead.Quote(end.Answer, 4000), run.Name)
 	}
-	return cmp.Or(Note(h.l, run.ID, end), err)
+	return cmp.Or(note(h.l, run.ID, end), err)
 }
 
 // tell puts a trouble in the chat, once a day.
@@ -171,8 +171,8 @@ func (h host) tell(run *state.Run, trouble string) error {
 	return lead.Notice(h.l, run.Agent+dayOf(h.now)+trouble, "standing", "The standing agent "+run.Name+" "+trouble, run.Name)
 }
 
-// Note records one step of a run, once.
-func Note(l *ledger.Ledger, id string, step state.Payload) error {
+// note records one step of a run, once.
+func note(l *ledger.Ledger, id string, step state.Payload) error {
 	_, err := l.Write(ledger.Draft{
 		Subject: state.RunPrefix + id, By: state.ByNode, Payload: step,
 		ID: protocol.DerivedID(step.RecordKind(), id),

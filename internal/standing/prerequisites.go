@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/definition"
+	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/suggest"
@@ -33,7 +34,7 @@ func Prerequisites(l *ledger.Ledger, d definition.Definition, host, machine stri
 	slices.Sort(secrets)
 	for _, name := range slices.Compact(secrets) {
 		all = append(all, Prerequisite{
-			"the secret " + name, Sealed(l, name, host) != "",
+			"the secret " + name, lead.Sealed(l, name, host) != "",
 			fmt.Sprintf("`fleet secret set %s --on %s`", name, machine),
 		})
 	}
@@ -65,14 +66,6 @@ func modelOn(offer state.Offer, d definition.Definition, machine string) Prerequ
 		"the model " + d.Model, met,
 		fmt.Sprintf("`fleet config set tools.TOOL.models %s` on %s, or give the agent another model (%s)", d.Model, machine, choices),
 	}
-}
-
-// Sealed returns a machine's secret, still encrypted, or "" if it has none of that name.
-func Sealed(l *ledger.Ledger, name, host string) string {
-	if secret := state.SecretOf(l.About(state.SecretSubject(name, host))); secret != nil {
-		return secret.Sealed
-	}
-	return ""
 }
 
 // Missing returns the prerequisites that are not met.

@@ -56,13 +56,18 @@ func Runs(entries []state.Entry) []*state.Run {
 	return slices.SortedFunc(slices.Values(state.EachSubject(entries, state.RunOf)), byAge)
 }
 
+// Own returns those of some runs that are the agent's.
+func (a *Agent) Own(runs []*state.Run) []*state.Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(run *state.Run) bool { return run.Agent != a.Agent })
+}
+
 // LastRuns returns an agent's last runs, archived or not, oldest first. A count of 0 is all.
 func LastRuns(l *ledger.Ledger, agent *Agent, count int) (runs []*state.Run) {
 	if count == 0 {
-		return slices.DeleteFunc(Runs(l.History(state.RunPrefix)), func(run *state.Run) bool { return run.Agent != agent.Agent })
+		return agent.Own(Runs(l.History(state.RunPrefix)))
 	}
 	for entries, older := range l.Backwards(state.RunPrefix) {
-		runs = append(runs, slices.DeleteFunc(Runs(entries), func(run *state.Run) bool { return run.Agent != agent.Agent })...)
+		runs = append(runs, agent.Own(Runs(entries))...)
 		slices.SortFunc(runs, byAge)
 		runs = slices.CompactFunc(runs, func(a, b *state.Run) bool { return a.ID == b.ID })
 		if runs = runs[max(0, len(runs)-count):]; len(runs) == count && runs[0].Created.Stamp() > older {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/state"
@@ -50,9 +49,8 @@ func ProfileNames(settings home.Settings) []string {
 
 // checkProfile keeps a word from passing for an option of the tool.
 func checkProfile(profile state.Profile) error {
-	const longest = 200
 	for _, word := range []string{profile.Tool, profile.Model, profile.Effort} {
-		if len(word) > longest || strings.HasPrefix(word, "-") || strings.ContainsFunc(word, func(r rune) bool { return r <= ' ' }) {
+		if !home.IsWord(word) {
 			return fmt.Errorf("%.60q cannot name a tool, a model or an effort", word)
 		}
 	}

@@ -139,7 +139,7 @@ func (s *Service) arrange(ctx context.Context) {
 
 // secret returns one of this machine's secrets, or "".
 func (s *Service) secret(l *ledger.Ledger, name string) string {
-	sealed := standing.Sealed(l, name, s.device)
+	sealed := lead.Sealed(l, name, s.device)
 	if _, known := s.unsealed[sealed]; !known && sealed != "" {
 		value, err := vault.Unseal(l.Home(), sealed)
 		s.warn("cannot open the secret "+name, err)

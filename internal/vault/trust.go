@@ -63,8 +63,7 @@ func pin(home, device string, chain Chain) error {
 
 func follow(home string, known *roster.Roster, chain Chain) Chain {
 	var deference keyring.Deference
-	data, _ := os.ReadFile(keyring.DeferenceFile(home))
-	_ = json.Unmarshal(data, &deference) // without one, it defers to no one
+	_ = durable.ReadJSON(keyring.DeferenceFile(home), &deference) // without one, it defers to no one
 	for _, machine := range known.Machines {
 		theirs, err := readChain(filepath.Join(SharedDir(home), machine.Device+".json"))
 		if err != nil || machine.Kind != roster.Owner || chain.startsWith(theirs) {

@@ -32,6 +32,13 @@ func Quote(w io.Writer, text string) {
 	}
 }
 
+// Quoted returns what Quote writes.
+func Quoted(text string) string {
+	var quoted strings.Builder
+	Quote(&quoted, text)
+	return quoted.String()
+}
+
 // unsafe reports whether a character moves the cursor, starts an escape or
 // reorders the text around it.
 func unsafe(r rune) bool {

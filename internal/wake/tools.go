@@ -83,20 +83,11 @@ func duty(c conversation.Conversation, was conversation.Member) (onDuty, dismiss
 func runRinger(ctx context.Context, prepare func(context.Context) *exec.Cmd) error {
 	ctx, cancel := context.WithTimeout(ctx, ringTimeout)
 	defer cancel()
-	var output lastWords
+	output := proc.Tail{Size: 300}
 	cmd := prepare(ctx)
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
 	if err := cmd.Run(); err != nil && (cmd.ProcessState == nil || !cmd.ProcessState.Success()) {
-		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(output)))
+		return fmt.Errorf("%w: %s", err, strings.TrimSpace(output.String()))
 	}
 	return nil
-}
-
-type lastWords []byte
-
-func (w *lastWords) Write(data []byte) (int, error) {
-	const kept = 300
-	*w = append(*w, data...)
-	*w = (*w)[max(0, len(*w)-kept):]
-	return len(data), nil
 }

@@ -29,14 +29,12 @@ func Flags(agent *fleetfs.Agent) string {
 // Limit returns how many wake-ups in a row an agent may have.
 func Limit() int {
 	settings, _ := home.Load() // broken settings leave the default, never no cap
-	limit := settings.Int(home.WakeLimit)
-	return limit
+	return settings.Int(home.WakeLimit)
 }
 
 func poll() time.Duration {
 	settings, _ := home.Load()
-	every, _ := home.ParseDuration(settings.Get(home.WatchPoll))
-	return every
+	return settings.Duration(home.WatchPoll)
 }
 
 // A waker wakes one agent, in one way.

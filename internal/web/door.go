@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -55,8 +54,7 @@ func openDoor(ctx context.Context, options Options) (*door, error) {
 		return nil, err
 	}
 	defer starting.Close()
-	data, _ := durable.Read(d.path("entry.json"))
-	_ = json.Unmarshal(data, &d.entry) // without one, a new one is made
+	_ = durable.ReadJSON(d.path("entry.json"), &d.entry) // without one, a new one is made
 	d.serving = flock.New(d.path("serving.lock"))
 	switch alone, err := d.serving.TryLock(); {
 	case err != nil:
@@ -83,8 +81,7 @@ func (d *door) listen(wanted string, newToken bool) (err error) {
 	if address := d.listener.Addr().String(); newToken || address != d.Address || d.Token == "" {
 		d.entry = entry{address, rand.Text()}
 	}
-	data, _ := json.Marshal(d.entry) // text always encodes
-	return durable.Update(d.path("entry.json"), data, 0o600)
+	return durable.WriteJSON(d.path("entry.json"), d.entry)
 }
 
 func (d *door) close() {

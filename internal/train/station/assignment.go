@@ -55,9 +55,7 @@ func changesGoal(asked state.Asked) bool {
 
 // quote marks each line of someone else's text, within a size.
 func quote(text string, size int) string {
-	var quoted strings.Builder
-	view.Quote(&quoted, text[:min(len(text), size)])
-	return clip(quoted.String(), size)
+	return clip(view.Quoted(text[:min(len(text), size)]), size)
 }
 
 func clip(text string, size int) string { return strings.TrimSuffix(excerpt.Start(text, size), "\n") }
