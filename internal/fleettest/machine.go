@@ -64,7 +64,7 @@ func shortTempDir(t testing.TB) string {
 func (m *Machine) Install(name, script string) {
 	m.t.Helper()
 	path := filepath.Join(m.bin, name)
-	_ = os.Remove(path)                                                      // it may be a link to a real tool
+	_ = os.Remove(path) // it may be a link to a real tool
 	check(m.t, os.WriteFile(path, []byte("#!/bin/sh\n"+script+"\n"), 0o700))
 }
 
