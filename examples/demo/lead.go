@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/scratch"
 	"github.com/fleetfs/fleet/internal/standin"
 )
@@ -47,7 +47,7 @@ func (s *story) delegate() {
 }
 
 func (s *story) makeRepos() {
-	remote := ops.ShellQuote(filepath.Join(filepath.Dir(s.laptop.Dir), "shop.git"))
+	remote := proc.Quote(filepath.Join(filepath.Dir(s.laptop.Dir), "shop.git"))
 	s.shell(s.laptop, `git init -q --bare -b main `+remote+` && git init -q -b main shop && cd shop && mkdir .fleet &&
 		echo 'check: ls *.txt' >.fleet/train.yml && git add . && git -c user.name=Demo -c user.email=demo@example.com commit -qm 'Open the shop' &&
 		git remote add origin `+remote+` && git push -qu origin main`)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/scratch"
 )
 
@@ -58,7 +58,7 @@ func (s *story) print(format string, args ...any) {
 func (s *story) prompt(on *scratch.Machine, args []string, suffix string) {
 	words := make([]string, len(args))
 	for i, arg := range args {
-		words[i] = ops.ShellQuote(arg)
+		words[i] = proc.Quote(arg)
 	}
 	s.print("%s$ fleet %s%s\n", on.Name, strings.Join(words, " "), suffix)
 }

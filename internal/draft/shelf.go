@@ -58,7 +58,9 @@ func (d *Draft) expired() bool { return d.Closed && time.Since(d.Changed) > Kept
 // Add puts a new draft on the shelf.
 func (s Shelf) Add(d Draft) (Draft, error) {
 	d.ID, d.Changed, d.Chat = protocol.NewID()[:8], time.Now().UTC(), []Turn{}
-	return d, errors.Join(durable.WriteJSON(s.path(d.ID), d), s.sweep())
+	_, _ = s.List() // which removes what has expired; `fleet author list` names what is unreadable
+	durable.Expire(string(s), "keys", KeptClosed)
+	return d, durable.WriteJSON(s.path(d.ID), d)
 }
 
 // Change alters a draft, while no one else does.
@@ -105,17 +107,6 @@ func (s Shelf) List() (drafts []Draft, problems error) {
 	}
 	slices.SortFunc(drafts, func(a, b Draft) int { return cmp.Or(b.Changed.Compare(a.Changed), cmp.Compare(a.ID, b.ID)) })
 	return drafts, problems
-}
-
-func (s Shelf) sweep() error {
-	_, _ = s.List() // which removes what has expired; `fleet author list` names what is unreadable
-	keys, err := os.ReadDir(filepath.Join(string(s), "keys"))
-	for _, key := range keys {
-		if info, err := key.Info(); err == nil && time.Since(info.ModTime()) > KeptClosed {
-			_ = os.Remove(filepath.Join(string(s), "keys", key.Name())) // else the next sweep does
-		}
-	}
-	return err
 }
 
 // Once does a request, unless its key has been used: then it returns the first

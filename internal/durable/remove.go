@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // RemoveAll also removes read-only directories, such as Go's module cache has.
@@ -22,4 +23,20 @@ func RemoveAll(paths ...string) (err error) {
 		err = errors.Join(err, os.RemoveAll(path))
 	}
 	return err
+}
+
+// Expire removes the files in a directory that were last written more than age
+// ago. It follows no link out of top, and leaves what it cannot remove to the next call.
+func Expire(top, dir string, age time.Duration) {
+	root, err := os.OpenRoot(top)
+	if err != nil {
+		return
+	}
+	defer root.Close()
+	files, _ := fs.ReadDir(root.FS(), dir)
+	for _, file := range files {
+		if info, err := file.Info(); err == nil && time.Since(info.ModTime()) > age {
+			_ = root.Remove(filepath.Join(dir, file.Name()))
+		}
+	}
 }

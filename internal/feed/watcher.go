@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/fsnotify/fsnotify"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 const (
@@ -21,7 +23,7 @@ type watcher struct {
 	places Places
 	limits limits
 	notify *fsnotify.Watcher // nil where the system has no events to give
-	nudge  chan struct{}     // the followed files have changed
+	nudge  pace.Cue          // the followed files have changed
 
 	mu       sync.Mutex
 	followed map[followed]int
@@ -34,7 +36,7 @@ type watcher struct {
 
 func newWatcher(places Places, limits limits) *watcher {
 	w := &watcher{
-		places: places, limits: limits, nudge: make(chan struct{}, 1),
+		places: places, limits: limits, nudge: pace.NewCue(),
 		followed: map[followed]int{}, spots: map[string]*watch{}, touched: map[*watch]bool{}, pending: Change{},
 	}
 	w.notify, _ = fsnotify.NewBufferedWatcher(1024) // without it, the poll finds the changes
@@ -138,8 +140,5 @@ func (w *watcher) follow(file followed, by int) {
 		delete(w.followed, file)
 	}
 	w.arm()
-	select {
-	case w.nudge <- struct{}{}:
-	default:
-	}
+	w.nudge.Give()
 }

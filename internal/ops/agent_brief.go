@@ -8,6 +8,7 @@ import (
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/preface"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/prompts"
 	"github.com/fleetfs/fleet/protocol"
 )
@@ -50,10 +51,10 @@ func (s *Session) Brief(in BriefInput) (Briefing, error) {
 		return Briefing{}, err
 	}
 	if in.Tool != "" {
-		join = " --tool " + ShellQuote(in.Tool) + join
+		join = " --tool " + proc.Quote(in.Tool) + join
 	}
 	if in.Role != "" {
-		join = " --role " + ShellQuote(in.Role) + join
+		join = " --role " + proc.Quote(in.Role) + join
 	}
 	words := prompts.For(fleet)
 	flag, where := findingFleet(fleet, words)
@@ -71,14 +72,5 @@ func findingFleet(fleet *fleetfs.Fleet, words prompts.Set) (flag, where string) 
 	if err == nil && protocol.CheckTopic(fleet.Topic()) == nil && isUnder(root, fleet) {
 		return "--fleet " + fleet.Topic(), words.Render("brief.root", prompts.Values{"topic": fleet.Topic()})
 	}
-	return "--dir " + ShellQuote(fleet.Dir()), words.Render("brief.dir", prompts.Values{"machine": home.Machine(), "dir": fleet.Dir()})
-}
-
-// ShellQuote makes text one word of a POSIX shell command.
-func ShellQuote(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return "--dir " + proc.Quote(fleet.Dir()), words.Render("brief.dir", prompts.Values{"machine": home.Machine(), "dir": fleet.Dir()})
 }

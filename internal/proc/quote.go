@@ -6,15 +6,20 @@ import (
 	"strings"
 )
 
-// QuotePath spells a path as one word for a shell.
+// Quote makes text one word of a POSIX shell command.
+func Quote(text string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:@"
+	if text != "" && strings.Trim(text, plain) == "" {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
+
+// QuotePath spells a path as one word for any of this system's shells.
 func QuotePath(path string) string {
 	path = filepath.ToSlash(path) // Git Bash would read a backslash as an escape
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+:@"
-	switch {
-	case strings.Trim(path, plain) == "":
-		return path
-	case runtime.GOOS == "windows":
+	if runtime.GOOS == "windows" && Quote(path) != path {
 		return `"` + path + `"`
 	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+	return Quote(path)
 }

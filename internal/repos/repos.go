@@ -34,6 +34,9 @@ type Repo struct {
 // Origin returns the repository as git works from it.
 func (r Repo) Origin() git.Origin { return git.Origin{Dir: r.Path, Remote: r.Remote, Base: r.Base} }
 
+// Upstream names the base branch as git does, such as origin/main.
+func (r Repo) Upstream() string { return strings.TrimPrefix(r.Remote+"/"+r.Base, "/") }
+
 func file(home string) string { return filepath.Join(home, "repos.json") }
 
 // List returns a home's repositories, by name.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -38,10 +37,9 @@ type transcript struct {
 	unposted atomic.Bool
 }
 
-// write adds an entry. Its later lines are indented, so none can pass for an entry.
 func (t *transcript) write(who, text string) {
-	text = strings.ReplaceAll(clip(text, tasks.MaxPrompt*2), "\n", "\n    ")
-	if t.append(t.files.Transcript(), fmt.Appendf(nil, "%s %s: %s\n", time.Now().UTC().Format(time.DateTime), who, text)) == nil {
+	entry := tasks.Entry{At: time.Now(), Who: who, Text: clip(text, tasks.MaxPrompt*2)}
+	if t.append(t.files.Transcript(), []byte(entry.String())) == nil {
 		t.grew.Give()
 	}
 }

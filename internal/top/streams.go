@@ -1,23 +1,16 @@
 package top
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/tasks"
 	"github.com/fleetfs/fleet/internal/view"
 )
-
-// entryStart matches the line that opens an entry of a transcript: when, and who.
-var entryStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(\d{4}-\d\d-\d\d \d\d:\d\d:\d\d) ([a-z][a-z ]{0,19}): `)
-})
 
 // outputLines returns at least the last most lines of a transcript, if it has so many.
 func (m *model) outputLines(width, most int) (lines []string) {
@@ -28,26 +21,23 @@ func (m *model) outputLines(width, most int) (lines []string) {
 	}
 	for rest != "" && len(lines) < most {
 		cut := strings.LastIndexByte(rest, '\n')
-		line, margin, style := strings.TrimSuffix(rest[cut+1:], "\r"), strings.Repeat(" ", len(" 15:04 ")+whoWidth+1), t.plain
+		entry, margin, style := tasks.ParseEntry(strings.TrimSuffix(rest[cut+1:], "\r")), strings.Repeat(" ", len(" 15:04 ")+whoWidth+1), t.plain
 		rest = rest[:max(0, cut)]
-		if found := entryStart().FindStringSubmatch(line); found == nil {
-			line = strings.TrimPrefix(line, "    ") // the transcript's own indent
-		} else if found[2] == "output" && line == found[0] {
+		if entry.Who == "output" && entry.Text == "" {
 			continue
-		} else {
-			at, _ := time.Parse(time.DateTime, found[1])
+		} else if entry.Who != "" {
 			who := map[string]lipgloss.Style{"agent": t.accent, "asks": t.warn, "error": t.bad, "tool failed": t.bad}
-			whoStyle, stands := who[found[2]]
+			whoStyle, stands := who[entry.Who]
 			if !stands {
 				whoStyle = t.faint
 			}
-			if found[2] == "node" || found[2] == "output" {
+			if entry.Who == "node" || entry.Who == "output" {
 				style = t.faint
 			}
-			name := strings.TrimPrefix(found[2], "tool ")
-			line, margin = line[len(found[0]):], row(len(margin), t.plain, cell{text: at.Local().Format(" 15:04 "), style: t.faint}, cell{text: name, style: whoStyle, width: whoWidth})
+			margin = row(len(margin), t.plain, cell{text: entry.At.Local().Format(" 15:04 "), style: t.faint},
+				cell{text: strings.TrimPrefix(entry.Who, "tool "), style: whoStyle, width: whoWidth})
 		}
-		wrapped := hanging(margin, line, width, style)
+		wrapped := hanging(margin, entry.Text, width, style)
 		slices.Reverse(wrapped)
 		lines = append(lines, wrapped...)
 	}

@@ -13,10 +13,8 @@ import (
 
 // RepoAdded confirms a repository.
 func RepoAdded(w io.Writer, repo repos.Repo) {
-	Printf(w, "added %s (%s); work starts from %s\n", repo.Name, Line(repo.Path), Line(baseOf(repo)))
+	Printf(w, "added %s (%s); work starts from %s\n", repo.Name, Line(repo.Path), Line(repo.Upstream()))
 }
-
-func baseOf(repo repos.Repo) string { return strings.TrimPrefix(repo.Remote+"/"+repo.Base, "/") }
 
 // RepoRemoved confirms that a repository is off the list.
 func RepoRemoved(w io.Writer, repo repos.Repo) {
@@ -26,7 +24,7 @@ func RepoRemoved(w io.Writer, repo repos.Repo) {
 // Repos shows a table of repositories.
 func Repos(w io.Writer, list []repos.Repo) {
 	table(w, list, "no repositories: add one with `fleet repo add PATH`", []string{"NAME", "PATH", "BASE", "CONFINED", "SET-UP"}, func(repo repos.Repo) []string {
-		return []string{repo.Name, repo.Path, baseOf(repo), either(repo.Unconfined, "no", "yes"), repo.Setup}
+		return []string{repo.Name, repo.Path, repo.Upstream(), either(repo.Unconfined, "no", "yes"), repo.Setup}
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 type agentData struct {
@@ -14,7 +15,7 @@ type agentData struct {
 	Steers  []ops.Steer
 	Reports []ops.Report
 
-	Output  []utterance
+	Output  []tasks.Entry
 	Earlier string // the address of more of the output
 	Cut     bool   // the start of the output, or the end of the diff, is not here
 	Diff    []diffFile
@@ -63,7 +64,7 @@ func (d *agentData) readTab(v *visit) (err error) {
 	}
 	followErr := v.follow(d.Name) // first, so that nothing falls between
 	log, err := v.Logs(in)
-	if d.Output, d.Cut = utterancesIn(log), log.Start > 0; d.Cut && log.Skipped == 0 && !v.Query.Has("more") {
+	if d.Output, d.Cut = tasks.Entries(log.Text, log.Start), log.Start > 0; d.Cut && log.Skipped == 0 && !v.Query.Has("more") {
 		d.Earlier = v.with("more", "1")
 	}
 	return cmp.Or(err, followErr)

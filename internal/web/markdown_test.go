@@ -8,6 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/fleetfs/fleet/internal/ops"
+	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/tasks"
 )
 
 var (
@@ -31,7 +33,7 @@ func FuzzWhatAgentsWrite(f *testing.F) {
 		for _, file := range filesIn(text) {
 			assert.NotContains(t, diff(file.Hunks), "<b>")
 		}
-		for _, entry := range utterancesIn(ops.Log{Text: text}) {
+		for _, entry := range tasks.Entries(text, 0) {
 			assert.Less(t, entry.Offset, int64(len(text)))
 		}
 	})
@@ -39,6 +41,14 @@ func FuzzWhatAgentsWrite(f *testing.F) {
 
 func TestALinkShowsWhereItLeads(t *testing.T) {
 	assert.Contains(t, markdown("[your bank](https://example.com/login)"), `>your bank <small>(example.com)</small></a>`)
+}
+
+func TestACommandThatWaitsKeepsItsBackticks(t *testing.T) {
+	var task ops.Task
+	task.State, task.Reason = state.Waiting, "echo `id` <a"
+	assert.EqualValues(t, "echo `id` &lt;a", reason(task))
+	task.State = state.Failed
+	assert.EqualValues(t, "echo <code>id</code> &lt;a", reason(task))
 }
 
 func TestAKnottyTextIsShownAsItIs(t *testing.T) {

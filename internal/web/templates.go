@@ -29,7 +29,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"inc":     func(i int) int { return i + 1 },
 		"join":    strings.Join,
 		"amount":  view.Amount,
-		"reason":  view.TaskReason,
+		"reason":  reason,
 		"marks":   view.MemberMarks,
 		"trigger": view.Trigger,
 		"reach":   view.Reach,

@@ -5,46 +5,13 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/memory"
 	"github.com/fleetfs/fleet/internal/ops"
 	"github.com/fleetfs/fleet/internal/state"
+	"github.com/fleetfs/fleet/internal/view"
 )
-
-// An utterance is one entry of a transcript.
-type utterance struct {
-	Offset    int64
-	At        time.Time
-	Who, Text string
-}
-
-// utterancesIn leaves out an entry whose start is not in the log, unless that is all there is.
-func utterancesIn(log ops.Log) (all []utterance) {
-	const indent = "    "
-	for rest, offset := log.Text, log.Start; rest != ""; {
-		end := 0
-		for line := range strings.Lines(rest) {
-			if end > 0 && !strings.HasPrefix(line, indent) {
-				break
-			}
-			end += len(line)
-		}
-		entry := utterance{Offset: offset, Text: strings.ReplaceAll(strings.TrimSuffix(rest[:end], "\n"), "\n"+indent, "\n")}
-		stamp := entry.Text[:min(len(entry.Text), len(time.DateTime))]
-		at, err := time.Parse(time.DateTime, stamp)
-		if err == nil {
-			entry.At = at
-			entry.Who, entry.Text, _ = strings.Cut(strings.TrimPrefix(entry.Text, stamp+" "), ": ")
-		}
-		if (err == nil || end == len(log.Text)) && entry.Text != "" {
-			all = append(all, entry)
-		}
-		rest, offset = rest[end:], offset+int64(end)
-	}
-	return all
-}
 
 // A diffFile is one file's part of a patch.
 type diffFile struct {
@@ -94,6 +61,14 @@ var inBackticks = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompi
 // prose draws one of fleet's own messages, which put commands in backticks.
 func prose(text string) template.HTML {
 	return template.HTML(inBackticks().ReplaceAllString(template.HTMLEscapeString(text), "<code>$1</code>"))
+}
+
+// reason keeps the command that a task waits to run letter for letter.
+func reason(task ops.Task) template.HTML {
+	if task.State == state.Waiting {
+		return template.HTML(template.HTMLEscapeString(task.Reason))
+	}
+	return prose(view.TaskReason(task))
 }
 
 // notice leaves out the commands that a button stands for, or that are too late to run.

@@ -15,6 +15,8 @@ import (
 
 	"github.com/charmbracelet/x/vt"
 	"github.com/creack/pty"
+
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 // Keys, as a terminal sends them.
@@ -28,7 +30,7 @@ type Terminal struct {
 	Cmd *exec.Cmd
 
 	pty    *os.File
-	drawn  chan struct{}
+	drawn  pace.Cue
 	closed chan struct{}
 	wait   func() error
 
@@ -44,7 +46,7 @@ func Start(cmd *exec.Cmd, width, height int, background color.Color) (*Terminal,
 	if err != nil {
 		return nil, err
 	}
-	t := &Terminal{Cmd: cmd, pty: file, screen: vt.NewEmulator(width, height), drawn: make(chan struct{}, 1), closed: make(chan struct{}), wait: sync.OnceValue(cmd.Wait)}
+	t := &Terminal{Cmd: cmd, pty: file, screen: vt.NewEmulator(width, height), drawn: pace.NewCue(), closed: make(chan struct{}), wait: sync.OnceValue(cmd.Wait)}
 	t.screen.SetBackgroundColor(background)
 	go func() { // the terminal's answers to queries
 		_, _ = io.Copy(file, t.screen)
@@ -65,10 +67,7 @@ func (t *Terminal) draw() {
 		t.raw = append(t.raw, buffer[:n]...)
 		_, _ = t.screen.Write(buffer[:n])
 		t.mu.Unlock()
-		select {
-		case t.drawn <- struct{}{}:
-		default:
-		}
+		t.drawn.Give()
 	}
 }
 

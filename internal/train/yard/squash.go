@@ -54,7 +54,7 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 	}
 	if i := slices.IndexFunc(own, func(c commit) bool { return y.removed[c.id] || y.gone[c.id] }); i >= 0 {
 		return flawed(state.Unfit, "it holds %.12s, which was removed from %s: leave that out with `git rebase --onto %[3]s %.12[1]s`, or bring it back on purpose with `git rebase --force-rebase %[3]s`",
-			own[i].id, y.repo.Base, y.trackingName()), nil
+			own[i].id, y.repo.Base, y.repo.Upstream()), nil
 	}
 	tree, conflicts, err := y.merge(ctx, onto, append(absorbed, onto), head)
 	switch {
@@ -82,10 +82,6 @@ func (y *Yard) Squash(ctx context.Context, head, onto string) (patch train.Patch
 func (y *Yard) undone(ctx context.Context, commit, base string) bool {
 	tree, conflicts, err := y.merge(ctx, base, []string{commit + "^"}, commit)
 	return err == nil && conflicts == nil && tree != y.trees[base]
-}
-
-func (y *Yard) trackingName() string {
-	return strings.TrimPrefix(y.repo.Remote+"/"+y.repo.Base, "/")
 }
 
 // judgeSettings keeps out settings under which nothing could land, not even their repair.

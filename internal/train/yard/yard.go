@@ -124,12 +124,7 @@ func (y *Yard) removeLocks() error {
 func (y *Yard) Tidy(ctx context.Context) error {
 	const keepLogs = 7 * 24 * time.Hour
 	clear(y.trees)
-	logs, _ := os.ReadDir(filepath.Join(y.dir, queue.LogsDir))
-	for _, log := range logs {
-		if info, err := log.Info(); err == nil && time.Since(info.ModTime()) > keepLogs {
-			_ = os.Remove(filepath.Join(y.dir, queue.LogsDir, log.Name()))
-		}
-	}
+	durable.Expire(y.dir, queue.LogsDir, keepLogs)
 	deletions, err := y.git(ctx, "for-each-ref", "--format=delete %(refname)", headsRef)
 	if err == nil && deletions != "" {
 		_, err = y.with(deletions+"\n").run(ctx, "update-ref", "--stdin")
