@@ -90,14 +90,14 @@ func (l *Ledger) refuse(dir string, causes map[string]error) {
 // the subject's other records back with it.
 func (l *Ledger) accept(arrived ...*frame) error {
 	var taken []*frame
-	reopened := map[string][]*frame{}
+	reopened, archive := map[string][]*frame{}, packReader{Ledger: l}
 	for _, f := range arrived {
 		if l.loose[f.name] != nil {
 			continue
 		}
 		known := l.subjects[f.subject]
 		if known == nil {
-			known = l.archived(f.subject)
+			known = archive.about(f.subject)
 		}
 		if slices.ContainsFunc(known, func(k *frame) bool { return k.name == f.name }) {
 			l.refused[f.name] = true

@@ -101,20 +101,21 @@ func (k *keeper) acceptPacks(batch []pack) error {
 		return err
 	}
 	k.mu.Lock()
-	defer k.mu.Unlock()
 	for _, p := range batch {
 		k.packs[p.name] = true
 		if k.index != nil { // it was made from the packs before these
 			addToIndex(k.index, p.name, p.frames)
 		}
 	}
-	return k.absorb(packed)
+	spare, err := k.absorb(packed)
+	k.mu.Unlock()
+	k.discard(spare...) // there may be hundreds, and no new record should wait for them
+	return err
 }
 
 // absorb drops the loose copies of packed records, and the subjects that are
-// left with none.
-func (k *keeper) absorb(packed []*frame) error {
-	var spare []*frame
+// left with none. It returns those whose files can now go.
+func (k *keeper) absorb(packed []*frame) (spare []*frame, err error) {
 	changed := k.torn
 	for i, f := range packed {
 		held := k.subjects[f.subject]
@@ -136,11 +137,8 @@ func (k *keeper) absorb(packed []*frame) error {
 	}
 	if changed {
 		if err := k.rewrite(); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	for _, f := range spare {
-		k.discard(f)
-	}
-	return nil
+	return spare, nil
 }

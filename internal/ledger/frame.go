@@ -31,6 +31,20 @@ func (f *frame) appendTo(out []byte, packed bool) []byte {
 	return append(fmt.Appendf(out, "%s %s %s %s %d\n", f.subject, f.name, f.device, place, len(f.data)), f.data...)
 }
 
+// joinFrames allocates once, as a journal can be megabytes and others wait for it.
+func joinFrames(all []*frame) []byte {
+	const restOfLine = 24
+	size := 0
+	for _, f := range all {
+		size += len(f.subject) + len(f.name) + len(f.device) + restOfLine + len(f.data)
+	}
+	data := make([]byte, 0, size)
+	for _, f := range all {
+		data = f.appendTo(data, f.packed)
+	}
+	return data
+}
+
 // frames stops at the first that is not whole, which a crash may leave last.
 func frames(data []byte) iter.Seq[*frame] {
 	return func(yield func(*frame) bool) {

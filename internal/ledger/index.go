@@ -132,9 +132,22 @@ func (l *Ledger) readPack(name string) []*frame {
 }
 
 // archived returns a subject's packed records.
-func (l *Ledger) archived(subject string) (found []*frame) {
-	for _, pack := range l.packsWith(subject) {
-		for _, f := range l.readPack(pack) {
+func (l *Ledger) archived(subject string) []*frame { return (&packReader{Ledger: l}).about(subject) }
+
+// A packReader keeps the last pack that it read, as records that come late are
+// mostly from one.
+type packReader struct {
+	*Ledger
+	name   string
+	frames []*frame
+}
+
+func (r *packReader) about(subject string) (found []*frame) {
+	for _, pack := range r.packsWith(subject) {
+		if pack != r.name {
+			r.name, r.frames = pack, r.readPack(pack)
+		}
+		for _, f := range r.frames {
 			if f.subject == subject && !slices.ContainsFunc(found, func(k *frame) bool { return k.name == f.name }) {
 				f.data = bytes.Clone(f.data) // or it would hold the whole pack in memory
 				found = append(found, f)

@@ -54,7 +54,9 @@ func (l *Ledger) startKeeping(hub *Hub) error {
 	for subject := range l.subjects {
 		packed = append(packed, l.archived(subject)...)
 	}
-	return l.keeper.absorb(packed)
+	spare, err := l.keeper.absorb(packed)
+	l.keeper.discard(spare...)
+	return err
 }
 
 // poll is Refresh for the hub, which calls it each second.
@@ -79,13 +81,9 @@ func (k *keeper) keep(frames []*frame) error {
 			return err
 		}
 	}
-	var data []byte
-	for _, f := range frames {
-		data = f.appendTo(data, f.packed)
-	}
 	journal, err := os.OpenFile(k.kept(journalFile), os.O_WRONLY|os.O_APPEND, 0)
 	if err == nil {
-		_, err = journal.Write(data)
+		_, err = journal.Write(joinFrames(frames))
 		err = errors.Join(err, journal.Sync(), journal.Close())
 	}
 	k.torn = err != nil
@@ -93,20 +91,22 @@ func (k *keeper) keep(frames []*frame) error {
 }
 
 func (k *keeper) rewrite() error {
-	var data []byte
+	var held []*frame
 	for _, subject := range slices.Sorted(maps.Keys(k.subjects)) {
-		for _, f := range k.subjects[subject] {
-			data = f.appendTo(data, f.packed)
-		}
+		held = append(held, k.subjects[subject]...)
 	}
+	data := joinFrames(held)
 	err := errors.Join(os.MkdirAll(k.kept(), 0o700), durable.Replace(k.kept(journalFile), data, 0o600))
 	k.torn = err != nil
 	return err
 }
 
-// discard removes the loose file of a record that a kept pack holds.
-func (k *keeper) discard(f *frame) {
-	if k != nil {
+// discard removes the loose files of records that a kept pack holds.
+func (k *keeper) discard(spare ...*frame) {
+	if k == nil {
+		return
+	}
+	for _, f := range spare {
 		_ = k.Fleet.RemoveFile(k.looseDir() + "/" + f.name) // if it stays, it is only ignored
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"fmt"
+	"errors"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -255,4 +256,18 @@ func TestAPostCountsOnlyFromItsMachine(t *testing.T) {
 	if _, ok := Posted[note](a.open("shop"), "a", "p"); ok {
 		t.Fatal("b's post passed for a's")
 	}
+}
+
+func TestARecordThatWasArchivedMeanwhileIsNotPublished(t *testing.T) {
+	m := newMachine(t, t.TempDir(), "a")
+	m.open("shop")
+	hub := NewHub(m.home, m.root, slog.New(slog.DiscardHandler))
+	hub.Look()
+	l := hub.Ledgers()[0]
+	entry, publish, err := l.Commit(Draft{Subject: "x/1", By: "test", Payload: note{Text: "quick"}})
+	check(t, errors.Join(err, l.Archive("x/1"), publish()))
+	if _, err := os.Stat(pathOf(l, entry)); err == nil {
+		t.Fatal("it is loose again")
+	}
+	expect(t, m.open("shop").About("x/1"), "quick")
 }

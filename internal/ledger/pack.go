@@ -23,15 +23,15 @@ const (
 func (l *Ledger) Archive(subjects ...string) error {
 	for len(subjects) > 0 {
 		var body []byte
-		l.mu.Lock()
 		for ; len(subjects) > 0 && len(body) < fullPack; subjects = subjects[1:] {
+			l.mu.Lock()
 			for _, f := range l.subjects[subjects[0]] {
 				if !f.packed {
 					body = f.appendTo(body, true)
 				}
 			}
+			l.mu.Unlock()
 		}
-		l.mu.Unlock()
 		if err := l.writePack(body); err != nil {
 			return err
 		}

@@ -59,7 +59,17 @@ func (l *Ledger) Commit(draft Draft) (entry state.Entry, publish func() error, e
 		return entry, nil, err
 	}
 	entry, err = f.entry(), l.acceptTogether(f)
-	return entry, func() error { return l.Fleet.WriteFile(l.looseDir()+"/"+f.name, f.data) }, err
+	return entry, func() error { return l.publish(f) }, err
+}
+
+func (l *Ledger) publish(f *frame) error {
+	l.mu.Lock()
+	archived := f.packed
+	l.mu.Unlock()
+	if archived {
+		return nil
+	}
+	return l.Fleet.WriteFile(l.looseDir()+"/"+f.name, f.data)
 }
 
 // A batch is records that go to disk in one flush.
