@@ -3,8 +3,8 @@ package fleetfs
 import (
 	"fmt"
 	"iter"
+	"math"
 	"slices"
-	"sort"
 	"strconv"
 )
 
@@ -37,18 +37,60 @@ func (p *pack) lookUp(q query) iter.Seq2[int64, error] {
 }
 
 // windowAfter returns the end of the window in which a term's lines would end.
-// The searches of one pack begin with the same probes, so those are kept.
 func (p *pack) windowAfter(term string) int {
-	past := sort.Search(p.lines/window, func(i int) bool {
-		line := (i+1)*window - 1
-		if p.probed[line] == "" {
-			var probe [termWidth]byte
-			_ = p.readIndex(probe[:], line) // open checked the size
-			p.probed[line] = string(probe[:])
+	const mostGuesses = 5 // ids from another program may not be random
+	low, high := 0, p.lines/window
+	var earlier, latest sample
+	for guesses := 0; low < high; {
+		next := (low + high) / 2
+		if guess, ok := earlier.extend(latest, term); ok && guesses < mostGuesses {
+			next, guesses = min(max(guess, low), high-1), guesses+1
 		}
-		return p.probed[line][:len(term)] > term
-	})
-	return min(p.lines, (past+1)*window)
+		last := p.lastTermIn(next)
+		if last[:len(term)] > term {
+			high = next
+		} else {
+			low = next + 1
+		}
+		if value, ok := idValue(last); ok && last[0] == term[0] {
+			earlier, latest = latest, sample{next + 1, value}
+		}
+	}
+	return min(p.lines, (low+1)*window)
+}
+
+// lastTermIn keeps what it reads, as the searches of one pack begin alike.
+func (p *pack) lastTermIn(number int) string {
+	if p.probed[number] == "" {
+		var probe [termWidth]byte
+		_ = p.readIndex(probe[:], (number+1)*window-1) // open checked the size
+		p.probed[number] = string(probe[:])
+	}
+	return p.probed[number]
+}
+
+// A sample is the id that comes after so many windows of an index. Ids are spread
+// evenly, so two samples say about where any other is.
+type sample struct {
+	windows int
+	value   float64
+}
+
+func (s sample) extend(to sample, term string) (number int, ok bool) {
+	value, ok := idValue(term)
+	if !ok || s.windows == 0 || s.value == to.value {
+		return 0, false
+	}
+	return to.windows + int(math.Floor((value-to.value)/(to.value-s.value)*float64(to.windows-s.windows))), true
+}
+
+func idValue(term string) (value float64, ok bool) {
+	const start, digits = len("i:"), 6
+	if len(term) < start+digits {
+		return 0, false
+	}
+	number, err := strconv.ParseUint(term[start:start+digits], 16, 32)
+	return float64(number), err == nil
 }
 
 func parseOffset(line []byte) (int64, error) {

@@ -20,7 +20,7 @@ type pack struct {
 	file   *os.File // nil until it is needed
 	size   int64
 	lines  int
-	probed map[int]string // the terms of the index that a search has read, by line
+	probed map[int]string // the terms of the index that a search has read, by window
 }
 
 func archivePath(owner string) string { return archiveDir + "/" + owner }
