@@ -1,14 +1,16 @@
 package fleetfs
 
 import (
+	"bytes"
 	"errors"
 	"os"
+	"path"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// A shortcut reads in four system calls what an [os.Root] reads in seven or more,
+// A shortcut reads in three system calls what an [os.Root] reads in seven or more,
 // and that is most of the time of a command that reads many small files. The
 // kernel keeps it inside the folder. It leaves whatever is unusual to the root.
 type shortcut struct{ dir *os.File }
@@ -69,6 +71,12 @@ func (s shortcut) modTime(_ *os.Root, path string) (time.Time, error) {
 
 func (s shortcut) read(path string, limit int) (data []byte, ok bool) {
 	ok, _ = s.use(path, unix.O_RDONLY, func(fd int) bool {
+		// Most files are small, and need no stat: neither a pipe nor a directory can be read at an offset.
+		var small [2048]byte
+		if count, err := unix.Pread(fd, small[:], 0); err == nil && count > 0 && count < min(len(small), limit) {
+			data = bytes.Clone(small[:count])
+			return true
+		}
 		var info unix.Stat_t
 		if unix.Fstat(fd, &info) != nil || info.Mode&unix.S_IFMT != unix.S_IFREG || info.Size > int64(limit) {
 			return false
@@ -78,6 +86,21 @@ func (s shortcut) read(path string, limit int) (data []byte, ok bool) {
 		return err == nil && count == len(data)
 	})
 	return data, ok
+}
+
+func (s shortcut) isDir(path string) bool {
+	ok, _ := s.use(path, unix.O_DIRECTORY, func(int) bool { return true })
+	return ok
+}
+
+func (s shortcut) rename(from, to string) (ok bool) {
+	s.use(path.Dir(from), unix.O_DIRECTORY, func(source int) bool {
+		ok, _ = s.use(path.Dir(to), unix.O_DIRECTORY, func(target int) bool {
+			return unix.Renameat(source, path.Base(from), target, path.Base(to)) == nil
+		})
+		return ok
+	})
+	return ok
 }
 
 func (s shortcut) names(dir string) (names []string, ok bool) {

@@ -14,6 +14,8 @@ func newShortcut(*os.Root) shortcut              { return shortcut{} }
 func (shortcut) close()                          {}
 func (shortcut) read(string, int) ([]byte, bool) { return nil, false }
 func (shortcut) names(string) ([]string, bool)   { return nil, false }
+func (shortcut) isDir(string) bool               { return false }
+func (shortcut) rename(string, string) bool      { return false }
 func (shortcut) lacks(string) bool               { return false }
 
 func (shortcut) modTime(root *os.Root, path string) (time.Time, error) {

@@ -82,7 +82,9 @@ func (f *Fleet) inDir(dir string, action func() error) error {
 }
 
 func (f *Fleet) makeDir(dir string) error {
-	if info, err := f.root.Stat(dir); err == nil && info.IsDir() {
+	if f.quick.isDir(dir) {
+		return nil
+	} else if info, err := f.root.Stat(dir); err == nil && info.IsDir() {
 		return nil
 	}
 	if err := f.root.MkdirAll(dir, dirPerm); err != nil {
@@ -151,6 +153,9 @@ func (w writer) putHint(name string, data []byte) error {
 func (w writer) stagingName() string { return w.desk + "/" + durable.TempPrefix + protocol.NewID() }
 
 func (w writer) publish(staged, name string) error {
+	if w.quick.rename(staged, name) {
+		return nil
+	}
 	err := w.inDir(path.Dir(name), func() error { return durable.Rename(w.root, staged, name) })
 	if err != nil {
 		_ = w.root.Remove(staged)
