@@ -53,7 +53,7 @@ func (s *session) apply(plan Plan) {
 		s.broken.Delete(folder.ID)
 		markers[folder.ID] = marker
 		if ran {
-			s.hangUp(folder.Devices) // only a new connection compares whole indexes
+			s.hangUp(folder.Devices, errors.New("a folder is being indexed anew")) // only a new connection compares whole indexes
 		}
 	}
 	s.configure(applied{plan, markers})
@@ -112,10 +112,10 @@ func (s *session) modify(change config.ModifyFunction) {
 	}
 }
 
-func (s *session) hangUp(devices []string) {
+func (s *session) hangUp(devices []string, reason error) {
 	for _, link := range s.allLinks() {
 		if slices.Contains(devices, link.DeviceID().String()) {
-			link.HangUp(errors.New("a folder is being indexed anew"))
+			link.HangUp(reason)
 		}
 	}
 }

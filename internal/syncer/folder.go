@@ -56,7 +56,7 @@ func (s *session) armFolder(planned Folder, marker string) *folder {
 
 func (f *folder) run() {
 	defer f.stop()
-	go f.expireTrash()
+	f.session.services.Go(f.keepUp)
 	go f.awaitFirstScan()
 	f.watcher.Run(f.ctx)
 }

@@ -41,22 +41,3 @@ func (f *folder) Placing(staged, name string) {
 	f.session.index.journal(f.ID).note(name, filepath.Join(f.Path, staged))
 	f.placed.Store(name, true)
 }
-
-func (f *folder) expireTrash() {
-	ticker := time.NewTicker(time.Hour)
-	defer ticker.Stop()
-	for {
-		if root, err := os.OpenRoot(f.Path); err == nil {
-			if err := trash.Expire(root, time.Now()); err != nil {
-				f.session.Log.Warn("emptying the trash", "folder", f.Path, "error", err)
-			}
-			_ = root.Close()
-		}
-		select {
-		case <-f.ctx.Done():
-			return
-		case <-ticker.C:
-			f.placed.Clear() // where no events come, nothing else does
-		}
-	}
-}

@@ -11,7 +11,7 @@ import (
 // A crash may set the index back. A peer that has heard of entries which never
 // reached our disk would keep them, and skip the ones that now get their numbers.
 // It gives itself away by the number that it says it has reached, and only such
-// a peer is sent the whole index, which is as long as the fleet's history.
+// a peer is sent the whole index, behind which new mail would have to wait.
 type hearsay map[string]struct {
 	// Credible is the highest number that the device can rightly have heard.
 	Credible int64 `json:"credible"`
@@ -19,7 +19,7 @@ type hearsay map[string]struct {
 	Stale int64 `json:"stale"`
 }
 
-// anyOther stands for each device that has not been met since the first crash.
+// anyOther stands for each device that has not been met since the first doubt.
 const anyOther = ""
 
 // noteCrash must come before any new entry.
@@ -29,16 +29,23 @@ func (i *index) noteCrash() error {
 		if err != nil {
 			return err
 		}
-		heard, reached := i.hearsay(folder), files.Sequence(protocol.LocalDeviceID)
-		for device, said := range heard {
-			said.Credible = min(said.Credible, reached)
-			heard[device] = said
-		}
-		if err := i.saveHearsay(folder, heard); err != nil {
+		if err := i.doubt(folder, files.Sequence(protocol.LocalDeviceID)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// doubt has the whole index sent, as it next connects, to each peer that is past a number.
+func (i *index) doubt(folder string, credible int64) error {
+	i.hearing.Lock()
+	defer i.hearing.Unlock()
+	heard := i.hearsay(folder)
+	for device, said := range heard {
+		said.Credible = min(said.Credible, credible)
+		heard[device] = said
+	}
+	return i.saveHearsay(folder, heard)
 }
 
 // believes reports whether a device that has our index up to a number may go on from there.
@@ -64,7 +71,7 @@ func (i *index) believes(folder, device string, reached int64) bool {
 func (i *index) hearsay(folder string) hearsay {
 	heard := hearsay{anyOther: {Credible: math.MaxInt64}}
 	data, _, _ := i.markers.Bytes("hearsay/" + folder)
-	_ = json.Unmarshal(data, &heard) // there is none before a crash
+	_ = json.Unmarshal(data, &heard) // there is none at first
 	return heard
 }
 

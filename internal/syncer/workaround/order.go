@@ -75,19 +75,32 @@ func (r *Referee) misordered(files *db.FileSet, names []string) (wrong []string)
 	return wrong
 }
 
-// isContested takes one read. Most lists have a head that follows all the rest,
+// isContested mostly takes one read, as each version in a list follows the next,
 // and among deletions it does not matter which wins.
 func isContested(snapshot *db.Snapshot, name string) bool {
 	list := snapshot.DebugGlobalVersions(name)
 	if list == nil || len(list.GetVersions()) < 2 {
 		return false
 	}
-	var live, tangled bool
-	for i, version := range list.GetVersions() {
-		live = live || !version.GetDeleted()
-		tangled = tangled || i > 0 && !protocol.VectorFromWire(list.GetVersions()[i-1].GetVersion()).GreaterEqual(protocol.VectorFromWire(version.GetVersion()))
+	versions := list.GetVersions()
+	for i := range versions[1:] {
+		if !protocol.VectorFromWire(versions[i].GetVersion()).GreaterEqual(protocol.VectorFromWire(versions[i+1].GetVersion())) {
+			return IsHeld(snapshot, name)
+		}
 	}
-	return live && tangled
+	return false
+}
+
+// IsHeld reports whether any device has a version of a file that is no deletion.
+func IsHeld(snapshot *db.Snapshot, name string) bool {
+	if list := snapshot.DebugGlobalVersions(name); list != nil {
+		for _, version := range list.GetVersions() {
+			if !version.GetDeleted() {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 type held struct {
