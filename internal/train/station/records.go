@@ -73,7 +73,7 @@ func (r *trainRecords) Post(status state.TrainStatus) error {
 
 // archive moves what ended a while ago out of every command's way, in batches.
 func (r *trainRecords) archive() error {
-	const keptInView, keptFor = 20, time.Hour
+	const keptInView, keptFor = 20, 10 * time.Minute
 	if time.Since(r.archivedAt) < time.Minute {
 		return nil
 	}
