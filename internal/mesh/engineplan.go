@@ -39,6 +39,7 @@ func (m *Mesh) enginePlan() syncer.Plan {
 			Restless:    []string{"agents", "seen", "listening", "posts"},
 			Hints:       []string{"seen", "listening", "posts"},
 			WrittenOnce: []string{"inbox", "archive", "records"},
+			Urgent:      "records/signed",
 		}
 		for _, peer := range peers {
 			if m.roster.Gets(peer, topic) {

@@ -72,6 +72,8 @@ func isRoutine(message string) bool {
 		"isn't making sync progress",                   // three rounds in a row have each fetched something
 		"no connected device has the required version", // its holder is away
 		"delete file: file modified but not rescanned", // it was deleted here too, a moment ago
+		"pull: connection closed",                      // the loss of the link has its line
+		"at database commit: lstat",                    // it was handled as soon as it came
 		"pull: no such file",                           // it was handled before we could fetch it
 	}, func(routine string) bool { return strings.Contains(message, routine) })
 }

@@ -14,7 +14,7 @@ import (
 func (s *session) handle(event events.Event) {
 	id := workaround.Field[string](event, "folder")
 	switch event.Type { //nolint:exhaustive // the rest are for a GUI
-	case events.LocalIndexUpdated, events.StateChanged, events.ItemFinished:
+	case events.LocalIndexUpdated, events.StateChanged, events.ItemStarted, events.ItemFinished:
 		if f := s.folder(id); f != nil {
 			f.handle(event)
 		}

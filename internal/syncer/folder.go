@@ -30,8 +30,9 @@ type folder struct {
 	stop    func()
 
 	pulling atomic.Bool
-	scanned atomic.Bool // the first scan has ended
-	placed  sync.Map    // the names that Syncthing renamed into place, until their events come
+	fetches atomic.Int32 // begun in this round
+	scanned atomic.Bool  // the first scan has ended
+	placed  sync.Map     // the names that Syncthing renamed into place, until their events come
 }
 
 func (s *session) folder(id string) *folder {
@@ -82,9 +83,15 @@ func (f *folder) handle(event events.Event) {
 		}
 		if to == "sync-preparing" {
 			f.lane.NewRound()
+			f.fetches.Store(0)
 		}
 		if from == "error" || to == "error" {
 			f.session.Host.Changed(f.ID)
+		}
+	case events.ItemStarted:
+		fetch := workaround.Field[string](event, "type") == "file" && workaround.Field[string](event, "action") == "update"
+		if fetch && f.fetches.Add(1) == longRound {
+			f.hurryUrgent()
 		}
 	case events.ItemFinished:
 		name, failure := workaround.Field[string](event, "item"), workaround.Field[*string](event, "error")

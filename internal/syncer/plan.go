@@ -44,6 +44,8 @@ type Folder struct {
 	// Hints lists directories in which only a file's latest version is of any
 	// use, so that one which loses a conflict gets no conflict copy.
 	Hints []string
+	// Urgent is a directory whose files are fetched ahead of a backlog.
+	Urgent string
 	// WrittenOnce lists top directories in which a name is never used for another file.
 	WrittenOnce []string
 }

@@ -28,6 +28,9 @@ func Find(l *ledger.Ledger, name string) (*state.Task, error) {
 	if name == state.Lead {
 		return nil, errors.New("the lead is no task: see `fleet lead`")
 	}
+	if l.Count(state.TaskSubject(name)) > 0 {
+		return nil, fmt.Errorf("no task %s here yet: the record that starts it is still on its way, so try again in a moment", name)
+	}
 	var names []string
 	for _, subject := range l.Subjects(state.TaskPrefix) {
 		names = append(names, state.TaskName(subject))

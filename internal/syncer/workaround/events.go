@@ -63,9 +63,15 @@ func (s *subscription) Poll(timeout time.Duration) (events.Event, error) {
 	}
 }
 
-// Field returns one value of an event's data, which is an untyped map.
+// Field returns one value of an event's data, which is a map of one kind or another.
 func Field[T any](event events.Event, key string) T {
-	data, _ := event.Data.(map[string]any)
-	value, _ := data[key].(T)
+	var found any
+	switch data := event.Data.(type) {
+	case map[string]any:
+		found = data[key]
+	case map[string]string:
+		found = data[key]
+	}
+	value, _ := found.(T)
 	return value
 }
