@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -64,6 +65,9 @@ func (m *Mesh) admit(device string, question []byte) (welcome pairing.Welcome, f
 	bridge := invitation.Fleet
 	agents := m.agentsIn(m.introduction(bridge).Fleets)
 	if invitation.UsedBy == "" {
+		if bridge != "" && checkBridge(m.fleetDir(bridge)) != nil { // whose words are for the owner
+			return welcome, nil, fmt.Errorf("since the code was made, %s has been deleted or put to private use: ask for a code to a new bridge", bridge)
+		}
 		err = m.pin(device, application.Introduction, bridge, func() error {
 			invitation.UsedBy = device
 			return m.memory.save(m.home)

@@ -80,3 +80,14 @@ func TestAGuestsCodeCannotClaimAFleetOfTheSameName(t *testing.T) {
 	write(guest, "shop/agents/typed.yml", "orchestrator: true\n")
 	host.AwaitOutput("delete the orchestrator line", "doctor")
 }
+
+func TestAGuestsCodeLapsesWhenItsFleetStopsBeingABridge(t *testing.T) {
+	t.Parallel()
+	host, guest := nodetest.Started(t, "host"), nodetest.Started(t, "guest")
+	host.Fleet("init", "shop")
+	code := host.Fleet("invite", "--guest")
+	host.MustPipe("A private plan", "secret", "set", "PLAN")
+	if guest.Refuses("private use", "pair", code); names(host) != "host" || has(guest, "shop") {
+		t.Fatal("the guest got a fleet that holds signed records")
+	}
+}
