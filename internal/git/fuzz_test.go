@@ -47,3 +47,17 @@ func FuzzAnAgentsRefsHoldOnlyHashes(f *testing.F) {
 		}
 	})
 }
+
+func FuzzBranchNamesAgreeWithGit(f *testing.F) {
+	for _, name := range []string{"fleet/api", "a.lock/b", "a@{1}", "@", "HEAD", "-a", "naïve"} {
+		f.Add(name)
+	}
+	dir := f.TempDir()
+	f.Fuzz(func(t *testing.T, name string) {
+		if len(name) > 250 || strings.Contains(name, "\x00") {
+			t.Skip("no file or argument can be called that")
+		}
+		_, err := run(t.Context(), dir, "check-ref-format", "--branch", name)
+		require.Equal(t, err == nil, CheckBranches([]string{name}) == nil, "git said: %v", err)
+	})
+}

@@ -21,7 +21,7 @@ type Offer struct {
 func CheckBranches(names []string) error {
 	const longest = 250
 	for _, name := range names {
-		bad := len(name) > longest || strings.HasPrefix(name, "-") || strings.Contains(name, "..") || strings.Contains(name, "@{") ||
+		bad := len(name) > longest || name == "HEAD" || strings.HasPrefix(name, "-") || strings.Contains(name, "..") || strings.Contains(name, "@{") ||
 			strings.HasSuffix(name, ".") || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || strings.ContainsRune("~^:?*[\\\x7f", r) })
 		for part := range strings.SplitSeq(name, "/") {
 			bad = bad || part == "" || strings.HasPrefix(part, ".") || strings.HasSuffix(part, ".lock")

@@ -87,7 +87,7 @@ func discordRemark(session *discordgo.Session, m *discordgo.Message) (r remark, 
 	session.State.RLock()
 	self := session.State.User
 	session.State.RUnlock()
-	mentions := self != nil && slices.ContainsFunc(m.Mentions, func(user *discordgo.User) bool { return user.ID == self.ID })
+	mentions := self != nil && slices.ContainsFunc(m.Mentions, func(user *discordgo.User) bool { return user != nil && user.ID == self.ID })
 	typed := m.Type == discordgo.MessageTypeDefault || m.Type == discordgo.MessageTypeReply // no notice of a pin or a thread
 	if !typed || m.Author == nil || m.Author.Bot || !mentions && m.GuildID != "" {
 		return r, false
