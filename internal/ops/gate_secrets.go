@@ -151,13 +151,21 @@ func (s *Session) SetSecret(in SecretInput) (Secret, error) {
 	return secretRow(lead.StepSecret(s.ledger, state.Person, in.Key, secret.Name, machine, state.SecretStep{Sealed: answer.Result}))
 }
 
-// bareSecret drops what an editor or a paste leaves around a secret of one line.
-// A key file needs its last line's end.
+// bareSecret drops what an editor or a paste leaves around a secret of one line,
+// and around the lines of a PEM key, which ssh refuses without its last line's end.
+// Any other secret may mean each of its bytes.
 func bareSecret(value string) string {
-	if line := strings.TrimSpace(value); !strings.Contains(line, "\n") {
-		return line
+	bare := strings.TrimSpace(value)
+	if !strings.Contains(bare, "\n") {
+		return bare
+	} else if !strings.HasPrefix(bare, "-----BEGIN ") {
+		return value
 	}
-	return value
+	var key strings.Builder
+	for line := range strings.Lines(bare) {
+		key.WriteString(strings.TrimSpace(line) + "\n")
+	}
+	return key.String()
 }
 
 // RemoveSecret keeps a secret from later commands, or turns down the request for it.
