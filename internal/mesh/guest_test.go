@@ -76,6 +76,7 @@ func TestAGuestsCodeCannotClaimAFleetOfTheSameName(t *testing.T) {
 	}
 	guest.Fleet("pair", code, "--merge", "shop")
 	converse(host, guest)
+	testbin.Contains(t, host.MustPipe("", "init", "shop"), "shared with the guest guest")
 	guest.Refuses("a bridge has no orchestrator", "join", "--as", "guest", "--orchestrator")
 	write(guest, "shop/agents/typed.yml", "orchestrator: true\n")
 	host.AwaitOutput("delete the orchestrator line", "doctor")

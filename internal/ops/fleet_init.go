@@ -10,6 +10,7 @@ import (
 
 	"github.com/fleetfs/fleet/fleetfs"
 	"github.com/fleetfs/fleet/internal/home"
+	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -38,7 +39,21 @@ func (s *Session) Init(topicOrPath string) (Initialised, error) {
 	if err != nil {
 		return Initialised{}, err
 	}
+	s.noteGuests(fleet)
 	return Initialised{Topic: fleet.Topic(), Dir: fleet.Dir(), Created: created}, fleet.Close()
+}
+
+// noteGuests is for a bridge that was deleted and is made again: it is still shared.
+func (s *Session) noteGuests(fleet *fleetfs.Fleet) {
+	dir, _ := home.Dir()
+	root, _ := home.Root()
+	known, err := roster.Load(dir)
+	if err != nil || !home.SamePlace(filepath.Dir(fleet.Dir()), root) {
+		return
+	}
+	if guest := known.GuestOf(fleet.Topic()); guest != nil {
+		s.notify("%s is shared with the guest %s: for a private fleet take another topic, or run `fleet machines remove %s`", fleet.Topic(), guest.Name, roster.Short(guest.Device))
+	}
 }
 
 func (s *Session) initDir(topicOrPath string) (string, error) {

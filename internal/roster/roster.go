@@ -102,6 +102,16 @@ func (r *Roster) Gets(machine Machine, fleet string) bool {
 	return machine.Kind == Owner || slices.Contains(machine.Shares, Share{r.Self.Device, fleet})
 }
 
+// GuestOf returns someone else's machine that gets a fleet from any of the owner's, or nil.
+func (r *Roster) GuestOf(fleet string) *Machine {
+	for i, machine := range r.Machines {
+		if machine.Kind == Guest && slices.ContainsFunc(machine.Shares, func(s Share) bool { return s.Fleet == fleet }) {
+			return &r.Machines[i]
+		}
+	}
+	return nil
+}
+
 // Peers returns the machines that this one connects to.
 func (r *Roster) Peers() []Machine {
 	return slices.DeleteFunc(slices.Clone(r.Machines), func(m Machine) bool {

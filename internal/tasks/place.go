@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/fleetfs/fleet/internal/ledger"
-	"github.com/fleetfs/fleet/internal/roster"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/suggest"
 )
@@ -23,12 +22,9 @@ func CheckPrivate(l *ledger.Ledger) error {
 	if err != nil {
 		return err
 	}
-	for _, machine := range known.Machines {
-		shares := slices.ContainsFunc(machine.Shares, func(s roster.Share) bool { return s.Fleet == l.Fleet.Topic() })
-		if machine.Kind == roster.Guest && shares {
-			return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: use another fleet for tasks, prompts and memory",
-				l.Fleet.Topic(), machine.Name)
-		}
+	if guest := known.GuestOf(l.Fleet.Topic()); guest != nil {
+		return fmt.Errorf("%s is shared with the guest %s, so it holds only mail and context: use another fleet for tasks, prompts and memory",
+			l.Fleet.Topic(), guest.Name)
 	}
 	return nil
 }
