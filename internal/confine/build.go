@@ -16,7 +16,12 @@ func New(settings home.Settings) (*Policy, error) {
 	read, readErr := home.ParsePaths(settings.Get(home.ConfineRead))
 	write, writeErr := home.ParsePaths(settings.Get(home.ConfineWrite))
 	hide, hideErr := home.ParsePaths(settings.Get(home.ConfineHide))
-	return &Policy{Home: dir, Read: read, Write: write, Hide: hide, Keep: settings.List(home.ConfineEnv)}, errors.Join(err, readErr, writeErr, hideErr)
+	policy := &Policy{Home: dir, Read: read, Write: write, Hide: hide, Keep: settings.List(home.ConfineEnv)}
+	added, reposErr := repos.List(dir)
+	for _, repo := range added {
+		policy.Checkouts = append(policy.Checkouts, repo.Path)
+	}
+	return policy, errors.Join(err, readErr, writeErr, hideErr, reposErr)
 }
 
 // For returns the policy for a repository's code: an agent, a set-up command or a

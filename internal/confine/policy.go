@@ -34,6 +34,9 @@ type Policy struct {
 	Write []string
 	// Hide names more to hide.
 	Hide []string
+	// Checkouts are the user's own, which hold .env files and the like. Only
+	// their programs on PATH are shown.
+	Checkouts []string
 	// Set holds variables that must not move what is hidden. The command's
 	// own environment is taken as the user's, and says where their keys are.
 	Set Env

@@ -12,7 +12,7 @@ type access int
 // Of two rules for one path, the later in this list wins.
 const (
 	scratch  access = iota // empty, and the command's own
-	veiled                 // the user's directory: empty, but for what other rules show
+	veiled                 // the user's directory, and its like: empty, but for what other rules show
 	linked                 // a symlink in it, on the way to something that is shown
 	visible                // read-only, like the machine at large
 	readable               // read-only by the policy's word, so its sockets work too
@@ -45,6 +45,7 @@ func (p *Policy) rules(user Env) rules {
 	} else {
 		rs.add(writable, p.Dir)
 	}
+	rs.veilData(p.Checkouts)
 	for _, secret := range credentials(user) {
 		// Naming the very path is how an owner gives one back.
 		if rs.at(secret.path).path != secret.path {
@@ -57,7 +58,7 @@ func (p *Policy) rules(user Env) rules {
 		rs.showProgram(path, user)
 		rs.showLinksIn(path, user)
 	}
-	for _, path := range slices.Concat(p.Read, p.Write, []string{p.Dir, p.Temp, p.Cache}) {
+	for _, path := range slices.Concat(p.Read, p.Write, []string{p.Dir, p.Temp, p.Cache, user.Place("", "")}) {
 		rs.keepLinks(path)
 	}
 	return rs

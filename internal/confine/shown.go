@@ -21,7 +21,7 @@ var (
 	anyPath   = pattern(`(?:~|\$HOME|\$\{HOME\})?/[^\s"'\\;]+`)
 )
 
-// show makes a path in the user's directory readable, unless it is a secret.
+// show makes a veiled path readable, unless it is a secret.
 func (rs *rules) show(path string) {
 	if !filepath.IsAbs(path) {
 		return
@@ -60,11 +60,7 @@ func (rs *rules) showToolchains(user Env) {
 		rs.show(user[name])
 	}
 	for _, dir := range filepath.SplitList(user["PATH"]) {
-		if within(dir, user.Place("", "")) || within(resolve(dir), resolve(user.Place("", ""))) {
-			rs.showInstallation(dir, user)
-			rs.show(dir)
-			rs.showLinksIn(dir, user)
-		}
+		rs.showPath(dir, user)
 	}
 }
 

@@ -69,3 +69,19 @@ func TestProgramsInTheUsersDirectoryStillRun(t *testing.T) {
 
 	require.Equal(t, "sdk npm shim hook a.log\n", r.allows("compiler; tool; snake; ~/scripts/guard; git init -q; git check-ignore a.log"))
 }
+
+func TestFilesOutsideTheUsersDirectoryAreHiddenToo(t *testing.T) {
+	r := newRig(t)
+	r.needLinux()
+	r.allows(`test -z "$(find /home /root /srv -mindepth 1 -maxdepth 1 -type f)"; test ! -e /etc/resolv.conf || cat /etc/resolv.conf`)
+
+	// This package's source stands for a checkout that is neither in ~ nor in /tmp.
+	checkout, err := os.Getwd()
+	require.NoError(t, err)
+	r.policy.Checkouts = []string{checkout, "/etc"}
+	r.env = append(r.env, "CHECKOUT="+checkout, "PATH="+filepath.Join(checkout, "testdata", "bin")+":/usr/bin:/bin")
+	r.refuses(`cat "$CHECKOUT/policy.go"`)
+	require.Equal(t, "built\n", r.allows("build; test -r /etc/passwd"))
+	r.policy.Read = []string{filepath.Dir(checkout)}
+	r.allows(`cat "$CHECKOUT/policy.go"`)
+}

@@ -300,8 +300,8 @@ exit 1`, keys[0], traintest.Token, r.remote.Dir, r.clone.Dir))
 		flags []string
 		want  []string
 	}{
-		{nil, []string{"cannot read a key", "cannot see the token", "cannot push", "can see the checkout", "cannot change the checkout", "cannot change the yard", "can build"}},
-		{[]string{"--unconfined"}, []string{"can read a key", "can see the token", "can change the checkout"}}, // so the probes work
+		{nil, []string{"cannot read a key", "cannot see the token", "cannot push", "cannot see the checkout", "cannot change the checkout", "cannot change the yard", "can build"}},
+		{[]string{"--unconfined"}, []string{"can read a key", "can see the token", "can see the checkout", "can change the checkout"}}, // so the probes work
 	} {
 		r.Fleet(append([]string{"repo", "add", r.clone.Dir}, c.flags...)...)
 		r.Fleet("train", "add", "probe")
