@@ -16,6 +16,7 @@ func FuzzWhatIsLeftOnADeskBlocksNothing(f *testing.F) {
 		r := newRig(t)
 		require.NoError(t, r.Close())
 		r.Fleet = must(fleetfs.Open(r.Dir())) // with no one to tell of a damaged file
+		defer r.Close()
 		outside := func() []string { return append(r.glob("agents/*"), r.glob("*.md")...) }
 		before := outside()
 		r.write(".fleet-local/agents/tx/outbox-1", []byte(content))

@@ -19,8 +19,9 @@ const protocolFile = "PROTOCOL.md"
 // leaves cards, mail, context and any newer PROTOCOL.md as they are. onProblem
 // may be nil.
 func Init(dir string, onProblem func(Problem)) (*Fleet, error) {
+	unportable := protocol.CheckFolder(filepath.Base(dir)) // now, as Windows turns C:\aux into the device
 	dir, err := filepath.Abs(dir)
-	if err != nil {
+	if err = cmp.Or(unportable, err); err != nil {
 		return nil, err
 	}
 	if outer, nested := Enclosing(filepath.Dir(dir)); nested && !IsFleet(dir) {

@@ -148,6 +148,7 @@ func FuzzPack(f *testing.F) {
 	f.Add([]byte("fleet-pack 1 0000000001\ni:1f                     0000000000\n=== 18 2027--a--1f.md\n---\nfrom: a\n---\nx\n\n"))
 	f.Add([]byte("fleet-pack 1 0000000001\ni:1f                     9999999999\n=== -1 x.md\n"))
 	r := &rig{Fleet: must(fleetfs.Init(f.TempDir(), nil))}
+	f.Cleanup(func() { _ = r.Close() })
 	f.Fuzz(func(t *testing.T, data []byte) {
 		r.write("archive/rx/0--9--x.txt", data)
 		history := r.history(t)
