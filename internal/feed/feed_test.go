@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/fleetfs/fleet/internal/watchcost"
 )
 
 type rig struct {
@@ -99,7 +101,7 @@ func TestAFollowedFileIsReportedOnceItExists(t *testing.T) {
 
 func TestInboxesBeyondTheBudgetArePolled(t *testing.T) {
 	t.Parallel()
-	limits := limits{budget: 100, cost: descriptors, rescan: time.Hour, poll: 5 * time.Millisecond}
+	limits := limits{budget: 100, cost: watchcost.Descriptors, rescan: time.Hour, poll: 5 * time.Millisecond}
 	dirs := []string{"home", "root/a/records/signed"}
 	for i := range 500 {
 		dirs = append(dirs, fmt.Sprintf("root/a/inbox/agent-%03d", i))

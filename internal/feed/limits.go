@@ -1,10 +1,10 @@
 package feed
 
 import (
-	"math"
-	"os"
 	"runtime"
 	"time"
+
+	"github.com/fleetfs/fleet/internal/watchcost"
 )
 
 // limits keep a feed from taking what other programs need.
@@ -23,18 +23,8 @@ func systemLimits() limits {
 	case "linux":
 	case "windows": // each watch has a buffer of 64 KB
 		l.budget = 1024
-	default: // kqueue takes a descriptor for each file in a directory, of 10,240 for a process
-		l.cost = descriptors
+	default: // of 10,240 for a process
+		l.cost = watchcost.Descriptors
 	}
 	return l
-}
-
-func descriptors(path string) int {
-	dir, err := os.Open(path)
-	if err != nil {
-		return math.MaxInt32
-	}
-	defer dir.Close()
-	names, _ := dir.Readdirnames(0) // none, if it is a file
-	return 1 + len(names)
 }

@@ -26,9 +26,7 @@ func (w *Watcher) arm(top string) {
 			return fs.SkipDir
 		}
 		path := filepath.FromSlash(slashed)
-		if w.notify != nil {
-			_ = w.notify.Add(filepath.Join(w.dir, path)) // past the system's limit, the poll stands in
-		}
+		w.watch(path)
 		if info, err := entry.Info(); err == nil {
 			w.dirs[path] = &directory{modified: info.ModTime()}
 		}
@@ -45,9 +43,7 @@ func (w *Watcher) forget(top string) {
 	for path := range w.dirs {
 		if path == top || strings.HasPrefix(path, top+string(filepath.Separator)) {
 			delete(w.dirs, path)
-			if w.notify != nil {
-				_ = w.notify.Remove(filepath.Join(w.dir, path))
-			}
+			w.unwatch(path)
 		}
 	}
 }
@@ -68,6 +64,9 @@ func (w *Watcher) findSilentChanges() time.Duration {
 				continue
 			}
 			silent = append(silent, path)
+		}
+		if known.heard && w.budget != nil {
+			w.watch(path) // at today's price
 		}
 		*known = directory{modified: info.ModTime()}
 	}

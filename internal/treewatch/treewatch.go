@@ -35,12 +35,16 @@ type Watcher struct {
 	notify  *fsnotify.Watcher // nil where the system has no events to give
 	dirs    map[string]*directory
 	queue   queue
+	budget  *budget
+	costs   map[string]int64 // of each watch, where there is a budget
 }
 
 // Arm starts to collect the events under dir. Scan the whole tree after this
 // call, and nothing is missed.
-func Arm(dir string, scanner Scanner) *Watcher {
-	w := &Watcher{dir: dir, scanner: scanner, poll: defaultPoll, dirs: map[string]*directory{}, queue: newQueue()}
+func Arm(dir string, scanner Scanner) *Watcher { return armWithin(systemBudget, dir, scanner) }
+
+func armWithin(b *budget, dir string, scanner Scanner) *Watcher {
+	w := &Watcher{dir: dir, scanner: scanner, poll: defaultPoll, dirs: map[string]*directory{}, queue: newQueue(), budget: b, costs: map[string]int64{}}
 	w.notify, _ = fsnotify.NewBufferedWatcher(eventBuffer) // without it, the poll finds the changes
 	w.arm(".")
 	return w
@@ -51,7 +55,7 @@ func (w *Watcher) Run(ctx context.Context) {
 	var events <-chan fsnotify.Event
 	var failures <-chan error
 	if w.notify != nil {
-		defer w.notify.Close()
+		defer w.close()
 		events, failures = w.notify.Events, w.notify.Errors
 	}
 	poll, due := time.NewTimer(w.poll), time.NewTimer(w.poll)
