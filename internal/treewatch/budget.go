@@ -38,6 +38,16 @@ func (w *Watcher) watch(path string) {
 	_ = w.notify.Add(filepath.Join(w.dir, path))
 }
 
+// affords prices a directory's watch afresh, and reports whether it stays.
+func (w *Watcher) affords(path string) bool {
+	if w.budget == nil {
+		return true
+	}
+	watched := w.costs[path] > 0
+	w.watch(path)
+	return watched && w.costs[path] > 0
+}
+
 func (w *Watcher) unwatch(path string) {
 	if w.notify != nil {
 		_ = w.notify.Remove(filepath.Join(w.dir, path))

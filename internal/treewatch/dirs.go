@@ -58,15 +58,15 @@ func (w *Watcher) findSilentChanges() time.Duration {
 		if err != nil {
 			continue
 		}
+		if known.heard && !w.affords(path) {
+			known.heard = false // its last events may not tell of all that changed
+		}
 		if !known.heard && !info.ModTime().Equal(known.modified) {
 			if !known.suspect {
 				known.suspect, next = true, min(next, eventDelay)
 				continue
 			}
 			silent = append(silent, path)
-		}
-		if known.heard && w.budget != nil {
-			w.watch(path) // at today's price
 		}
 		*known = directory{modified: info.ModTime()}
 	}
