@@ -57,16 +57,14 @@ const shortestPrefix = 6
 
 func (f *Fleet) openCatalog() *catalog {
 	c := &catalog{}
-	file, size, err := f.openFile(catalogPath, maxOutbox)
+	file, written, err := f.openFile(catalogPath, maxOutbox)
 	if err != nil {
 		return c
 	}
 	// Its arrival changed its directory's time, on a file system that keeps those.
-	written, fileErr := file.Stat()
-	dir, dirErr := f.root.Stat(LocalDir)
 	c.file = file
-	if fileErr == nil && dirErr == nil && !dir.ModTime().Before(written.ModTime()) {
-		c.read(cache.Open(file, size, catalogAbout))
+	if dir, err := f.root.Stat(LocalDir); err == nil && !dir.ModTime().Before(written.ModTime()) {
+		c.read(cache.Open(file, written.Size(), catalogAbout))
 	}
 	return c
 }

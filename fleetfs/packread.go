@@ -48,16 +48,16 @@ func (p *pack) open(f *Fleet) error {
 	if p.file != nil {
 		return nil
 	}
-	file, size, err := f.openFile(p.path, maxPackFile)
+	file, info, err := f.openFile(p.path, maxPackFile)
 	if err != nil {
 		return err
 	}
 	header := make([]byte, headerWidth)
 	_, _ = file.ReadAt(header, 0) // a short one does not parse
-	if p.lines, err = parsePackHeader(header, size); err != nil {
+	if p.lines, err = parsePackHeader(header, info.Size()); err != nil {
 		return errors.Join(err, file.Close())
 	}
-	p.file, p.size, p.probed = file, size, map[int]string{}
+	p.file, p.size, p.probed = file, info.Size(), map[int]string{}
 	return nil
 }
 

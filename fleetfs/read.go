@@ -2,14 +2,12 @@ package fleetfs
 
 import (
 	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"syscall"
 
-	"github.com/fleetfs/fleet/protocol"
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 // readFlags keep a named pipe from blocking the open.
@@ -20,48 +18,15 @@ func (f *Fleet) ReadFile(path string, limit int) ([]byte, error) {
 	if data, ok := f.quick.read(path, limit); ok {
 		return data, nil
 	}
-	return readFile(f.root, path, limit)
-}
-
-func (f *Fleet) openFile(path string, limit int) (*os.File, int64, error) {
-	if file := f.quick.file(path); file != nil {
-		return regular(file, limit)
-	}
-	return openFile(f.root, path, limit)
-}
-
-func openFile(root *os.Root, path string, limit int) (*os.File, int64, error) {
-	file, err := root.OpenFile(path, readFlags, 0)
-	if err != nil {
-		return nil, 0, err
-	}
-	return regular(file, limit)
-}
-
-// regular closes a file that it refuses.
-func regular(file *os.File, limit int) (*os.File, int64, error) {
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-	case !info.Mode().IsRegular():
-		err = errors.New("it is not a regular file")
-	case info.Size() > int64(limit):
-		err = fmt.Errorf("it is over the limit of %s", protocol.Size(limit))
-	default:
-		return file, info.Size(), nil
-	}
-	return nil, 0, errors.Join(file.Close(), err)
-}
-
-func readFile(root *os.Root, path string, limit int) ([]byte, error) {
-	file, size, err := openFile(root, path, limit)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	data := make([]byte, size)
-	_, err = io.ReadFull(file, data)
+	data, _, err := durable.ReadIn(f.root, path, int64(limit))
 	return data, err
+}
+
+func (f *Fleet) openFile(path string, limit int64) (*os.File, fs.FileInfo, error) {
+	if file := f.quick.file(path); file != nil {
+		return durable.Regular(file, limit)
+	}
+	return durable.OpenIn(f.root, path, limit)
 }
 
 // Names lists a directory of the fleet, in order. A missing one is empty.

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -25,11 +27,31 @@ func (r *keyReceipt) save(w writer) error {
 	if r == nil {
 		return nil
 	}
-	data, err := json.Marshal(r)
+	return putReceipt(w, receiptPath(w, r.Sent.ID), r)
+}
+
+func putReceipt[T any](w writer, path string, receipt T) error {
+	data, err := json.Marshal(receipt)
 	if err != nil {
 		return err
 	}
-	return w.put(receiptPath(w, r.Sent.ID), data)
+	defer w.expireReceipts()
+	return w.put(path, data)
+}
+
+// expireReceipts clears every desk once a day, since a retired agent never comes back to its own.
+func (w writer) expireReceipts() {
+	const day, sweptPath = 24 * time.Hour, LocalDir + "/keys-swept"
+	const keptFor = 30 * day
+	if swept, err := w.root.Stat(sweptPath); err == nil && time.Since(swept.ModTime()).Abs() < day || w.putHint(sweptPath, nil) != nil {
+		return
+	}
+	for _, desks := range []string{LocalDir + "/agents", LocalDir + "/once"} {
+		names, _ := w.Names(desks)
+		for _, name := range names {
+			durable.Expire(w.dir, desks+"/"+name+"/keys", keptFor)
+		}
+	}
 }
 
 func loadReceipt(w writer, id string) (receipt keyReceipt, ok bool) {
@@ -93,11 +115,7 @@ func Once[Result any](f *Fleet, caller, verb, key string, act func() (Result, er
 		if result, err = act(); err != nil {
 			return err
 		}
-		data, err := json.Marshal(result)
-		if err != nil {
-			return err
-		}
-		return w.put(path, data)
+		return putReceipt(w, path, result)
 	})
 	return result, err
 }

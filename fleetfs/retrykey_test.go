@@ -3,6 +3,7 @@ package fleetfs_test
 import (
 	"os"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -30,4 +31,34 @@ func TestARetryWaitsForASendThatIsStillUnfinished(t *testing.T) {
 	require.NoError(t, os.WriteFile(outbox, saved, 0o600))
 	require.True(t, must(r.tx.Send(draft)).Repeated)
 	require.Len(t, r.glob("inbox/rx/*.md"), 1)
+}
+
+func TestOldReceiptsExpire(t *testing.T) {
+	r, acts := newRig(t), 0
+	once := func(key string) int {
+		return must(fleetfs.Once(r.Fleet, "rx", "verb", key, func() (int, error) { acts++; return acts, nil }))
+	}
+	const receipts = ".fleet-local/*/*/keys/*"
+	backdate := func(pattern string, days int) {
+		for _, path := range r.glob(pattern) {
+			require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().AddDate(0, 0, -days)))
+		}
+	}
+	draft := fleetfs.Draft{To: []string{"rx"}, Subject: "once", Key: "key"}
+	must(r.tx.Send(draft))
+	once("old")
+
+	backdate(receipts, 29)
+	backdate(".fleet-local/keys-swept", 2)
+	once("second")
+	require.Len(t, r.glob(receipts), 3)
+	require.Equal(t, 1, once("old"))
+
+	backdate(receipts, 31)
+	once("third")
+	require.Len(t, r.glob(receipts), 4, "they were swept today")
+	backdate(".fleet-local/keys-swept", 2)
+	once("fourth")
+	require.Len(t, r.glob(receipts), 2)
+	require.True(t, must(r.tx.Send(draft)).Repeated, "the inbox still tells")
 }

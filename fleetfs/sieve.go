@@ -54,12 +54,12 @@ func (m *mailbox) sift(p *pack, needle string) (blocks []block, ok bool) {
 	if !p.worthSieving() || needle == "" {
 		return nil, false
 	}
-	file, size, err := m.fleet.openFile(p.sievePath(), maxPackFile)
+	file, info, err := m.fleet.openFile(p.sievePath(), maxPackFile)
 	if err != nil {
 		return nil, false
 	}
 	defer file.Close()
-	sieve := cache.Open(file, size, p.sieveAbout())
+	sieve := cache.Open(file, info.Size(), p.sieveAbout())
 	var buckets []int
 	eachBucket(needle, func(bucket int) { buckets = append(buckets, bucket) })
 	slices.Sort(buckets) // any are as good as the first

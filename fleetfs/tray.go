@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/fleetfs/fleet/internal/durable"
 	"github.com/fleetfs/fleet/protocol"
 )
 
@@ -68,7 +69,7 @@ func (t *tray) read(name protocol.MessageName) (mail Mail, data []byte, err erro
 	if !ok && !t.open() {
 		return mail, nil, fs.ErrNotExist
 	} else if !ok {
-		data, err = readFile(t.root, string(name), protocol.MaxMessage)
+		data, _, err = durable.ReadIn(t.root, string(name), protocol.MaxMessage)
 	}
 	if err == nil {
 		mail, err = parseMail(t.owner, name, data)

@@ -1,14 +1,11 @@
 package git
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"strings"
-	"syscall"
-	"time"
+
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 // openClone opens the clone's git directory, all of which the agent may have written.
@@ -31,7 +28,7 @@ func readRefs(clone *os.Root) map[string]string {
 			refs[name] = commit
 		}
 	}
-	packed, _, _ := readRegular(clone, "packed-refs", largest)
+	packed, _, _ := durable.ReadIn(clone, "packed-refs", largest)
 	for _, line := range lines(string(packed)) {
 		commit, name, _ := strings.Cut(line, " ")
 		add(name, commit)
@@ -40,32 +37,9 @@ func readRefs(clone *os.Root) map[string]string {
 		return refs
 	}
 	_ = fs.WalkDir(clone.FS(), "refs", func(name string, _ fs.DirEntry, _ error) error {
-		data, _, _ := readRegular(clone, name, largest)
+		data, _, _ := durable.ReadIn(clone, name, largest)
 		add(name, strings.TrimSpace(string(data)))
 		return nil
 	})
 	return refs
-}
-
-// openRegular does not wait for the writer of a named pipe.
-func openRegular(root *os.Root, name string, limit int64) (*os.File, fs.FileInfo, error) {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, nil, err
-	}
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || info.Size() > limit {
-		return nil, nil, errors.Join(err, file.Close(), fmt.Errorf("%s is not a regular file of a usual size", name))
-	}
-	return file, info, nil
-}
-
-func readRegular(root *os.Root, name string, limit int64) ([]byte, time.Time, error) {
-	file, info, err := openRegular(root, name, limit)
-	if err != nil {
-		return nil, time.Time{}, err
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, limit))
-	return data, info.ModTime(), err
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/fleetfs/fleet/internal/durable"
 )
 
 // Work is what a worktree holds.
@@ -75,12 +77,12 @@ func (w Worktree) Inspect(ctx context.Context, start string) (work Work, err err
 func (w Worktree) uncommitted(ctx context.Context, clone *os.Root, git command) (paths []string, err error) {
 	const largestIndex = 1 << 30
 	index := filepath.Join(w.Store, "index")
-	data, modified, err := readRegular(clone, "index", largestIndex)
+	data, info, err := durable.ReadIn(clone, "index", largestIndex)
 	if err == nil {
-		err = errors.Join(os.WriteFile(index, data, 0o600), os.Chtimes(index, modified, modified))
+		err = errors.Join(os.WriteFile(index, data, 0o600), os.Chtimes(index, info.ModTime(), info.ModTime()))
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("the worktree's index: %w", err)
 	}
 	git.dir, git.env = w.Path, append(slices.Clip(git.env), "GIT_WORK_TREE="+w.Path)
 	status, err := git.run(ctx, "-c", "core.fsmonitor=false", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=all")

@@ -62,7 +62,7 @@ func keepLargeFile(clone *os.Root, name, storage string) error {
 	if _, err := os.Lstat(target); err == nil {
 		return nil
 	}
-	file, info, err := openRegular(clone, name, largest)
+	file, info, err := durable.OpenIn(clone, name, largest)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/fleetfs/fleet/internal/excerpt"
 	"github.com/fleetfs/fleet/internal/ledger"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/protocol"
@@ -134,14 +135,7 @@ func Short(id string) string { return id[:min(len(id), 8)] }
 
 // Describe says in one line what a change did.
 func (c Change) Describe() string {
-	quote := func(text string) string {
-		const longest = 160
-		runes := []rune(strings.Join(strings.Fields(withoutBullet(text)), " "))
-		if len(runes) > longest {
-			runes = append(runes[:longest], '…')
-		}
-		return `"` + string(runes) + `"`
-	}
+	quote := func(text string) string { return `"` + excerpt.Line(withoutBullet(text), 160) + `"` }
 	name := Name(c.Own, c.Topic)
 	switch c.Did {
 	case Added:

@@ -16,7 +16,7 @@ import (
 func (b discordBot) listen(ctx context.Context, hear func(remark) error) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
-	session, dropped := b.session(), make(chan struct{}, 1)
+	session, dropped := b.session(), pace.NewCue()
 	// A bot gets the text of its mentions and direct messages with no privileged intent.
 	session.Identify.Intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
 	listening, hangUp := context.WithCancel(context.Background())
@@ -25,12 +25,7 @@ func (b discordBot) listen(ctx context.Context, hear func(remark) error) error {
 	session.SyncEvents = true // remarks keep their order
 	// The library's reader and heartbeat would each reconnect, and close each other's connection for ever.
 	session.ShouldReconnectOnError = false
-	session.AddHandler(func(*discordgo.Session, *discordgo.Disconnect) {
-		select {
-		case dropped <- struct{}{}:
-		default:
-		}
-	})
+	session.AddHandler(func(*discordgo.Session, *discordgo.Disconnect) { dropped.Give() })
 	session.AddHandler(func(_ *discordgo.Session, m *discordgo.MessageCreate) {
 		if r, said := discordRemark(session, m.Message); said && ctx.Err() == nil {
 			if err := hear(r); err != nil {

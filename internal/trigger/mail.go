@@ -64,10 +64,7 @@ func (s *Service) keepDesk(l *ledger.Ledger, agent *standing.Agent, polled bool)
 		d, polled = &desk{Agent: joined}, true
 		d.unwatch = s.hub.Watch(d.InboxDir(), func() {
 			d.mailed.Store(true)
-			select {
-			case s.mailed <- struct{}{}:
-			default:
-			}
+			s.mailed.Give()
 		})
 		s.desks[deskKey{l, agent.Name}] = d
 	}

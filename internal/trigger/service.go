@@ -15,6 +15,7 @@ import (
 	"github.com/fleetfs/fleet/internal/home"
 	"github.com/fleetfs/fleet/internal/lead"
 	"github.com/fleetfs/fleet/internal/ledger"
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/standing"
 	"github.com/fleetfs/fleet/internal/state"
 	"github.com/fleetfs/fleet/internal/vault"
@@ -27,7 +28,7 @@ type Service struct {
 	log    *slog.Logger
 
 	routes atomic.Pointer[routes]
-	mailed chan struct{}
+	mailed pace.Cue
 	// storing holds the ids of the calls that are being written.
 	storing sync.Map
 
@@ -49,7 +50,7 @@ type routes struct {
 
 // New returns the service of the machine with a device id.
 func New(hub *ledger.Hub, device string, log *slog.Logger) *Service {
-	return &Service{hub: hub, device: device, log: log, mailed: make(chan struct{}, 1)}
+	return &Service{hub: hub, device: device, log: log, mailed: pace.NewCue()}
 }
 
 func (*Service) String() string { return "triggers" }
@@ -120,7 +121,7 @@ func (s *Service) arrange(ctx context.Context) {
 			}
 		}
 		for _, source := range []string{definition.Slack, definition.Discord} {
-			people := strings.Fields(strings.ReplaceAll(settings.Get(home.ChatPeople.For(source)), ",", " "))
+			people := settings.List(home.ChatPeople.For(source))
 			if len(people)+len(mentions[source]) == 0 {
 				continue
 			} else if login, ok := s.accountOf(l, source, settings); ok {

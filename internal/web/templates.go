@@ -24,7 +24,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"markdown": markdown, "diff": diff, "exact": exact, "icon": icon, "badge": badge, "pathEscape": url.PathEscape,
 		"ago": ago, "until": until, "clock": clock, "dollars": dollars, "count": view.Count, "size": size, "percent": percent, "gist": gist,
 		"usd":     func(amount float64) string { return dollars(int64(amount * 1e9)) },
-		"short":   func(id string) string { return id[:min(len(id), 8)] },
+		"short":   memory.Short,
 		"list":    func(items ...any) []any { return items },
 		"inc":     func(i int) int { return i + 1 },
 		"join":    strings.Join,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/harness"
 	"github.com/fleetfs/fleet/internal/harness/launch"
+	"github.com/fleetfs/fleet/internal/pace"
 )
 
 // A run hands messages over from [run.work]. Codex silently
@@ -16,7 +17,7 @@ type run struct {
 	spec     harness.Spec
 	info     harness.Info
 	settings settings
-	wake     chan struct{}
+	wake     pace.Cue
 	reading  // belongs to the goroutine that reads the output
 
 	mu        sync.Mutex
@@ -31,7 +32,7 @@ type run struct {
 }
 
 func newRun(process *launch.Process, spec harness.Spec) *run {
-	r := &run{Process: process, spec: spec, wake: make(chan struct{}, 1), handed: map[string]string{}, ended: map[string]*harness.TurnEnded{}}
+	r := &run{Process: process, spec: spec, wake: pace.NewCue(), handed: map[string]string{}, ended: map[string]*harness.TurnEnded{}}
 	r.batch, r.patches = map[string][]string{}, map[string]string{}
 	return r
 }
@@ -47,10 +48,7 @@ func (r *run) change(change func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	change()
-	select {
-	case r.wake <- struct{}{}:
-	default:
-	}
+	r.wake.Give()
 }
 
 func (r *run) busy() bool { return r.turn != "" && r.ended[r.turn] == nil }

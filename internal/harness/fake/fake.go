@@ -10,8 +10,6 @@ package fake
 import (
 	"context"
 	"crypto/rand"
-	"slices"
-	"sync"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/harness"
@@ -28,9 +26,6 @@ type Harness struct {
 	Models []string
 	// ProbeTime is how long the tool takes to be found.
 	ProbeTime time.Duration
-
-	mu   sync.Mutex
-	runs []*Run
 }
 
 // Probe implements [harness.Harness].
@@ -50,15 +45,5 @@ func (h *Harness) Start(_ context.Context, spec harness.Spec) (harness.Run, erro
 	if spec.Resume == "" {
 		run.conversation = rand.Text()
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.runs = append(h.runs, run)
 	return run, nil
-}
-
-// Runs returns every run that was started, oldest first.
-func (h *Harness) Runs() []*Run {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Clone(h.runs)
 }

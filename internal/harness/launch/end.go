@@ -32,7 +32,7 @@ func (p *Process) watch(output *os.File, read func()) {
 		exit = errors.New("exit status 0")
 	}
 	failure := harness.Failf(harness.AbnormalExit, "%s ended by itself (%v)", p.tool.Name, exit)
-	if said := p.stderr.String(); said != "" {
+	if said := Tail(p.stderr.String()); said != "" {
 		failure.Message += ": " + said
 	}
 	p.settle(failure)

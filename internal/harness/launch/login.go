@@ -3,9 +3,7 @@ package launch
 import (
 	"bytes"
 	"encoding/json"
-	"io"
 	"os"
-	"syscall"
 	"time"
 
 	"github.com/fleetfs/fleet/internal/durable"
@@ -49,7 +47,7 @@ func (l *login) sync() error {
 		l.lastTheirs, l.lastOurs, l.synced = theirs, theirs, true
 		return nil
 	}
-	ours := readUntrusted(root, l.ours)
+	ours, _, _ := durable.ReadIn(root, l.ours, 1<<20)
 	if bytes.Equal(ours, l.lastOurs) {
 		return nil
 	}
@@ -61,17 +59,4 @@ func (l *login) sync() error {
 	}
 	l.lastOurs = ours
 	return nil
-}
-
-func readUntrusted(root *os.Root, name string) []byte {
-	file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	content, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	return content
 }

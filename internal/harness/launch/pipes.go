@@ -89,15 +89,3 @@ func ReadLines[T any](p *Process, handle func(T)) {
 		p.Fail(harness.Failf(harness.AbnormalExit, "%s wrote a line of over %d MB", p.tool.Name, longestLine>>20))
 	}
 }
-
-// tailBuffer keeps the end of what is written to it.
-type tailBuffer struct{ data []byte }
-
-func (t *tailBuffer) Write(data []byte) (int, error) {
-	const most = 8000
-	t.data = append(t.data, data...)
-	t.data = t.data[max(0, len(t.data)-most):]
-	return len(data), nil
-}
-
-func (t *tailBuffer) String() string { return Tail(string(t.data)) }

@@ -35,7 +35,7 @@ func Prepare(tool Tool, spec harness.Spec, folders ...Folder) (*Process, error) 
 	if !filepath.IsAbs(spec.Dir) || !filepath.IsAbs(spec.State) {
 		return nil, errors.New("a run needs its working directory and its state directory")
 	}
-	p := &Process{tool: tool, spec: spec, Env: confine.ParseEnv(spec.Env), done: make(chan struct{})}
+	p := &Process{tool: tool, spec: spec, Env: confine.ParseEnv(spec.Env), stderr: proc.Tail{Size: 8000}, done: make(chan struct{})}
 	var err error
 	if p.Path, err = tool.Find(p.Env); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 
 	"github.com/fleetfs/fleet/internal/confine"
 	"github.com/fleetfs/fleet/internal/harness"
+	"github.com/fleetfs/fleet/internal/proc"
 	"github.com/fleetfs/fleet/internal/proctree"
 )
 
@@ -30,7 +31,7 @@ type Process struct {
 	policy *confine.Policy
 	login  *login
 	tree   *proctree.Tree
-	stderr tailBuffer
+	stderr proc.Tail
 	done   chan struct{}
 
 	mu      sync.Mutex

@@ -11,6 +11,7 @@ import (
 
 	gh "github.com/google/go-github/v93/github"
 
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/train"
 	"github.com/fleetfs/fleet/internal/train/plan"
 )
@@ -42,8 +43,8 @@ func (c *Client) Await(ctx context.Context, trial train.Trial, report func(train
 		default:
 			report(train.Result{Outcome: plan.Running, Summary: s.String()})
 		}
-		if err := sleep(ctx, wait); err != nil {
-			return train.Result{Err: err}
+		if !pace.Sleep(ctx, wait) {
+			return train.Result{Err: context.Cause(ctx)}
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/fleetfs/fleet/internal/pace"
 	"github.com/fleetfs/fleet/internal/train"
 )
 
@@ -46,8 +47,8 @@ func (t *transport) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, t.delay()
 	}
 	if request.Method != http.MethodGet {
-		if err := sleep(request.Context(), time.Until(t.nextWrite)); err != nil {
-			return nil, err
+		if !pace.Sleep(request.Context(), time.Until(t.nextWrite)) {
+			return nil, context.Cause(request.Context())
 		}
 		defer func() { t.nextWrite = time.Now().Add(t.pause) }()
 	}
@@ -134,13 +135,4 @@ func (t *transport) limited(response *http.Response, body []byte) bool {
 
 func (t *transport) delay() error {
 	return &train.Delay{Reason: "GitHub's rate limit lasts until " + t.silence.UTC().Format("15:04:05 UTC"), Until: t.silence}
-}
-
-func sleep(ctx context.Context, span time.Duration) error {
-	select {
-	case <-time.After(span):
-		return nil
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
 }
