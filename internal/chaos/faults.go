@@ -173,7 +173,7 @@ func (b blow) fillDisk() bool {
 
 // caches are the files of a machine that only make it faster.
 var caches = []string{
-	"home/index", "home/ledger/*/index", "home/ledger/*/board", "home/node/status*",
+	"home/index", "home/ledger/*/index", "home/ledger/*/board", "home/ledger/*/memory/checkpoint-*", "home/node/status*",
 	"fleet/*/.fleet-local/catalog", "fleet/*/.fleet-local/sieves",
 }
 

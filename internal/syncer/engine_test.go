@@ -30,13 +30,13 @@ func TestIndexEntriesGoOutEarlyAndInOrder(t *testing.T) {
 			if link == nil {
 				return false
 			}
-			before := link.Rushed(shared)
+			before := link.Rushed()
 			for range 3 {
 				written++
 				a.send(b, strconv.Itoa(written), when)
 				b.send(a, "reply", strconv.Itoa(written))
 			}
-			return link.Rushed(shared) > before
+			return link.Rushed() > before
 		})
 	}
 	rushes("at first")

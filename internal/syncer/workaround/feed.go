@@ -23,10 +23,9 @@ type feed struct {
 	sender context.Context
 	cue    pace.Cue
 
-	mutex  sync.Mutex
-	sent   int64 // the highest sequence number sent
-	rushed int
-	timer  *time.Timer // a cue that is on its way
+	mutex sync.Mutex
+	sent  int64       // the highest sequence number sent
+	timer *time.Timer // a cue that is on its way
 }
 
 // Index sends the start of a whole index.
@@ -55,55 +54,50 @@ func (l *Link) IndexUpdate(ctx context.Context, update *protocol.IndexUpdate) er
 func (l *Link) Rush(folder string, delay time.Duration) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
-	switch f := l.feeds[folder]; {
-	case f == nil:
-	case delay == 0:
-		f.cue.Give()
-	case f.timer == nil:
-		f.timer = time.AfterFunc(delay, func() {
-			l.mutex.Lock()
-			defer l.mutex.Unlock()
-			f.timer = nil
+	for _, f := range l.feeds[folder] {
+		if delay == 0 {
 			f.cue.Give()
-		})
+		} else if f.timer == nil {
+			f.timer = time.AfterFunc(delay, func() {
+				l.mutex.Lock()
+				defer l.mutex.Unlock()
+				f.timer = nil
+				f.cue.Give()
+			})
+		}
 	}
 }
 
-// Rushed returns how many of a folder's entries went out early.
-func (l *Link) Rushed(folder string) int {
-	l.mutex.Lock()
-	f := l.feeds[folder]
-	l.mutex.Unlock()
-	if f == nil {
-		return 0
-	}
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	return f.rushed
-}
+// Rushed returns how many entries went out early.
+func (l *Link) Rushed() int64 { return l.rushed.Load() }
 
-// lockFeed returns the feed of the sender whose context is given, locked.
+// lockFeed returns the feed of the sender whose context is given, locked. A folder
+// can have two: Syncthing fails to stop a sender that it replaces before it has run.
 func (l *Link) lockFeed(sender context.Context, folder string, sent int64) *feed {
 	l.mutex.Lock()
-	f := l.feeds[folder]
-	if f != nil && f.sender == sender {
+	if i := slices.IndexFunc(l.feeds[folder], func(f *feed) bool { return f.sender == sender }); i >= 0 {
+		f := l.feeds[folder][i]
 		l.mutex.Unlock()
 		f.mutex.Lock()
 		return f
 	}
 	defer l.mutex.Unlock()
-	earlier := f
-	f = &feed{sender: sender, sent: sent, cue: pace.NewCue()}
+	f := &feed{sender: sender, sent: sent, cue: pace.NewCue()}
 	f.mutex.Lock()
-	l.feeds[folder] = f
-	if earlier != nil { // its context has ended, so a send in progress ends at once
-		earlier.mutex.Lock()
-		f.rushed = earlier.rushed
-		earlier.mutex.Unlock()
-	}
+	l.feeds[folder] = append(slices.DeleteFunc(l.feeds[folder], (*feed).hasEnded), f)
 	f.cue.Give() // for a change that came while Syncthing's sender was on its way here
 	go l.serve(f, folder)
 	return f
+}
+
+// hasEnded waits for a last send, which ends at once.
+func (f *feed) hasEnded() bool {
+	if f.sender.Err() == nil {
+		return false
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return true
 }
 
 func (l *Link) serve(f *feed, folder string) {
@@ -135,7 +129,7 @@ func (l *Link) rush(f *feed, folder string) {
 		return true
 	})
 	if l.send(f, folder, files) == nil {
-		f.rushed += len(files)
+		l.rushed.Add(int64(len(files)))
 	}
 }
 

@@ -42,6 +42,9 @@ func init() {
 	})
 }
 
+// errStopping keeps the last moments of a pull from going on unkept.
+var errStopping = errors.New("the folder is stopping")
+
 type files struct {
 	fs.Filesystem
 	path string
@@ -62,7 +65,7 @@ func (f files) Remove(name string) error {
 	}
 	keeper, ok := f.keeper()
 	if !ok {
-		return errors.New("the folder is stopping")
+		return errStopping
 	}
 	_, err := f.Lstat(fs.TempName(name))
 	return keeper.Discard(name, err == nil)
@@ -71,6 +74,7 @@ func (f files) Remove(name string) error {
 func (f files) Rename(from, to string) error {
 	switch keeper, ok := f.keeper(); {
 	case !ok:
+		return errStopping
 	case fs.IsTemporary(from):
 		keeper.Placing(from, to)
 	case strings.Contains(filepath.Base(to), ".sync-conflict-") && !keeper.Edited(from):

@@ -25,9 +25,10 @@ type Link struct {
 	protocol.Connection
 	folders Folders
 	started atomic.Bool
+	rushed  atomic.Int64
 
 	mutex     sync.Mutex
-	feeds     map[string]*feed
+	feeds     map[string][]*feed
 	offered   []string      // the folders in the last list sent
 	reoffered chan struct{} // closed when offered changes
 	offering  sync.Mutex    // keeps lists in order on their way out
@@ -35,7 +36,7 @@ type Link struct {
 
 // NewLink wraps a connection, and watches it until it closes.
 func NewLink(conn protocol.Connection, folders Folders) *Link {
-	link := &Link{Connection: conn, folders: folders, feeds: map[string]*feed{}, reoffered: make(chan struct{})}
+	link := &Link{Connection: conn, folders: folders, feeds: map[string][]*feed{}, reoffered: make(chan struct{})}
 	go link.probe()
 	return link
 }

@@ -3,6 +3,7 @@ package workaround
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strconv"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"github.com/syncthing/syncthing/lib/db"
 	"github.com/syncthing/syncthing/lib/db/backend"
 	"github.com/syncthing/syncthing/lib/events"
+	"github.com/syncthing/syncthing/lib/fs"
 	"github.com/syncthing/syncthing/lib/protocol"
 
 	"github.com/fleetfs/fleet/internal/testbin"
@@ -121,6 +123,37 @@ func TestALinkKeepsOrderAndEndsInSilence(t *testing.T) {
 			t.Errorf("the link ended after %v", time.Since(start))
 		}
 	})
+}
+
+func (*quietPeer) IndexUpdate(context.Context, *protocol.IndexUpdate) error { return nil }
+
+func TestTwoSendersOfOneFolderKeepAFeedEach(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		peer := &quietPeer{sent: make(chan string, 1), closed: make(chan struct{})}
+		link := NewLink(peer, peer)
+		link.ClusterConfig(&protocol.ClusterConfig{Folders: []protocol.Folder{{ID: "new"}}}, nil)
+		replaced, stop := context.WithCancel(t.Context())
+		defer stop()
+		for range 10 {
+			for _, sender := range []context.Context{replaced, t.Context()} {
+				_ = link.IndexUpdate(sender, &protocol.IndexUpdate{Folder: "new"})
+			}
+		}
+		if len(link.feeds["new"]) != 2 {
+			t.Errorf("there are %d feeds", len(link.feeds["new"]))
+		}
+		<-peer.closed
+	})
+}
+
+func TestAFolderThatIsStoppingMakesNoConflictCopy(t *testing.T) {
+	dir := t.TempDir()
+	if err := os.WriteFile(filepath.Join(dir, "post"), nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if err := fs.NewFilesystem(FilesType.ToFS(), dir).Rename("post", "post.sync-conflict-1"); !errors.Is(err, errStopping) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestManyLargeFilesGetALongerTurn(t *testing.T) {
