@@ -13,7 +13,7 @@
 //	takes 5 minutes to notice a cut link                 Link probes it (health.go)
 //	keeps both links when two devices dial at once       CloseSpares (health.go)
 //	finishes a large file before it starts a small one   Lane interrupts it (lane.go)
-//	keeps 40 MB of database buffers                      OpenIndex (index.go)
+//	keeps two write buffers of 16 MB                     OpenIndex (index.go)
 //	panics when its database cannot be written           GuardIndex (index.go)
 //	panics on a damaged database, or uses half of it     Damage (damage.go)
 //	panics on QUIC with its own TLS settings             TLSConfig (tls.go)
