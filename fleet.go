@@ -6,7 +6,7 @@ package fleet
 import _ "embed"
 
 // Version is the version of the fleet and fleetd programs. `make dist` sets it.
-var Version = "0.1.0"
+var Version = "0.2.0"
 
 // ProtocolText is PROTOCOL.md, as it is written into each fleet.
 //

@@ -24,7 +24,6 @@ func TestMain(m *testing.M) {
 
 // notRun gives the reason for each example that starts so.
 var notRun = map[string]string{
-	"go install":            "every test builds the two programs",
 	"make ":                 "make runs this test; examples/demo runs the demo",
 	"fleet service install": "it needs a real service manager; internal/mesh runs it against a stand-in",
 	"claude plugin":         "it needs the real Claude Code; internal/setup runs both lines with that",

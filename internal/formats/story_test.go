@@ -66,6 +66,9 @@ func giveGuidance(m nodetest.Machine) {
 	m.MustPipe("Write in British English.\n", "instructions", "edit", "--file", "-")
 	m.MustPipe("Prices are in pence.\n", "instructions", "edit", "--this-fleet", "--file", "-")
 	m.MustPipe("Noted, with thanks.\n", "prompts", "edit", "task.recorded", "--file", "-")
+	for i := range 80 { // enough for a pack
+		m.MustPipe(fmt.Sprintf("- There are %d shops.\n", i), "memory", "edit", "--file", "-")
+	}
 	m.MustPipe("- Deploys are on Mondays.\n", "memory", "edit", "--file", "-")
 	m.MustPipe("- Deploys are on Tuesdays.\n", "memory", "edit", "--file", "-")
 	m.MustPipe("- I like short reports.\n", "memory", "edit", "--own", "--file", "-")
@@ -80,16 +83,19 @@ func runTasks(t *testing.T, m nodetest.Machine) {
 	spawn := func(name, on, kind, prompt string) {
 		m.Fleet("spawn", name, "--repo", "shop", "--on", on, "--kind", kind, "--prompt", prompt)
 	}
+	spawn("early", "server", "read", "Look."+fmt.Sprintf(reports, "done"))
+	m.Fleet("wait", "early", "--timeout", "90")
+	m.Fleet("send", "--as", "api", "--to", "early", "--subject", "Text for a task", "--body", "It is kept when the task retires.")
+	awaitAny(t, m.Path("shop/inbox/early/done/*.md"))
 	wait := []string{"wait", "--timeout", "300"}
 	for i := range 21 { // enough for a pack
 		wait = append(wait, fmt.Sprint("audit-", i))
 		spawn(wait[len(wait)-1], "server", "read", "Look."+fmt.Sprintf(reports, "done"))
 	}
 	m.Fleet(wait...)
-	testbin.Eventually(t, "records are packed", func() bool {
-		packs, _ := filepath.Glob(m.Home.Path("ledger", "shop", "packs", "*"))
-		return len(packs) > 0
-	})
+	awaitAny(t, m.Home.Path("ledger", "shop", "packs", "*"))
+	awaitAny(t, m.Path("shop/archive/_retired/*.txt"))
+	awaitAny(t, m.Path("shop/records/memory-packs/*.pack"))
 	spawn("csv", "desk", "write", "Add it.\n@sh echo a,b >orders.csv && git add . && git commit -qm 'Add CSV'"+fmt.Sprintf(reports, "ready"))
 	m.AwaitOutput("landed", "train")
 	m.Shell("cd shop && git checkout -qb broken && git rm -q README && git commit -qm Break && git checkout -q main && fleet train add broken")
@@ -129,4 +135,9 @@ func runLead(t *testing.T, m nodetest.Machine) {
 		lead := nodetest.Get[ops.Lead](m, "lead", "status")
 		return lead.State == "idle" && lead.Untold == 0
 	})
+}
+
+func awaitAny(t *testing.T, pattern string) {
+	t.Helper()
+	testbin.Eventually(t, "there is a "+pattern, func() bool { found, _ := filepath.Glob(pattern); return len(found) > 0 })
 }
