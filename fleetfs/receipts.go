@@ -70,9 +70,12 @@ func (h *History) Awaited(sender string) []Outgoing {
 }
 
 // Owed returns the tasks and questions that an agent has yet to answer, even
-// if it has marked them done.
+// if it has marked them done. An asker who has left the fleet can get no
+// answer, so there marking it done is enough.
 func (h *History) Owed(agent string) []Mail {
-	return slices.DeleteFunc(h.mailbox(agent).find(openFrom("")), h.answered)
+	return slices.DeleteFunc(h.mailbox(agent).find(openFrom("")), func(mail Mail) bool {
+		return mail.Handled && !h.fleet.HasAgent(mail.From) || h.answered(mail)
+	})
 }
 
 // Replies returns the mail to an agent that replies to one of its messages.

@@ -69,6 +69,10 @@ func (s *Session) Reply(in ReplyInput) (fleetfs.Sent, error) {
 		return fleetfs.Sent{}, fmt.Errorf("%s is your own message: add to it with `fleet send --to %s --reply-to %[1]s`",
 			original.ID, original.Owner)
 	}
+	if !agent.Fleet().HasAgent(original.From) {
+		return fleetfs.Sent{}, fmt.Errorf("no agent %.60q is in the fleet now, so a reply cannot reach it: if it has left for good, close this with `fleet done %s`",
+			original.From, original.ID)
+	}
 	subject := cmp.Or(in.Subject, fmt.Sprintf("Re: %.1000s", strings.ToValidUTF8(strings.TrimPrefix(original.Subject, "Re: "), "?")))
 	sent, err := s.send(SendInput{To: []string{original.From}, Subject: subject, ReplyTo: original.ID, Content: in.Content})
 	if err == nil && sent.Type == protocol.Reply && !original.Type.WantsReply() {
