@@ -17,8 +17,11 @@ func (f *folder) Discard(name string, replaced bool) error {
 	}
 	defer root.Close()
 	now := time.Now()
-	// A half-fetched version can lie beside a file that was deleted since.
-	if latest, _, _ := f.session.model.CurrentGlobalFile(f.ID, name); !replaced || latest.IsDeleted() || latest.IsDirectory() {
+	if replaced { // a half-fetched version can lie beside a file that was deleted since
+		latest, _, _ := f.session.model.CurrentGlobalFile(f.ID, name)
+		replaced = !latest.IsDeleted() && !latest.IsDirectory()
+	}
+	if !replaced {
 		return trash.Take(root, name, now)
 	}
 	if slices.Contains(f.Restless, filepath.Dir(name)) {

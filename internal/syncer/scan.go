@@ -31,7 +31,7 @@ func (f *folder) Scan(paths []string) error {
 	if f.Anchor != "" && isMissing(filepath.Join(f.Path, f.Anchor)) || !f.session.index.describes(f.Folder) {
 		f.disown()
 	}
-	if paths = slices.DeleteFunc(slices.Clone(paths), f.isIndexed); len(paths) == 0 {
+	if paths = f.unindexed(paths); len(paths) == 0 {
 		return nil
 	}
 	return f.scan(paths)
@@ -69,18 +69,26 @@ func (f *folder) awaitFirstScan() {
 	f.session.Host.Changed(f.ID)
 }
 
-// isIndexed spares the folder, which does one thing at a time, a scan that
-// would find nothing.
-func (f *folder) isIndexed(path string) bool {
-	known, ok, err := f.session.model.CurrentFolderFile(f.ID, path)
-	if err != nil || !ok || known.IsInvalid() {
-		return false
-	}
-	info, err := os.Lstat(filepath.Join(f.Path, path))
+// unindexed spares the folder, which does one thing at a time, a scan that would
+// find nothing. It takes one snapshot for all: each waits for the batch of a peer's
+// index that is being stored, and thousands of those waits would take minutes.
+func (f *folder) unindexed(paths []string) []string {
+	snapshot, err := f.session.model.DBSnapshot(f.ID)
 	if err != nil {
-		return os.IsNotExist(err) && known.IsDeleted()
+		return paths
 	}
-	return isAsIndexed(info, known)
+	defer snapshot.Release()
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		known, ok := snapshot.Get(protocol.LocalDeviceID, path)
+		if !ok || known.IsInvalid() {
+			return false
+		}
+		info, err := os.Lstat(filepath.Join(f.Path, path))
+		if err != nil {
+			return os.IsNotExist(err) && known.IsDeleted()
+		}
+		return isAsIndexed(info, known)
+	})
 }
 
 // pull starts a round of pulls, as any index update does, even an empty one.
