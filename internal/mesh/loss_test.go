@@ -108,7 +108,16 @@ func TestWhatAPeerDestroysCanBeGotBack(t *testing.T) {
 	b.AwaitFile("shop/"+notes, "notes")
 	b.Must(os.Remove(b.Path("shop/" + notes)))
 	a.AwaitOutput(notes, "restore")
+	const ended = "agents/audit.yml"
+	write(b, "shop/"+ended, "name: audit\nstatus: offline\nwake: node\n")
+	a.AwaitFile("shop/"+ended, "wake: node")
+	b.Must(os.Remove(b.Path("shop/" + ended)))
+	a.AwaitOutput(ended, "restore")
+	testbin.Eventually(t, "the card is gone", func() bool { return !has(a, "shop/"+ended) })
 	testbin.Contains(t, a.Fleet("restore", ".", "--since", "1h"), "restored "+notes)
+	if has(a, "shop/"+ended) {
+		t.Error("a closed task came back")
+	}
 	b.AwaitFile("shop/"+notes, "notes")
 
 	b.Refuses("--version picks", "restore", plan, "--version", "3")

@@ -62,14 +62,11 @@ func (s *Session) Restore(in RestoreInput) ([]trash.Version, error) {
 		chosen := versions[len(versions)-cmp.Or(in.Version, 1)]
 		return []trash.Version{chosen}, trash.Restore(root, chosen)
 	}
-	restored := []trash.Version{}
+	restored, met := []trash.Version{}, map[string]bool{}
 	for _, version := range slices.Backward(versions) {
-		// Conflict copies and passing notices were meant to go.
-		_, isConflict := protocol.ConflictOriginal(filepath.Base(version.Path))
-		if isConflict || strings.HasPrefix(version.Path, "listening/") || strings.HasPrefix(version.Path, "posts/") {
-			continue
-		}
-		if _, err := root.Lstat(version.Path); os.IsNotExist(err) {
+		latest := !met[version.Path]
+		met[version.Path] = true
+		if _, err := root.Lstat(version.Path); latest && os.IsNotExist(err) && !wasMeantToGo(root, version) {
 			if err := trash.Restore(root, version); err != nil {
 				return nil, err
 			}
@@ -77,6 +74,19 @@ func (s *Session) Restore(in RestoreInput) ([]trash.Version, error) {
 		}
 	}
 	return restored, nil
+}
+
+// wasMeantToGo is true of conflict copies, passing notices, and the cards of tasks that had ended.
+func wasMeantToGo(root *os.Root, version trash.Version) bool {
+	dir, name, _ := strings.Cut(version.Path, "/")
+	if _, isConflict := protocol.ConflictOriginal(filepath.Base(version.Path)); isConflict || dir == "listening" || dir == "posts" {
+		return true
+	} else if dir != "agents" {
+		return false
+	}
+	data, _ := version.Read(root)
+	card, _ := protocol.ParseCard(strings.TrimSuffix(name, ".yml"), data)
+	return card.Wake == protocol.WakeNode && card.Status == protocol.Offline
 }
 
 func versionsSince(root *os.Root, path string, since time.Duration) ([]trash.Version, error) {

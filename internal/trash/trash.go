@@ -39,6 +39,9 @@ func (v Version) file() string {
 	return filepath.Join(dir, at.Format(dayLayout), v.Path+"~"+at.Format(timeLayout))
 }
 
+// Read returns what the version held.
+func (v Version) Read(folder *os.Root) ([]byte, error) { return folder.ReadFile(v.file()) }
+
 // Take moves a file into the trash.
 func Take(folder *os.Root, name string, now time.Time) error {
 	kept := Version{Path: name, Replaced: now}.file()
@@ -100,7 +103,7 @@ func parse(file string) (Version, bool) {
 
 // Restore copies a version back. What it replaces goes into the trash.
 func Restore(folder *os.Root, version Version) error {
-	data, err := folder.ReadFile(version.file())
+	data, err := version.Read(folder)
 	if err != nil {
 		return err
 	}
