@@ -35,33 +35,30 @@ func (f Folder) isWrittenOnce(name string) bool {
 	return inside && slices.Contains(f.WrittenOnce, top)
 }
 
-// letDeletionsWin amends a peer's entries before they are stored. Where one of us
-// has a forgotten file and the other its deletion, the entry becomes a deletion
+// letDeletionsWin amends a peer's entries before they are stored. Where one of us has
+// a file and the other a deletion that should beat it, the entry becomes a deletion
 // that follows both. We then pull it, and so announce it to all.
 func letDeletionsWin(files *db.FileSet, entries []protocol.FileInfo) {
-	matters := func(entry protocol.FileInfo) bool { return entry.IsDeleted() || isForgotten(entry) }
-	if !slices.ContainsFunc(entries, matters) {
-		return
-	}
 	snapshot, err := files.Snapshot()
 	if err != nil {
 		return
 	}
 	defer snapshot.Release()
 	for i, theirs := range entries {
-		if !matters(theirs) {
+		ours, known := snapshot.Get(protocol.LocalDeviceID, theirs.Name)
+		if !known || ours.IsDeleted() == theirs.IsDeleted() || ours.IsInvalid() || theirs.IsInvalid() {
 			continue
 		}
-		ours, _ := snapshot.Get(protocol.LocalDeviceID, theirs.Name)
-		if !ours.Version.Concurrent(theirs.Version) {
-			continue
+		file, deletion := ours, theirs
+		if ours.IsDeleted() {
+			file, deletion = theirs, ours
 		}
-		switch {
-		case ours.IsDeleted() && isForgotten(theirs):
-			ours.Version, ours.Sequence = ours.Version.Merge(theirs.Version), theirs.Sequence
-			entries[i] = ours
-		case theirs.IsDeleted() && isForgotten(ours):
-			entries[i].Version = theirs.Version.Merge(ours.Version)
+		// A file has its deletion's very version if Syncthing spared it (see finishDeletion).
+		order := deletion.Version.Compare(file.Version)
+		if order == protocol.Equal || isForgotten(file) && order != protocol.Greater {
+			// The bare merger is a version that a peer may be giving to the file.
+			deletion.Version, deletion.Sequence = deletion.Version.Copy().Merge(file.Version).Update(newNobody()), theirs.Sequence
+			entries[i] = deletion
 		}
 	}
 }

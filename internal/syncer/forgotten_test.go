@@ -6,6 +6,10 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"github.com/syncthing/syncthing/lib/db"
+	"github.com/syncthing/syncthing/lib/db/backend"
+	"github.com/syncthing/syncthing/lib/events"
+	"github.com/syncthing/syncthing/lib/protocol"
 
 	"github.com/fleetfs/fleet/internal/testbin"
 )
@@ -37,4 +41,32 @@ func TestADeletionBeatsAForgottenFile(t *testing.T) {
 		return a.holds("mail/unsent", "text") && a.holds("rewritable", "text") && !b.holds("mail/its own", "text") && !b.holds("mail/another's", "text")
 	})
 	require.NoFileExists(t, filepath.Join(a.dir, "mail", "its own"))
+}
+
+func TestAFileAndItsDeletionNeverShareAVersion(t *testing.T) {
+	t.Parallel()
+	database, err := db.NewLowlevel(backend.OpenMemory(), events.NoopLogger)
+	require.NoError(t, err)
+	defer database.Close()
+	files, err := db.NewFileSet(shared, database)
+	require.NoError(t, err)
+
+	deletion := protocol.FileInfo{Name: "mail", Deleted: true, Version: protocol.Vector{}.Update(1).Update(2)}
+	spared := protocol.FileInfo{Name: "mail", Version: deletion.Version.Copy()}
+	forgotten := protocol.FileInfo{Name: "mail", ModifiedBy: newNobody()}
+	markForgotten(&forgotten)
+	for _, file := range []protocol.FileInfo{spared, forgotten} {
+		merged := file.Version.Copy().Merge(deletion.Version)
+		for _, sides := range [][2]protocol.FileInfo{{file, deletion}, {deletion, file}} {
+			files.Update(protocol.LocalDeviceID, sides[:1])
+			letDeletionsWin(files, sides[1:])
+			require.True(t, sides[1].IsDeleted())
+			require.Equal(t, protocol.Greater, sides[1].Version.Compare(merged))
+		}
+	}
+
+	files.Update(protocol.LocalDeviceID, []protocol.FileInfo{deletion})
+	putBack := []protocol.FileInfo{{Name: "mail", Version: deletion.Version.Copy().Update(3)}}
+	letDeletionsWin(files, putBack)
+	require.False(t, putBack[0].IsDeleted())
 }
